@@ -1,0 +1,140 @@
+"""What GitHub says about a pull request, as typed values. A snapshot is stored as these fields,
+so a field that is added needs a default."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Author:
+    login: str  # without "[bot]"; "ghost" for a deleted account
+    is_bot: bool = False  # by account type, never by name
+    association: str = "NONE"  # OWNER, MEMBER, COLLABORATOR, CONTRIBUTOR, ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comment:
+    """A thread comment, a review's body or a conversation comment. Drafts are never included."""
+
+    id: str
+    url: str
+    author: Author
+    body: str
+    created_at: datetime
+    number: int = 0  # the id that REST uses
+    commit: str = ""  # the commit that was reviewed; conversation comments have none
+    state: str = ""  # reviews only: APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED
+    edited_at: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thread:
+    id: str
+    path: str
+    line: int | None  # the original line once outdated; None for a comment on the whole file
+    start_line: int | None = None
+    resolved: bool = False
+    outdated: bool = False
+    can_resolve: bool = True
+    comments: tuple[Comment, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """A check run or a commit status on the head. Earlier attempts are included."""
+
+    name: str
+    # "" until it has ended, then GitHub's conclusion in lower case: success, neutral, skipped, failure,
+    # timed_out, cancelled, startup_failure, action_required or stale. A status's "error" is a failure.
+    conclusion: str = ""
+    number: int = 0  # a check run's id, which for Actions is the job's; 0 for a status
+    app: str = ""  # the app's slug, or the login that set the status, without "[bot]"
+    app_id: int | None = None
+    workflow: str = ""
+    event: str = ""
+    run: int | None = None  # the Actions workflow run
+    url: str = ""
+    summary: str = ""  # title and summary, or a status's description
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkflowRun:
+    """An Actions run on the head. One that is queued or held for approval has no checks yet."""
+
+    number: int
+    name: str
+    conclusion: str = ""  # as for a check; action_required means held for a maintainer
+    event: str = ""
+    url: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reaction:
+    """A reaction on the pull request itself."""
+
+    author: Author
+    content: str  # EYES, THUMBS_UP, ...
+    created_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class RequiredCheck:
+    name: str
+    app_id: int | None = None  # set when a rule pins the reporting app
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """The union of the base branch's rulesets and classic protection."""
+
+    checks: tuple[RequiredCheck, ...] = ()
+    dismisses_stale_approvals: bool = False
+    last_push_needs_approval: bool = False
+    threads_must_be_resolved: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot:
+    id: str
+    repository_id: str
+    repository: str  # owner/name, as GitHub spells it today
+    number: int
+    url: str
+    title: str
+    body: str = ""
+    author: Author
+    state: Literal["open", "closed", "merged"] = "open"
+    draft: bool = False
+    head: str
+    head_branch: str
+    head_repository: str | None  # None once a fork is deleted
+    base: str  # the base branch's live tip
+    base_branch: str
+    viewer: str  # the token's account
+    can_push: bool = True
+    viewer_has_draft_review: bool = False
+    auto_merge: bool = False
+    mergeable: str = "UNKNOWN"  # MERGEABLE, CONFLICTING or UNKNOWN
+    merge_state: str = "UNKNOWN"  # mergeStateStatus
+    review_decision: str = ""  # APPROVED, CHANGES_REQUESTED, REVIEW_REQUIRED or none
+    requested_reviewers: tuple[Author, ...] = ()
+    threads: tuple[Thread, ...] = ()
+    reviews: tuple[Comment, ...] = ()
+    conversation: tuple[Comment, ...] = ()
+    reactions: tuple[Reaction, ...] = ()
+    checks: tuple[Check, ...] = ()
+    checks_readable: bool = True  # False when the token may not read check runs
+    workflow_runs: tuple[WorkflowRun, ...] = ()
+    rules: Rules = Rules()
+
+    @property
+    def from_fork(self) -> bool:
+        return self.head_repository != self.repository
+
+    @property
+    def comments(self) -> list[Comment]:
+        in_threads = [comment for thread in self.threads for comment in thread.comments]
+        return [*in_threads, *self.reviews, *self.conversation]

@@ -1,0 +1,73 @@
+"""Trusted programs on the host, run with a time limit and a size limit."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from babysit.errors import Problem
+
+
+class TooLarge(Problem):
+    pass
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int
+    out: bytes
+    err: str
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    env: Mapping[str, str],
+    seconds: float,
+    max_bytes: int,
+    stdin: bytes = b"",
+    cwd: Path | None = None,
+) -> Finished:
+    """Run a program to its end. Whatever it started is killed with it."""
+    name = Path(argv[0]).name
+    # Files rather than pipes: nothing can deadlock, and a flood of output never reaches memory.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            child = subprocess.Popen(
+                argv, stdin=given, stdout=out, stderr=err, env=env, cwd=cwd, start_new_session=True
+            )
+        except FileNotFoundError:
+            raise Problem(f"{name} is not installed. Install it and put it on PATH.") from None
+        deadline, pause = time.monotonic() + seconds, 0.0005
+        try:
+            while child.poll() is None and _size(out) + _size(err) <= max_bytes:
+                if time.monotonic() > deadline:
+                    raise Problem(f"{name} did not finish within {seconds:.0f} seconds. Try again.")
+                time.sleep(pause)
+                pause = min(pause * 1.2, 0.1)
+        finally:
+            kill_group(child)
+        if _size(out) + _size(err) > max_bytes:
+            raise TooLarge(f"{name} printed more than the limit of {max_bytes:,} bytes.")
+        out.seek(0)
+        err.seek(0)
+        return Finished(child.returncode, out.read(), err.read().decode(errors="replace").strip())
+
+
+def kill_group(child: subprocess.Popen[bytes]) -> None:
+    """End a child that was started with `start_new_session`, and all that it started."""
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()
+
+
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
