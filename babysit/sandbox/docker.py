@@ -1,0 +1,202 @@
+"""A sandbox that is one short-lived container."""
+
+import selectors
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
+
+import docker
+from docker.errors import APIError, DockerException, ImageNotFound, NotFound
+from docker.types import LogConfig, Mount, Ulimit
+from docker.utils.socket import STDOUT, SocketError, next_frame_header, read_exactly
+from requests import RequestException
+
+from babysit.sandbox import folders, lease
+from babysit.sandbox.kit import IN_MEMORY, ISOLATED, Kit, pack, prepared
+from babysit.sandbox.values import Request, Result, SandboxError, Stop
+from babysit.sandbox.watch import TICK_SECONDS, Every, Watch
+
+T = TypeVar("T")
+
+LABEL = "babysit.lease"
+_GRACE_SECONDS = 120
+_FAILURES = (DockerException, RequestException, SocketError)
+
+
+class Docker:
+    name = "docker"
+
+    def __init__(self, api: docker.APIClient) -> None:
+        self._api = api
+
+    @classmethod
+    def find(cls) -> "Docker":
+        try:
+            api = docker.from_env(timeout=10).api  # asks the engine for its version
+        except _FAILURES as error:
+            raise SandboxError(
+                "No Docker engine answers. Start Docker, and check that `docker ps` works for this user."
+            ) from error
+        api.timeout = 60
+        return cls(api)
+
+    def run(self, request: Request, on_output: Callable[[str], None] | None = None) -> Result:
+        _require(request.image)
+        with prepared(request) as kit, _explained():
+            pack(kit, request, ISOLATED)
+            folders.hand_over(kit.dependencies)
+            with self._container(kit, request) as container:
+                return self._follow(container, Watch(request.limits, on_output))
+
+    def identity(self, image: str) -> str:
+        _require(image)
+        with _explained():
+            return str(self._pulling(image, partial(self._api.inspect_image, image))["Id"])
+
+    def sweep(self) -> int:
+        with _explained():
+            labelled = self._api.containers(all=True, filters={"label": LABEL})
+            litter = [container["Id"] for container in labelled if lease.lapsed(container["Labels"][LABEL])]
+            for container in litter:
+                self._remove(container)
+        return len(litter) + folders.sweep()
+
+    @contextmanager
+    def _container(self, kit: Kit, request: Request) -> Iterator[str]:
+        name = f"babysit-{uuid.uuid4().hex}"  # known beforehand, so that an interrupted create is undone too
+        try:
+            self._pulling(request.image, partial(self._create, name, kit, request))
+            yield name
+        finally:
+            with suppress(*_FAILURES):  # left to a sweep, rather than lose the result or the first error
+                self._remove(name)
+
+    def _create(self, name: str, kit: Kit, request: Request) -> None:
+        network = self._network() if request.installing else "none"
+        self._api.create_container(
+            request.image,
+            name=name,
+            entrypoint=ISOLATED.launcher,
+            command=[],
+            user="{}:{}".format(*folders.guest()),
+            hostname="localhost",
+            working_dir="/",
+            environment=ISOLATED.environment,
+            use_config_proxy=False,
+            healthcheck={"test": ["NONE"]},
+            labels={LABEL: lease.issue(request.limits.seconds + _GRACE_SECONDS)},
+            host_config=self._api.create_host_config(network_mode=network, **_confinement(kit, request)),
+        )
+
+    def _network(self) -> str:
+        names = {network["Name"] for network in self._api.networks(names=["bridge"])}
+        return "bridge" if "bridge" in names else "host"
+
+    def _pulling(self, image: str, action: Callable[[], T]) -> T:
+        """Do something that needs an image, pulling it only if that fails for want of it."""
+        with suppress(ImageNotFound):
+            return action()
+        try:
+            for progress in self._api.pull(image, stream=True, decode=True):
+                if "error" in progress:
+                    raise DockerException(progress["error"])
+        except _FAILURES as error:
+            raise SandboxError(
+                f"Docker could not pull {image}. Check the name, or run `docker pull {image}`. "
+                f"({_cause(error)})"
+            ) from error
+        return action()
+
+    def _follow(self, container: str, watch: Watch) -> Result:
+        stopped: Stop = ""
+        counting = Every(1)
+        with self._attached(container) as stream:
+            self._api.start(container)
+            while not stopped and _read(stream, watch):
+                stopped = watch.tick() or (self._excess(container, watch) if counting.due() else "")
+        exit_code = watch.reported_exit()
+        if not stopped and exit_code is None:
+            stopped = self._cause_of_death(container, watch)
+        return watch.result(exit_code, stopped)
+
+    @contextmanager
+    def _attached(self, container: str) -> Iterator[selectors.BaseSelector]:
+        socket: Any = self._api.attach_socket(container, params={"stdout": 1, "stderr": 1, "stream": 1})
+        # It is the response that holds the connection open, and the engine waits for a reader that is behind.
+        with closing(socket._response), selectors.DefaultSelector() as stream:
+            stream.register(socket, selectors.EVENT_READ)
+            yield stream
+
+    def _excess(self, container: str, watch: Watch) -> Stop:
+        """The kernel refuses forks beyond the limit, but a command may keep trying until its time is up."""
+        stats: Any = self._api.stats(container, stream=False, one_shot=True)
+        return "processes" if stats.get("pids_stats", {}).get("current", 0) >= watch.limits.processes else ""
+
+    def _cause_of_death(self, container: str, watch: Watch) -> Stop:
+        """Why the launcher ended without a last word."""
+        self._api.wait(container, timeout=10)
+        if self._api.inspect_container(container)["State"]["OOMKilled"]:
+            return "memory"
+        last_words = watch.reports.text().replace("babysit: started", "").strip()[-2000:]
+        raise SandboxError(f"The container ended before its command did. Try again. {last_words}".strip())
+
+    def _remove(self, container: str) -> None:
+        try:
+            self._api.remove_container(container, force=True, v=True)
+        except APIError as error:
+            if not isinstance(error, NotFound) and error.status_code != 409:  # gone, or going
+                raise
+
+
+def _confinement(kit: Kit, request: Request) -> dict[str, Any]:
+    uid, gid = folders.guest()
+    memory = request.limits.memory
+    # Roomier than the memory limit, which it counts towards, so that it is that limit which gets reported.
+    tmpfs = f"exec,nosuid,nodev,mode=755,uid={uid},gid={gid},size={2 * memory}"
+    return {
+        "cap_drop": ["ALL"],
+        "security_opt": ["no-new-privileges"],
+        "read_only": True,
+        "tmpfs": {str(folder): tmpfs for folder in IN_MEMORY},
+        "mounts": [
+            Mount(str(ISOLATED.kit), str(kit.folder), "bind", read_only=True),
+            Mount("/etc/passwd", str(kit.folder / "passwd"), "bind", read_only=True),
+            Mount("/etc/group", str(kit.folder / "group"), "bind", read_only=True),
+            Mount(str(ISOLATED.deps), str(kit.dependencies), "bind", read_only=not request.installing),
+        ],
+        "mem_limit": memory,
+        "memswap_limit": memory,
+        "pids_limit": request.limits.processes,
+        "ulimits": [Ulimit(name="core", soft=0, hard=0)],
+        "init": False,  # the launcher reads the cgroup's counters only if it is the first process
+        "log_config": LogConfig(type="none"),
+    }
+
+
+def _read(stream: selectors.BaseSelector, watch: Watch) -> bool:
+    """Take in one frame of output, if one comes soon. False once the container has ended."""
+    for key, _ in stream.select(TICK_SECONDS):
+        channel, size = next_frame_header(key.fileobj)
+        if size < 0:
+            return False
+        (watch.output if channel == STDOUT else watch.reports).add(read_exactly(key.fileobj, size))
+    return True
+
+
+def _require(image: str) -> None:
+    if not image:
+        raise SandboxError("Docker needs an image. Name one for the repository, or set BABYSIT_IMAGE.")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except _FAILURES as error:
+        raise SandboxError(f"Docker failed. Check the engine and the image. ({_cause(error)})") from error
+
+
+def _cause(error: Exception) -> str:
+    return str(getattr(error, "explanation", None) or error)
