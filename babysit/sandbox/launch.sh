@@ -19,15 +19,6 @@ counted() {
     return 1
 }
 
-finish() {
-    if [ $$ = 1 ]; then # in a container, where the cgroup is this run's alone
-        counted oom_kill memory.events memory/memory.oom_control && report stopped memory
-        counted max pids.events pids/pids.events && report stopped processes
-    fi
-    report exit "$1"
-}
-
-trap 'finish $?' EXIT
 trap : HUP INT QUIT TERM # outlive a command that signals its whole process group
 
 (
@@ -45,4 +36,11 @@ trap : HUP INT QUIT TERM # outlive a command that signals its whole process grou
     report started
     exec "$shell" "$kit/command" 2>&1
 )
-exit
+status=$?
+
+if [ $$ = 1 ]; then # in a container, where the cgroup is this run's alone
+    counted oom_kill memory.events memory/memory.oom_control && report stopped memory
+    counted max pids.events pids/pids.events && report stopped processes
+fi
+report exit "$status"
+exit "$status"

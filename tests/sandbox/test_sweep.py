@@ -1,0 +1,55 @@
+"""What is left when Babysit is killed in the middle of a run."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from babysit.sandbox import lease
+
+RUNNER = """
+import sys
+from babysit.sandbox.choose import choose
+from babysit.sandbox.values import Request
+
+name, image, command = sys.argv[1:]
+choose(name).run(Request(command=command, archives=(), image=image))
+"""
+
+
+@pytest.fixture
+def owner(name, image, traces):
+    """Another Babysit process, with a run under way."""
+    argv = [sys.executable, "-c", RUNNER, name, image, traces.sleep]
+    with subprocess.Popen(argv, cwd=Path(__file__).parents[2]) as process:
+        try:
+            traces.wait_until(traces.processes)
+            yield process
+        finally:
+            process.kill()
+
+
+def test_a_sweep_spares_a_run_until_its_owner_is_dead(sandbox, owner, traces):
+    sandbox.sweep()
+    assert traces.processes()
+    assert list(traces.temp.iterdir())
+
+    owner.kill()
+    owner.wait()
+    if sandbox.name == "bubblewrap":
+        traces.wait_until(lambda: not traces.processes())
+
+    assert sandbox.sweep() >= 1
+    traces.wait_until(lambda: not traces.all(owner.pid))  # another test's sweep may be removing it
+
+
+def test_a_lease_lapses_at_its_deadline_though_its_owner_lives():
+    assert not lease.lapsed(lease.issue(60))
+    assert lease.lapsed(lease.issue(-1))
+
+
+def test_a_pid_from_another_machine_says_nothing():
+    assert not lease.lapsed(f"elsewhere.{2**22 + 1}.{int(time.time()) + 60}")
+    assert not lease.lapsed("unreadable")
