@@ -1,0 +1,104 @@
+"""What only REST can say about CI: workflow runs, branch rules, and checks for a restricted token.
+
+A token or a server may lack any of these endpoints, so a refusal means "none". A failure is still a failure.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from urllib.parse import quote
+
+from babysit.github import parse
+from babysit.github.client import Client, Json
+from babysit.github.errors import NotFound, Refused
+from babysit.github.parse import dig
+from babysit.github.values import Check, RequiredCheck, Rules, WorkflowRun
+
+_ANY_APP = -1
+
+
+def workflow_runs(client: Client, repository: str, head: str) -> tuple[WorkflowRun, ...]:
+    items = _list(client, f"/repos/{repository}/actions/runs?head_sha={head}", "workflow_runs")
+    return tuple(parse.rest_run(item) for item in items if item.get("head_sha", head) == head)
+
+
+def visible_checks(client: Client, repository: str, head: str, runs: Iterable[WorkflowRun]) -> list[Check]:
+    """Actions jobs and commit statuses: all that a token without the Checks API can see."""
+    jobs = [
+        parse.rest_job(item, run)
+        for run in runs
+        for item in _list(client, f"/repos/{repository}/actions/runs/{run.number}/jobs", "jobs")
+    ]
+    statuses = _list(client, f"/repos/{repository}/commits/{head}/status", "statuses")
+    return [*jobs, *map(parse.rest_status, statuses)]
+
+
+def rules(client: Client, repository: str, branch: str, update_rule: Json | None) -> Rules:
+    branch = quote(branch, safe="")
+    sources = [_from_ruleset(rule) for rule in _list(client, f"/repos/{repository}/rules/branches/{branch}")]
+    sources.append(_from_update_rule(update_rule))
+    summary = _object(client, f"/repos/{repository}/branches/{branch}")
+    if summary.get("protected"):
+        sources.append(_from_protection(summary.get("protection")))
+        sources.append(_from_protection(_object(client, f"/repos/{repository}/branches/{branch}/protection")))
+    return _union(sources)
+
+
+def _from_ruleset(rule: Json) -> Rules:
+    given = rule.get("parameters") or {}
+    checks = given.get("required_status_checks") or ()
+    return Rules(
+        checks=tuple(_required(check["context"], check.get("integration_id")) for check in checks),
+        dismisses_stale_approvals=bool(given.get("dismiss_stale_reviews_on_push")),
+        last_push_needs_approval=bool(given.get("require_last_push_approval")),
+        threads_must_be_resolved=bool(given.get("required_review_thread_resolution")),
+    )
+
+
+def _from_update_rule(rule: Json | None) -> Rules:
+    return Rules(
+        checks=tuple(_required(name) for name in dig(rule, "requiredStatusCheckContexts") or () if name),
+        threads_must_be_resolved=bool(dig(rule, "requiresConversationResolution")),
+    )
+
+
+def _from_protection(protection: Json | None) -> Rules:
+    required = dig(protection, "required_status_checks") or {}
+    if required.get("enforcement_level") == "off":
+        required = {}
+    reviews = dig(protection, "required_pull_request_reviews")
+    return Rules(
+        checks=(
+            *(_required(check["context"], check.get("app_id")) for check in required.get("checks") or ()),
+            *map(_required, required.get("contexts") or ()),
+        ),
+        dismisses_stale_approvals=bool(dig(reviews, "dismiss_stale_reviews")),
+        last_push_needs_approval=bool(dig(reviews, "require_last_push_approval")),
+        threads_must_be_resolved=bool(dig(protection, "required_conversation_resolution", "enabled")),
+    )
+
+
+def _required(name: str, app_id: int | None = None) -> RequiredCheck:
+    return RequiredCheck(name=name, app_id=None if app_id == _ANY_APP else app_id)
+
+
+def _union(sources: list[Rules]) -> Rules:
+    checks = dict.fromkeys(check for source in sources for check in source.checks)
+    pinned = {check.name for check in checks if check.app_id}
+    return Rules(
+        checks=tuple(check for check in checks if check.app_id or check.name not in pinned),
+        dismisses_stale_approvals=any(source.dismisses_stale_approvals for source in sources),
+        last_push_needs_approval=any(source.last_push_needs_approval for source in sources),
+        threads_must_be_resolved=any(source.threads_must_be_resolved for source in sources),
+    )
+
+
+def _list(client: Client, path: str, key: str | None = None) -> list[Json]:
+    with suppress(NotFound, Refused):
+        return client.rest_list(path, key)
+    return []
+
+
+def _object(client: Client, path: str) -> Json:
+    with suppress(NotFound, Refused):
+        return client.rest("GET", path) or {}
+    return {}

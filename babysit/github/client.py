@@ -1,0 +1,169 @@
+"""Authenticated calls to GitHub's two APIs. The token goes to them and nowhere else."""
+
+import contextlib
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from babysit.github import refusals
+from babysit.github.address import Server
+from babysit.github.errors import NotFound, Refused, Unauthorized, Unavailable, expecting_shape
+from babysit.github.transport import Answer, Limits, Transport
+
+Json = dict[str, Any]
+
+SECONDS = 20  # GitHub gives up on a request after 10
+MAX_BYTES = 32 * 2**20
+MAX_DOWNLOAD_BYTES = 2**30
+MAX_PAGES = 200
+MAX_REDIRECTS = 3
+WRITE_GAP_SECONDS = 1  # what GitHub asks for, to stay clear of its secondary limit
+_MOVED = (301, 307, 308)
+
+
+@dataclass(frozen=True)
+class Quota:
+    limit: int
+    remaining: int
+    resets_at: datetime
+
+
+@dataclass(frozen=True)
+class Result:
+    """A GraphQL answer, with the errors that the caller chose to tolerate."""
+
+    data: Json
+    errors: list[Json]
+
+
+class Client:
+    def __init__(self, server: Server, token: str, *, seconds: float = SECONDS) -> None:
+        self.server = server
+        self.quotas: dict[str, Quota] = {}  # by resource: "core" is REST, and "graphql"
+        self._token = token.strip()
+        self._limits = Limits(seconds, MAX_BYTES)
+        self._next_write = 0.0
+        self._transport = Transport()
+        self._transport.trust_env = not server.is_loopback  # a proxy would see the token in the clear
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def rest(self, method: str, path: str, body: Json | None = None) -> Any:
+        return self._call(method, self.server.rest + path, body, writes=method != "GET").json()
+
+    def rest_list(self, path: str, key: str | None = None) -> list[Json]:
+        """Every item of a paged list. `key` names the list where it comes wrapped in an object."""
+        answer = self._call("GET", f"{self.server.rest}{path}{'&' if '?' in path else '?'}per_page=100")
+        items: list[Json] = []
+        for _ in range(MAX_PAGES):
+            with expecting_shape():
+                items += (answer.json()[key] if key else answer.json()) or []
+            if not answer.next_page:
+                return items
+            try:
+                answer = self._call("GET", answer.next_page)
+            except (NotFound, Refused) as error:
+                # Callers may take these two for "there is no such list", and by now we know there is.
+                raise Unavailable("GitHub gave only part of a list. Try again.", error.status) from error
+        raise endless_list()
+
+    def graphql(self, query: str, **variables: Any) -> Json:
+        return self.partial_graphql(query, variables, tolerate=lambda error: False).data
+
+    def partial_graphql(self, query: str, variables: Json, *, tolerate: Callable[[Json], bool]) -> Result:
+        request: Json = {"query": query, "variables": variables}
+        if named := re.match(r"\s*(?:query|mutation) (\w+)", query):
+            request["operationName"] = named[1]
+        answer = self._call(
+            "POST", self.server.graphql, request, writes=query.lstrip().startswith("mutation")
+        )
+        with expecting_shape():
+            document = answer.json()
+            data, errors = document.get("data"), document.get("errors") or []
+            errors = [error | {"message": self._redact(str(error.get("message")))} for error in errors]
+            fatal = [e for e in errors if not data or refusals.is_graphql_rate_limit(e) or not tolerate(e)]
+            if fatal:
+                raise refusals.from_graphql(fatal, answer.headers)
+            return Result(dict(data), errors)
+
+    def download(self, path: str, *, keep_last: int) -> bytes:
+        """The end of a file that the API redirects to. Its host is not given the token."""
+        limits = Limits(self._limits.seconds * 6, MAX_DOWNLOAD_BYTES, keep_last)
+        answer = self._follow("GET", self.server.rest + path, None, limits)
+        if not answer.location:
+            return self._checked(answer).body
+        schemes = ("https://", "http://") if self.server.is_loopback else ("https://",)
+        for _ in range(MAX_REDIRECTS):
+            if not answer.location.startswith(schemes):
+                break
+            answer = self._transport.exchange("GET", answer.location, token="", limits=limits)
+        if answer.status == 200:
+            return answer.body
+        kind = NotFound if answer.status in (404, 410) else Unavailable
+        raise kind(f"GitHub's download failed (HTTP {answer.status}). Try again in a moment.", answer.status)
+
+    def _call(self, method: str, url: str, body: Json | None = None, *, writes: bool = False) -> Answer:
+        if not writes or self.server.is_loopback:
+            return self._checked(self._follow(method, url, body, self._limits))
+        time.sleep(max(0, self._next_write - time.monotonic()))
+        try:
+            return self._checked(self._follow(method, url, body, self._limits))
+        finally:
+            self._next_write = time.monotonic() + WRITE_GAP_SECONDS
+
+    def _follow(self, method: str, url: str, body: Json | None, limits: Limits) -> Answer:
+        """Send a request, and again wherever a renamed repository has moved to within the API."""
+        if not self._is_api(url):
+            raise Unavailable(f"GitHub pointed away from {self.server.rest}. Check GITHUB_SERVER_URL.")
+        for _ in range(MAX_REDIRECTS):
+            answer = self._transport.exchange(
+                method, url, token=self._usable_token(), limits=limits, body=body
+            )
+            self._note_quota(answer.headers, "graphql" if url == self.server.graphql else "core")
+            if answer.status not in _MOVED or not self._is_api(answer.location):
+                break
+            url = answer.location
+        return answer
+
+    def _checked(self, answer: Answer) -> Answer:
+        if not 200 <= answer.status < 300:
+            said = self._redact(answer.body.decode(errors="replace"))
+            raise refusals.from_status(replace(answer, body=said.encode()))
+        return answer
+
+    def _is_api(self, url: str) -> bool:
+        return url == self.server.graphql or url.startswith(f"{self.server.rest}/")
+
+    def _usable_token(self) -> str:
+        if not self._token:
+            raise Unauthorized(f"No GitHub token is set. {refusals.TOKEN_REMEDY}")
+        if not re.fullmatch(r"[!-~]+", self._token):
+            raise Unauthorized(f"The GitHub token holds spaces or odd characters. {refusals.TOKEN_REMEDY}")
+        return self._token
+
+    def _redact(self, text: str) -> str:
+        """Errors are quoted to people, and a proxy's may repeat the request."""
+        return text.replace(self._token, "[token]")
+
+    def _note_quota(self, headers: Mapping[str, str], resource: str) -> None:
+        # Enterprise Server has no limits by default, and then sends none of these.
+        with contextlib.suppress(KeyError, ValueError, OverflowError):
+            self.quotas[headers.get("X-RateLimit-Resource", resource)] = Quota(
+                int(headers["X-RateLimit-Limit"]),
+                int(headers["X-RateLimit-Remaining"]),
+                datetime.fromtimestamp(int(headers["X-RateLimit-Reset"]), UTC),
+            )
+
+
+def endless_list() -> Unavailable:
+    return Unavailable(f"A list on GitHub did not end within {MAX_PAGES} pages. Read it on GitHub instead.")

@@ -1,0 +1,134 @@
+"""Every GraphQL document that Babysit sends.
+
+GitHub charges for each connection once per parent, so nothing but a thread's comments is nested in a list.
+That keeps a snapshot, and a batch of 20 fingerprints, at one point each.
+"""
+
+_PAGE = "pageInfo { hasNextPage endCursor }"
+_AUTHOR = "author { __typename login } authorAssociation"
+_COMMENT = f"id fullDatabaseId url body createdAt lastEditedAt {_AUTHOR}"
+_THREAD_COMMENT = f"{_COMMENT} state commit {{ oid }} originalCommit {{ oid }}"
+_THREAD = f"""
+    id path line startLine originalLine originalStartLine isResolved isOutdated viewerCanResolve
+    comments(first: 100) {{ {_PAGE} nodes {{ {_THREAD_COMMENT} }} }}
+"""
+_REVIEW = f"{_COMMENT} state submittedAt commit {{ oid }}"
+_REACTION = "content createdAt user { __typename login }"
+# Teams are left out: asking for any field of one needs the read:org scope.
+_REVIEW_REQUEST = "requestedReviewer { __typename ... on User { login } ... on Bot { login } }"
+_CHECK = """
+    __typename
+    ... on CheckRun {
+        databaseId name status conclusion title summary url detailsUrl startedAt completedAt
+        checkSuite { app { slug databaseId } workflowRun { databaseId event workflow { name } } }
+    }
+    ... on StatusContext { context state description targetUrl createdAt creator { login } }
+"""
+
+
+def _list(field: str, item: str, after: str = "") -> str:
+    return f"{field}(first: 100{after}) {{ {_PAGE} nodes {{ {item} }} }}"
+
+
+def _on_node(name: str, kind: str, selection: str, variables: str = "") -> str:
+    return f"query {name}($id: ID!{variables}) {{ node(id: $id) {{ ... on {kind} {{ {selection} }} }} }}"
+
+
+def _more(name: str, selection: str, kind: str = "PullRequest") -> str:
+    return _on_node(name, kind, selection, ", $after: String!")
+
+
+_AFTER = ", after: $after"
+_PULL = f"""
+    id number url title body state isDraft {_AUTHOR}
+    repository {{ id nameWithOwner viewerPermission }}
+    headRefOid headRefName headRepository {{ nameWithOwner viewerPermission }} maintainerCanModify
+    baseRefOid baseRefName
+    baseRef {{
+        target {{ oid }}
+        refUpdateRule {{ requiredStatusCheckContexts requiresConversationResolution }}
+    }}
+    mergeable mergeStateStatus reviewDecision autoMergeRequest {{ enabledAt }}
+    {_list("reviewThreads", _THREAD)}
+    {_list("reviews", _REVIEW)}
+    {_list("comments", _COMMENT)}
+    {_list("reactions", _REACTION)}
+    {_list("reviewRequests", _REVIEW_REQUEST)}
+    statusCheckRollup {{ commit {{ oid }} {_list("contexts", _CHECK)} }}
+"""
+
+SNAPSHOT_BY_NUMBER = f"""
+query SnapshotByNumber($owner: String!, $name: String!, $number: Int!) {{
+    viewer {{ login }}
+    repository(owner: $owner, name: $name) {{ pullRequest(number: $number) {{ {_PULL} }} }}
+}}
+"""
+SNAPSHOT_BY_ID = f"""
+query SnapshotById($id: ID!) {{
+    viewer {{ login }}
+    node(id: $id) {{ ... on PullRequest {{ {_PULL} }} }}
+}}
+"""
+
+MORE_THREADS = _more("MoreThreads", _list("reviewThreads", _THREAD, _AFTER))
+MORE_REPLIES = _more("MoreReplies", _list("comments", _THREAD_COMMENT, _AFTER), "PullRequestReviewThread")
+MORE_REVIEWS = _more("MoreReviews", _list("reviews", _REVIEW, _AFTER))
+MORE_COMMENTS = _more("MoreComments", _list("comments", _COMMENT, _AFTER))
+MORE_REACTIONS = _more("MoreReactions", _list("reactions", _REACTION, _AFTER))
+MORE_REVIEW_REQUESTS = _more("MoreReviewRequests", _list("reviewRequests", _REVIEW_REQUEST, _AFTER))
+MORE_CHECKS = _more("MoreChecks", f"statusCheckRollup {{ {_list('contexts', _CHECK, _AFTER)} }}")
+
+HEAD = _on_node("Head", "PullRequest", "headRefOid")
+REACTORS = _on_node(
+    "Reactors",
+    "PullRequest",
+    """reactionGroups {
+        content
+        reactors(first: 100) { edges { reactedAt node { __typename ... on Bot { login } } } }
+    }""",
+)
+
+VIEWER = "query Viewer { viewer { login } }"
+
+OPEN_PULLS = f"""
+query OpenPulls($owner: String!, $name: String!, $after: String) {{
+    repository(owner: $owner, name: $name) {{
+        pullRequests(states: [OPEN], first: 100, after: $after) {{
+            {_PAGE}
+            nodes {{ id number {_AUTHOR} labels(first: 100) {{ nodes {{ name }} }} }}
+        }}
+    }}
+}}
+"""
+
+# `updatedAt` alone misses resolved threads, edits, reactions, checks and a base that moved.
+FINGERPRINTS = """
+query Fingerprints($ids: [ID!]!) {
+    nodes(ids: $ids) {
+        ... on PullRequest {
+            id url state isDraft updatedAt headRefOid baseRefName baseRef { target { oid } }
+            mergeable mergeStateStatus reviewDecision autoMergeRequest { enabledAt } totalCommentsCount
+            reviewThreads(first: 100) { totalCount nodes { id isResolved } }
+            comments(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) {
+                totalCount nodes { id updatedAt }
+            }
+            reviews(last: 20) { totalCount nodes { id state lastEditedAt } }
+            reactions(last: 10) { totalCount nodes { id content } }
+            statusCheckRollup {
+                state
+                contexts(first: 1) {
+                    totalCount
+                    checkRunCountsByState { state count }
+                    statusContextCountsByState { state count }
+                }
+            }
+        }
+    }
+}
+"""
+
+RESOLVE = """
+mutation Resolve($id: ID!) {
+    resolveReviewThread(input: {threadId: $id}) { thread { id isResolved } }
+}
+"""

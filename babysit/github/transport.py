@@ -1,0 +1,114 @@
+"""One HTTP exchange, bounded in time and size. It follows no redirect and never tries twice."""
+
+import json
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urljoin
+
+import requests
+import urllib3
+
+from babysit.github.errors import Unavailable
+
+HEADERS = {
+    "Accept": "application/vnd.github+json",
+    "User-Agent": "babysit",
+    "X-GitHub-Api-Version": "2022-11-28",
+}
+CONNECT_SECONDS = 10
+CHUNK_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    max_bytes: int
+    keep_last: int | None = None  # set to keep only the end of a long body
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+    location: str = ""  # where a redirect leads
+    next_page: str = ""
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.body) if self.body else None
+        except (ValueError, RecursionError):
+            raise Unavailable(
+                "GitHub's answer was not JSON. Try again; if it lasts, check GITHUB_SERVER_URL.", self.status
+            ) from None
+
+
+class Transport(requests.Session):
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """Hide redirects from requests, which reads their bodies without limit even when not following."""
+
+    def exchange(self, method: str, url: str, *, token: str, limits: Limits, body: Any = None) -> Answer:
+        # A socket's timeout starts again with every byte, so only a second thread can enforce a deadline.
+        result: Future[Answer] = Future()
+
+        def work() -> None:
+            try:
+                result.set_result(self._exchange(method, url, token, limits, body))
+            except Exception as error:
+                result.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        try:
+            return result.result(limits.seconds)
+        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+            # Not chained: the cause quotes the URL, which for a log is a credential.
+            raise Unavailable(_explain(error)) from None
+
+    def _exchange(self, method: str, url: str, token: str, limits: Limits, body: Any) -> Answer:
+        def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
+            if token:
+                request.headers["Authorization"] = f"Bearer {token}"
+            return request
+
+        deadline = time.monotonic() + limits.seconds
+        timeout = (min(CONNECT_SECONDS, limits.seconds), limits.seconds)
+        # `auth` is given even with no token, or requests would take credentials from .netrc.
+        with self.request(
+            method, url, json=body, headers=HEADERS, auth=sign, timeout=timeout, stream=True
+        ) as response:
+            next_page = response.links.get("next", {}).get("url")
+            return Answer(
+                response.status_code,
+                response.headers,
+                _read(response, limits, deadline),
+                location=urljoin(url, response.headers["Location"]) if response.is_redirect else "",
+                next_page=urljoin(url, next_page) if next_page else "",
+            )
+
+
+def _read(response: requests.Response, limits: Limits, deadline: float) -> bytes:
+    kept, total = bytearray(), 0
+    while chunk := response.raw.read1(CHUNK_BYTES, decode_content=True):
+        total += len(chunk)
+        if total > limits.max_bytes:
+            raise Unavailable(
+                f"GitHub's answer is over the limit of {limits.max_bytes:,} bytes. Read it on GitHub instead."
+            )
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        kept += chunk
+        if limits.keep_last:
+            del kept[: -limits.keep_last]
+    return bytes(kept)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, TimeoutError | requests.Timeout | urllib3.exceptions.ReadTimeoutError):
+        return "GitHub did not answer in time. Try again in a moment."
+    if isinstance(error, requests.exceptions.SSLError):
+        return "No secure connection to GitHub could be made. For a private CA, set REQUESTS_CA_BUNDLE."
+    return "GitHub could not be reached, or the connection dropped. Check the network and try again."
