@@ -1,0 +1,79 @@
+"""Git over HTTP, by `git http-backend`. The only push it takes adds commits to a pull request's branch."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from babysit.demo.github.repository import Repository
+from babysit.demo.github.wire import Refusal, Request, Response, Write
+
+if TYPE_CHECKING:
+    from babysit.demo.github.hub import LocalGitHub
+
+_NO_COMMIT = "0" * 40
+
+
+def answer(hub: LocalGitHub, request: Request) -> Response:
+    _, owner, name, service = request.path.split("/", 3)
+    if not (repo := hub.find(f"{owner}/{name.removesuffix('.git')}")):
+        raise _refuse(404, "Repository not found.")
+    if "git-receive-pack" in request.target and not _may_push(repo):
+        raise _refuse(403, f"Permission to {repo.name}.git denied to {hub.viewer}.")
+    return _push(repo, request, service) if request.is_write else _backend(repo, request, service)
+
+
+def _may_push(repo: Repository) -> bool:
+    return repo.can_push or any(pull.viewer_can_push for pull in repo.pulls_from_here())
+
+
+def _push(repo: Repository, request: Request, service: str) -> Response:
+    hub, updates = repo.hub, _updates(request.body)
+    pull = next((p for p in repo.pulls_from_here() if list(updates) == [f"refs/heads/{p.branch}"]), None)
+    if not pull or _NO_COMMIT in updates.values():
+        verb = "delete" if _NO_COMMIT in updates.values() else "push to"
+        hub.violations.append(f"{verb} {', '.join(updates)} in {repo.name}")
+        raise _refuse(403, "Only new commits on a pull request's branch are taken here.")
+    (head,) = updates.values()
+    with hub.writing(Write("push", pull, pull.branch, head)):
+        if not pull.viewer_can_push:
+            raise _refuse(403, f"Permission to {repo.name}.git denied to {hub.viewer}.")
+        response = _backend(repo, request, service)
+        if b"non-fast-forward" in response.body:
+            hub.violations.append(f"force-push to {pull.branch} in {repo.name}")
+        if f"ok refs/heads/{pull.branch}".encode() not in response.body:
+            raise Refusal(response)
+        repo.notice_pushes()
+    return response
+
+
+def _updates(body: bytes) -> dict[str, str]:
+    """The new commit for each ref, from the length-prefixed lines that come before the pack."""
+    updates, at = {}, 0
+    while length := int(body[at : at + 4] or b"0", 16):
+        if command := re.match(rb"\w{40} (\w{40}) ([^\0\n]+)", body[at + 4 : at + length]):
+            updates[command[2].decode()] = command[1].decode()
+        at += length
+    return updates
+
+
+def _backend(repo: Repository, request: Request, service: str) -> Response:
+    cgi = {
+        "GIT_PROJECT_ROOT": str(repo.bare.path),
+        "GIT_HTTP_EXPORT_ALL": "1",
+        "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
+        "PATH_INFO": f"/{service}",
+        "QUERY_STRING": request.target.partition("?")[2],
+        "REQUEST_METHOD": request.method,
+        "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+        "CONTENT_LENGTH": str(len(request.body)),
+    }
+    # The backend also exits non-zero for a client's mistake, which its output then explains to that client.
+    output = repo.bare.run("http-backend", stdin=request.body, env=cgi, check=False)
+    head, _, body = output.partition(b"\r\n\r\n")
+    headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
+    return Response(int(headers.pop("Status", "200")[:3]), body, headers)
+
+
+def _refuse(status: int, message: str) -> Refusal:
+    return Refusal(Response(status, f"{message}\n".encode(), {"Content-Type": "text/plain"}))

@@ -1,0 +1,259 @@
+"""/api/v3. Any write that has no route here is recorded as a violation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+from babysit.demo.github.checks import CheckRun, Results, Run
+from babysit.demo.github.pull import Pull
+from babysit.demo.github.repository import Repository
+from babysit.demo.github.wire import REST, Json, Request, Response, Write, refuse, respond, stamp
+
+if TYPE_CHECKING:
+    from babysit.demo.github.hub import LocalGitHub
+
+MAX_BODY = 65_536
+Handler = Callable[..., Response]
+_routes: list[tuple[str, str, Handler]] = []
+
+
+def answer(hub: LocalGitHub, request: Request) -> Response:
+    with hub.lock:
+        if not hub.quotas["core"].spend(1):
+            raise refuse(403, "API rate limit exceeded.")
+    where = re.fullmatch(rf"{REST}/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(.*)", request.path)
+    name, number, rest = where.groups() if where else ("", "", "")
+    for method, pattern, handler in _routes:
+        if method == request.method and (found := re.fullmatch(pattern, rest)):
+            if not (repo := hub.find(name or number)):
+                raise refuse(404, "Not Found")
+            if name and name.lower() != repo.name.lower():
+                return _moved(repo, request, rest)
+            return handler(repo, request, *found.groups())
+    if request.is_write:
+        hub.violations.append(str(request))
+    raise refuse(404, "Not Found")
+
+
+def _route(method: str, pattern: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        _routes.append((method, pattern, handler))
+        return handler
+
+    return register
+
+
+# Reads
+
+
+@_route("GET", "/rules/branches/main")
+def _rules(repo: Repository, request: Request) -> Response:
+    checks = [
+        {"context": each} if isinstance(each, str) else {"context": each[0], "integration_id": each[1]}
+        for each in repo.required_checks
+    ]
+    parameters: dict[str, Json] = {
+        "required_status_checks": {"required_status_checks": checks},
+        "pull_request": {
+            "dismiss_stale_reviews_on_push": repo.dismisses_stale_approvals,
+            "require_last_push_approval": repo.last_push_needs_approval,
+            "required_review_thread_resolution": repo.threads_must_be_resolved,
+        },
+    }
+    rules = [{"type": kind, "parameters": given} for kind, given in parameters.items() if any(given.values())]
+    return _page(repo, request, rules)
+
+
+@_route("GET", "/branches/main")
+def _branch(repo: Repository, request: Request) -> Response:
+    protected = bool(repo.protected_checks)
+    required = {"enforcement_level": "everyone" if protected else "off", "contexts": repo.protected_checks}
+    protection = {"enabled": protected, "required_status_checks": required}
+    return respond({"name": "main", "protected": protected, "protection": protection})
+
+
+@_route("GET", "/actions/runs")
+def _runs(repo: Repository, request: Request) -> Response:
+    head = request.query.get("head_sha")
+    runs = [run for _, results in _results(repo) for run in results.runs.values() if head in (None, run.head)]
+    return _page(repo, request, [_run_json(run) for run in reversed(runs)], "workflow_runs")
+
+
+@_route("GET", r"/actions/runs/(\d+)")
+def _one_run(repo: Repository, request: Request, number: str) -> Response:
+    return respond(_run_json(_run(repo, number)[1]))
+
+
+@_route("GET", r"/actions/runs/(\d+)/jobs")
+def _jobs(repo: Repository, request: Request, number: str) -> Response:
+    return _page(repo, request, [_job_json(job) for job in _run(repo, number)[1].jobs.values()], "jobs")
+
+
+@_route("GET", r"/actions/jobs/(\d+)/logs")
+def _log(repo: Repository, request: Request, number: str) -> Response:
+    for _, results in _results(repo):
+        for job in results.checks:
+            if job.run and job.number == int(number):
+                return Response(302, headers={"Location": repo.hub.publish(f"\ufeff{job.log}".encode())})
+    raise refuse(404, "Not Found")
+
+
+@_route("GET", r"/commits/(\w+)/status")
+def _statuses(repo: Repository, request: Request, head: str) -> Response:
+    statuses = [
+        {
+            "context": status.name,
+            "state": status.state,
+            "description": status.description,
+            "target_url": status.url,
+            "created_at": stamp(status.created_at),
+        }
+        for _, results in _results(repo)
+        if results.head == head
+        for status in results.statuses.values()
+    ]
+    return _page(repo, request, statuses, "statuses")
+
+
+# Writes
+
+
+@_route("POST", r"/pulls/(\d+)/comments/(\d+)/replies")
+def _reply(repo: Repository, request: Request, number: str, first: str) -> Response:
+    pull, body = _pull(repo, number), _body(request)
+    thread = next((t for t in pull.threads if t.comments and t.comments[0].number == int(first)), None)
+    if not thread:
+        raise refuse(404, "Not Found")
+    with repo.hub.writing(Write("reply", pull, thread.id, body)):
+        if pull.viewer_has_draft:
+            raise refuse(
+                422, "Validation Failed", "user_id can only have one pending review per pull request"
+            )
+        comment = thread.reply(repo.hub.viewer, body)
+        pull.review(repo.hub.viewer)  # GitHub wraps every reply in a review with no body
+    return respond({"id": comment.number, "html_url": comment.url}, 201)
+
+
+@_route("POST", r"/issues/(\d+)/comments")
+def _comment(repo: Repository, request: Request, number: str) -> Response:
+    pull, body = _pull(repo, number), _body(request)
+    with repo.hub.writing(Write("comment", pull, body=body)):
+        comment = pull.comment(repo.hub.viewer, body)
+    return respond({"id": comment.number, "html_url": comment.url}, 201)
+
+
+@_route("POST", r"/actions/runs/(\d+)/rerun-failed-jobs")
+def _rerun(repo: Repository, request: Request, number: str) -> Response:
+    pull, run = _run(repo, number)
+    with repo.hub.writing(Write("rerun", pull, number)), repo.hub.lock:
+        _require(repo.can_push)
+        if run.conclusion is None:
+            raise refuse(403, "This workflow is already running")
+        pull.results_on(run.head).rerun_failed_jobs(run)
+    return respond({}, 201)
+
+
+@_route("PUT", r"/pulls/(\d+)/update-branch")
+def _update_branch(repo: Repository, request: Request, number: str) -> Response:
+    pull = _pull(repo, number)
+    expected = request.json.get("expected_head_sha", pull.head)
+    with repo.hub.writing(Write("update_branch", pull, expected)):
+        _require(pull.viewer_can_push)
+        if expected != pull.head:
+            raise refuse(422, "expected head sha didn't match current head ref.")
+        if repo.bare.contains(pull.head, repo.head):
+            raise refuse(422, "There are no new commits on the base branch.")
+        if pull.conflicts:
+            raise refuse(422, "merge conflict between base and head")
+        pull.update_branch()
+    return respond({"message": "Updating pull request branch."}, 202)
+
+
+@_route("POST", r"/pulls/(\d+)/requested_reviewers")
+def _request_review(repo: Repository, request: Request, number: str) -> Response:
+    pull = _pull(repo, number)
+    for login in request.json.get("reviewers", ()):
+        with repo.hub.writing(Write("request_review", pull, login)):
+            _require(repo.can_push)
+            if login == pull.author:
+                raise refuse(422, "Review cannot be requested from pull request author.")
+            pull.requested_reviewers = list(dict.fromkeys([*pull.requested_reviewers, login]))
+    return respond({"number": pull.number}, 201)
+
+
+# Helpers
+
+
+def _moved(repo: Repository, request: Request, rest: str) -> Response:
+    query = request.target.removeprefix(request.path)
+    location = f"{repo.hub.url}{REST}/repositories/{repo.number}{rest}{query}"
+    return respond({"message": "Moved Permanently"}, 307 if request.is_write else 301, {"Location": location})
+
+
+def _page(repo: Repository, request: Request, items: list[Json], key: str = "") -> Response:
+    size, page = min(100, int(request.query.get("per_page", 30))), int(request.query.get("page", 1))
+    shown = items[(page - 1) * size : page * size]
+    response = respond({"total_count": len(items), key: shown} if key else shown)
+    if page * size < len(items):
+        query = urlencode({**request.query, "page": page + 1})
+        response.headers["Link"] = f'<{repo.hub.url}{request.path}?{query}>; rel="next"'
+    return response
+
+
+def _require(permitted: bool) -> None:
+    if not permitted:
+        raise refuse(403, "Must have write access to the repository.")
+
+
+def _body(request: Request) -> str:
+    body = request.json.get("body")
+    if not isinstance(body, str) or not body.strip() or len(body) > MAX_BODY:
+        raise refuse(422, "Validation Failed", f"Body must have between 1 and {MAX_BODY} characters")
+    return body
+
+
+def _pull(repo: Repository, number: str) -> Pull:
+    for pull in repo.pulls:
+        if pull.number == int(number) and not pull.unreadable:
+            return pull
+    raise refuse(404, "Not Found")
+
+
+def _results(repo: Repository) -> list[tuple[Pull, Results]]:
+    return [(pull, results) for pull in repo.pulls for results in list(pull.results.values())]
+
+
+def _run(repo: Repository, number: str) -> tuple[Pull, Run]:
+    for pull, results in _results(repo):
+        for run in results.runs.values():
+            if run.number == int(number):
+                return pull, run
+    raise refuse(404, "Not Found")
+
+
+def _run_json(run: Run) -> Json:
+    return {
+        "id": run.number,
+        "name": run.name,
+        "head_sha": run.head,
+        "event": "pull_request",
+        "status": "completed" if run.conclusion else "in_progress" if run.jobs else "queued",
+        "conclusion": run.conclusion,
+        "run_attempt": run.attempt,
+        "html_url": run.url,
+    }
+
+
+def _job_json(job: CheckRun) -> Json:
+    return {
+        "id": job.number,
+        "name": job.name,
+        "status": "completed" if job.conclusion else "in_progress",
+        "conclusion": job.conclusion,
+        "html_url": job.url,
+        "started_at": stamp(job.started_at),
+        "completed_at": stamp(job.ended_at),
+    }
