@@ -1,6 +1,7 @@
 """A sandbox that is one short-lived container."""
 
 import selectors
+import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -16,7 +17,7 @@ from requests import RequestException
 from babysit.sandbox import folders, lease
 from babysit.sandbox.kit import IN_MEMORY, ISOLATED, Kit, pack, prepared
 from babysit.sandbox.values import Request, Result, SandboxError, Stop
-from babysit.sandbox.watch import TICK_SECONDS, Every, Watch
+from babysit.sandbox.watch import TICK_SECONDS, Watch
 
 T = TypeVar("T")
 
@@ -111,11 +112,10 @@ class Docker:
 
     def _follow(self, container: str, watch: Watch) -> Result:
         stopped: Stop = ""
-        counting = Every(1)
-        with self._attached(container) as stream:
+        with self._attached(container) as stream, self._alarm(container, watch.limits.processes) as full:
             self._api.start(container)
             while not stopped and _read(stream, watch):
-                stopped = watch.tick() or (self._excess(container, watch) if counting.due() else "")
+                stopped = watch.tick() or ("processes" if full.is_set() else "")
         exit_code = watch.reported_exit()
         if not stopped and exit_code is None:
             stopped = self._cause_of_death(container, watch)
@@ -129,10 +129,25 @@ class Docker:
             stream.register(socket, selectors.EVENT_READ)
             yield stream
 
-    def _excess(self, container: str, watch: Watch) -> Stop:
-        """The kernel refuses forks beyond the limit, but a command may keep trying until its time is up."""
-        stats: Any = self._api.stats(container, stream=False, one_shot=True)
-        return "processes" if stats.get("pids_stats", {}).get("current", 0) >= watch.limits.processes else ""
+    @contextmanager
+    def _alarm(self, container: str, processes: int) -> Iterator[threading.Event]:
+        """Set once the container is full: the kernel refuses more forks, but a command may keep trying."""
+        full = threading.Event()
+
+        def listen() -> None:
+            with suppress(*_FAILURES):
+                for stats in self._api.stats(container, decode=True):  # ends with the container
+                    if stats.get("pids_stats", {}).get("current", 0) >= processes:
+                        full.set()
+
+        # On a thread, as each reading takes the engine a second. A short run is spared the request.
+        listener = threading.Timer(1, listen)
+        listener.daemon = True
+        listener.start()
+        try:
+            yield full
+        finally:
+            listener.cancel()
 
     def _cause_of_death(self, container: str, watch: Watch) -> Stop:
         """Why the launcher ended without a last word."""

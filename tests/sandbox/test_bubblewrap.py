@@ -82,7 +82,7 @@ def test_works_for_an_ordinary_user(image):
         "for f in / /dev $DEPS $WORK; do touch $f/new 2>/dev/null && echo $f; done",
         "head -c 60M /dev/zero >big; sleep 10",
     ]
-    env = {"PATH": f"{SYSTEM_PATH}:{Path(shutil.which('bwrap')).parent}", "HOME": os.devnull}
+    env = os.environ | {"PATH": f"{SYSTEM_PATH}:{Path(shutil.which('bwrap')).parent}", "HOME": os.devnull}
 
     output = subprocess.check_output(
         [sys.executable, "-c", AS_ORDINARY_USER, python, *commands], env=env, cwd=Path(__file__).parents[2]
