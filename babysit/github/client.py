@@ -84,9 +84,7 @@ class Client:
         request: Json = {"query": query, "variables": variables}
         if named := re.match(r"\s*(?:query|mutation) (\w+)", query):
             request["operationName"] = named[1]
-        answer = self._call(
-            "POST", self.server.graphql, request, writes=query.lstrip().startswith("mutation")
-        )
+        answer = self._call("POST", self.server.graphql, request, writes=query.lstrip().startswith("mutation"))
         with expecting_shape():
             document = answer.json()
             data, errors = document.get("data"), document.get("errors") or []
@@ -126,9 +124,7 @@ class Client:
         if not self._is_api(url):
             raise Unavailable(f"GitHub pointed away from {self.server.rest}. Check GITHUB_SERVER_URL.")
         for _ in range(MAX_REDIRECTS):
-            answer = self._transport.exchange(
-                method, url, token=self._usable_token(), limits=limits, body=body
-            )
+            answer = self._transport.exchange(method, url, token=self._usable_token(), limits=limits, body=body)
             self._note_quota(answer.headers, "graphql" if url == self.server.graphql else "core")
             if answer.status not in _MOVED or not self._is_api(answer.location):
                 break

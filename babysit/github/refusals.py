@@ -25,9 +25,7 @@ _DEFINITE = {"FORBIDDEN", "INSUFFICIENT_SCOPES", "UNPROCESSABLE"}
 def from_status(answer: Answer) -> GitHubError:
     status, said = answer.status, _said(answer)
     if status == 401:
-        return Unauthorized(
-            f"GitHub rejected the token: it is wrong, expired or revoked. {TOKEN_REMEDY}", 401
-        )
+        return Unauthorized(f"GitHub rejected the token: it is wrong, expired or revoked. {TOKEN_REMEDY}", 401)
     if status == 429 or (status == 403 and _is_rate_limit(answer.headers, said)):
         return RateLimited(_retry_at(answer.headers), status)
     if status in (404, 410):

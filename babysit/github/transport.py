@@ -77,9 +77,7 @@ class Transport(requests.Session):
         deadline = time.monotonic() + limits.seconds
         timeout = (min(CONNECT_SECONDS, limits.seconds), limits.seconds)
         # `auth` is given even with no token, or requests would take credentials from .netrc.
-        with self.request(
-            method, url, json=body, headers=HEADERS, auth=sign, timeout=timeout, stream=True
-        ) as response:
+        with self.request(method, url, json=body, headers=HEADERS, auth=sign, timeout=timeout, stream=True) as response:
             next_page = response.links.get("next", {}).get("url")
             return Answer(
                 response.status_code,

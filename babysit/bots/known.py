@@ -1,0 +1,42 @@
+"""The review bots that Babysit knows."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from babysit.github.values import Author
+
+
+@dataclass(frozen=True)
+class Bot:
+    name: str
+    logins: tuple[str, ...]
+    review_command: str = ""  # the comment that asks for another review; without one, GitHub's own request
+
+
+BOTS = (
+    Bot("CodeRabbit", ("coderabbitai",), "@coderabbitai review"),
+    Bot("Codex", ("chatgpt-codex-connector",), "@codex review"),
+    Bot("Cursor Bugbot", ("cursor",), "bugbot run"),
+    Bot("Copilot", ("copilot-pull-request-reviewer", "copilot")),
+    Bot("Gemini", ("gemini-code-assist",), "/gemini review"),
+    Bot("Greptile", ("greptile-apps",), "@greptileai review"),
+    Bot("Claude", ("claude",), "@claude review"),
+    Bot("Qodo", ("qodo-code-review",), "/review"),
+    Bot("Sourcery", ("sourcery-ai",), "@sourcery-ai review"),
+    Bot("Devin", ("devin-ai-integration",)),
+    Bot("Sentry Seer", ("sentry", "seer-by-sentry"), "@sentry review"),
+    Bot("Cubic", ("cubic-dev-ai",)),
+)
+
+
+def bare(login: str) -> str:
+    return login.lower().removeprefix("@").removesuffix("[bot]")
+
+
+def identify(author: Author, declared: Collection[str] = ()) -> Bot | None:
+    """By account type as well as login: a person named like a bot is a person."""
+    if not author.is_bot:
+        return None
+    login = bare(author.login)
+    extra = Bot(login, (login,)) if login in map(bare, declared) else None
+    return next((bot for bot in BOTS if login in bot.logins), extra)

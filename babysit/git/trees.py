@@ -1,0 +1,97 @@
+"""New trees and commits, built in an index with no working copy."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+from babysit import limits
+from babysit.errors import Problem
+from babysit.git import command
+from babysit.git.mirror import EXECUTABLE, REGULAR, Mirror
+
+# Hand-written diffs miscount their lines or leave out "a/"; the result is the same when one applies.
+LENIENCE = ((), ("--recount",), ("-p0",), ("-p0", "--recount"))
+
+
+class DoesNotApply(Problem):
+    pass
+
+
+def check_path(path: str, existing: Mapping[str, object]) -> str:
+    """The plain form of a path that can be written among the existing files without leaving the tree."""
+    pure = PurePosixPath(path)
+    if pure.is_absolute() or not pure.parts or {"..", ".git"} & {part.lower() for part in pure.parts}:
+        raise Problem(f"{path!r} is outside the repository. Give a path from its root, without '..' or '.git'.")
+    if not path.isprintable() or any(len(part.encode()) > 255 for part in pure.parts):
+        raise Problem(f"{path!r} cannot be a file's name. Choose a short, printable one.")
+    for parent in pure.parents:
+        if str(parent) in existing:
+            raise Problem(f"{path} lies under {parent}, which is a file or a link. Choose another path.")
+    if any(other.startswith(f"{pure}/") for other in existing):
+        raise Problem(f"{path} is a folder. Name a file.")
+    return str(pure)
+
+
+def patched(mirror: Mirror, revision: str, patch: str, *, reverse: bool = False) -> str:
+    """The tree that results from a unified diff."""
+    given = (patch if patch.endswith("\n") else patch + "\n").encode()
+    if len(given) > limits.PATCH:
+        raise Problem(f"The patch has {len(given):,} bytes; the limit is {limits.PATCH:,}. Make it smaller.")
+    apply = ("apply", "--cached", "--whitespace=nowarn", *(["--reverse"] if reverse else []))
+    with _index(mirror, revision) as env:
+        errors = []
+        for options in LENIENCE:
+            done = command.run(mirror.folder, *apply, *options, stdin=given, env=env)
+            if done.code == 0:
+                return mirror.text("write-tree", env=env)
+            errors.append(done.err)
+    raise DoesNotApply(f"The patch does not apply: {errors[0]}")
+
+
+def edited(mirror: Mirror, revision: str, edits: Mapping[str, str | None]) -> str:
+    """The tree with these files written, or deleted where the text is None."""
+    existing, rows = mirror.files(revision), []
+    for path, text in edits.items():
+        if text is None:
+            rows.append(f"0 {'0' * 40}\t{path}\0")
+            continue
+        blob = mirror.text("hash-object", "-w", "--stdin", stdin=text.encode())
+        runs = existing[path].mode == EXECUTABLE if path in existing else text.startswith("#!")
+        rows.append(f"{EXECUTABLE if runs else REGULAR} {blob}\t{path}\0")
+    with _index(mirror, revision) as env:
+        mirror.git("update-index", "-z", "--index-info", stdin="".join(rows).encode(), env=env)
+        return mirror.text("write-tree", env=env)
+
+
+def patch_between(mirror: Mirror, old: str, new: str) -> str:
+    """Git's own spelling of a change, so that what people approve is exactly what is applied."""
+    try:
+        return mirror.git("diff", "--binary", "--no-renames", old, new, max_bytes=limits.PATCH).decode()
+    except UnicodeDecodeError:
+        raise Problem("The change touches text that is not UTF-8. Make this change by hand.") from None
+
+
+def commit(
+    mirror: Mirror, tree: str, parent: str, message: str, *, author: str, email: str, committer: str, at: datetime
+) -> str:
+    """The same arguments give the same commit on any machine."""
+    date = f"{int(at.timestamp())} +0000"
+    env = {
+        "GIT_AUTHOR_NAME": author,
+        "GIT_AUTHOR_EMAIL": email,
+        "GIT_AUTHOR_DATE": date,
+        "GIT_COMMITTER_NAME": committer,
+        "GIT_COMMITTER_EMAIL": email,
+        "GIT_COMMITTER_DATE": date,
+    }
+    return mirror.text("commit-tree", tree, "-p", parent, stdin=f"{message.strip()}\n".encode(), env=env)
+
+
+@contextlib.contextmanager
+def _index(mirror: Mirror, revision: str) -> Iterator[dict[str, str]]:
+    with tempfile.TemporaryDirectory(prefix="babysit-") as folder:
+        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        mirror.git("read-tree", revision, env=env)
+        yield env

@@ -1,0 +1,166 @@
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from babysit.github import values
+
+
+class Site(models.Model):
+    """The one row of settings saved in the console, and of what holds for every pull request."""
+
+    github_token = models.TextField(blank=True)
+    agent = models.CharField(max_length=200, blank=True)
+    agent_key = models.TextField(blank=True)
+    sandbox = models.CharField(max_length=20, blank=True)
+    known_bots = models.TextField(blank=True)
+    webhook_url = models.TextField(blank=True)
+    paused = models.BooleanField(default=False)
+    job_tokens = models.PositiveBigIntegerField(default=2_000_000)
+    day_tokens = models.PositiveBigIntegerField(default=50_000_000)
+    job_cost = models.DecimalField(max_digits=8, decimal_places=2, default=5)
+    day_cost = models.DecimalField(max_digits=8, decimal_places=2, default=50)
+    polled_at = models.DateTimeField(null=True)
+    quotas = models.JSONField(default=dict)
+    rate_limited_until = models.DateTimeField(null=True)
+
+    @classmethod
+    def load(cls) -> "Site":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def change(cls, **fields: object) -> None:
+        cls.objects.filter(pk=cls.load().pk).update(**fields)
+
+
+class Repository(models.Model):
+    name = models.CharField(max_length=200)  # owner/name
+    former_names = models.TextField(blank=True)  # in lower case, with a space on each side of each
+    node_id = models.CharField(max_length=100, blank=True)
+    image = models.CharField(max_length=300, blank=True)
+    setup = models.TextField(blank=True)
+    verify = models.TextField(blank=True)
+    has_no_ci = models.BooleanField(default=False)
+    expected_reviewers = models.TextField(blank=True)
+    watch_all = models.BooleanField(default=False)
+    watch_authors = models.TextField(blank=True)
+    watch_labels = models.TextField(blank=True)
+    watch_error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("name"), name="one_repository_per_name")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("repository", args=self.name.split("/"))
+
+    @classmethod
+    def named(cls, name: str) -> "Repository | None":
+        current = cls.objects.filter(name__iexact=name).first()
+        return current or cls.objects.filter(former_names__contains=f" {name.lower()} ").first()
+
+
+class Pull(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="pulls")
+    number = models.PositiveIntegerField()
+    watching = models.BooleanField(default=True)
+    paused = models.BooleanField(default=False)
+    constraints = models.TextField(blank=True)
+    protected_paths = models.TextField(blank=True)
+    installs_from_head = models.BooleanField(default=False)  # a person trusts an outsider's manifests
+
+    # Copied from the latest snapshot, for lists and filters.
+    node_id = models.CharField(max_length=100, blank=True)
+    title = models.TextField(blank=True)
+    author = models.CharField(max_length=100, blank=True, db_index=True)
+    state = models.CharField(max_length=10, default="open")
+    head = models.CharField(max_length=64, blank=True)
+
+    read_at = models.DateTimeField(null=True)  # when the last good full read began
+    confirmed_at = models.DateTimeField(null=True)  # when GitHub last agreed with the snapshot
+    changed_at = models.DateTimeField(null=True)  # when activity was last seen
+    read_error = models.TextField(blank=True)
+    fingerprint = models.CharField(max_length=100, blank=True)
+    read_wanted_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "number"], name="one_pull_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.repository.name}#{self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("pull", args=[*self.repository.name.split("/"), self.number])
+
+    @property
+    def scope_url(self) -> str:
+        return reverse("authorize", args=[*self.repository.name.split("/"), self.number])
+
+    @classmethod
+    def current(cls, pk: int) -> "Pull":
+        return cls.objects.select_related("repository").get(pk=pk)
+
+    @classmethod
+    def lock(cls, pk: int) -> "Pull":
+        """Inside a transaction: make other writers of this pull request wait, then read it afresh."""
+        return cls.objects.select_related("repository").select_for_update(of=["self"], no_key=True).get(pk=pk)
+
+    @property
+    def url(self) -> str:
+        return f"{settings.GITHUB_SERVER_URL.rstrip('/')}/{self.repository.name}/pull/{self.number}"
+
+    @property
+    def needs_read(self) -> bool:
+        return self.read_at is None or self.read_at < self.read_wanted_at
+
+    @cached_property
+    def snapshot(self) -> values.Snapshot:
+        """Only for a pull request that has been read, which is one with a `head`."""
+        return self.snapshots.latest("pk").value
+
+    @cached_property
+    def latest_head(self) -> "Head":
+        return self.heads.latest("pk")
+
+    def record(self, text: str, *, by: object = "Babysit", finding: int | None = None, **tags: str) -> None:
+        Event.objects.create(pull=self, text=text, actor=str(by), finding=finding, **tags)
+
+
+class Snapshot(models.Model):
+    """One for each read that found something new."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="snapshots")
+    taken_at = models.DateTimeField(default=timezone.now)
+    data = models.JSONField()
+
+    @property
+    def value(self) -> values.Snapshot:
+        from babysit.pulls import codec
+
+        return codec.load(self.data)
+
+
+class Head(models.Model):
+    """A spell in which the branch pointed at one commit, and what git says of that commit."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="heads")
+    sha = models.CharField(max_length=64)
+    seen_at = models.DateTimeField(default=timezone.now)
+    began_at = models.DateTimeField()  # the best guess at when it was pushed
+    merge_base = models.CharField(max_length=64)
+    commits = models.JSONField(default=list)
+    changes = models.JSONField(default=list)  # path, added, removed
+    conflicts = models.JSONField(default=list)
+
+
+class Event(models.Model):
+    """A line of history."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="events", null=True)
+    finding = models.BigIntegerField(null=True, db_index=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    actor = models.CharField(max_length=300)
+    text = models.TextField()
+    outcome = models.CharField(max_length=20, blank=True, db_index=True)

@@ -1,0 +1,163 @@
+import os
+from pathlib import Path
+from typing import Any
+
+from babysit import home, limits
+from babysit.errors import Problem
+
+
+def _number(name: str, default: int, least: int = 0) -> int:
+    value = os.environ.get(name, "").strip() or str(default)
+    if not value.isdecimal() or int(value) < least:
+        raise Problem(f"{name} is {value!r}. Set it to a whole number, {least} or more.")
+    return int(value)
+
+
+def _database() -> dict[str, Any]:
+    database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "babysit.sqlite3"}
+    if url := os.environ.get("DATABASE_URL"):
+        import dj_database_url
+
+        try:
+            database = dict(dj_database_url.parse(url))
+        except ValueError:
+            raise Problem("DATABASE_URL cannot be read. Use postgres://USER:PASSWORD@HOST/NAME.") from None
+    if "sqlite" in database["ENGINE"]:
+        # Deferred transactions fail at once when two writers meet; immediate ones wait their turn.
+        database["OPTIONS"] = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL;",
+        }
+    return database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+HOME = home.locate()
+SECRET_KEY = home.prepare(HOME)
+GITHUB_SERVER_URL = os.environ.get("GITHUB_SERVER_URL") or "https://github.com"
+AGENT = os.environ.get("BABYSIT_AGENT", "").strip()
+SANDBOX = os.environ.get("BABYSIT_SANDBOX", "").strip()
+IMAGE = os.environ.get("BABYSIT_IMAGE", "").strip()
+SETTLE_SECONDS = _number("BABYSIT_SETTLE_SECONDS", 300)
+POLL_SECONDS = _number("BABYSIT_POLL_SECONDS", 30, least=1)
+QUEUES = {"quick": 3, "long": _number("BABYSIT_WORKERS", 2, least=1)}  # and how many workers each has
+RUN_SECONDS = _number("BABYSIT_RUN_SECONDS", 120, least=1)
+RUN_MEMORY_MB = _number("BABYSIT_RUN_MEMORY_MB", 4096, least=32)
+DEMO = bool(os.environ.get("BABYSIT_DEMO"))
+
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+PACKAGE = Path(__file__).parent
+_assets = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+DEBUG = False
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ROOT_URLCONF = "babysit.urls"
+DATABASES = {"default": _database()}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+USE_I18N = False
+USE_TZ = True
+TIME_ZONE = "UTC"
+
+INSTALLED_APPS = [
+    "babysit.pulls",
+    "babysit.environments",
+    "babysit.agents",
+    "babysit.findings",
+    "babysit.proofs",
+    "babysit.scope",
+    "babysit.readiness",
+    "babysit.cycle",
+    "babysit.console",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "django_q",
+    "axes",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "babysit.console.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "babysit.console.middleware.SignInRequired",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "babysit.console.middleware.ShowProblems",
+    "axes.middleware.AxesMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["babysit.console.templatetags.console", "django.templatetags.static"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "babysit.console.context.frame",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True  # spares users a collectstatic step
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "inbox"
+LOGOUT_REDIRECT_URL = "login"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+# Cookies ignore ports, so the demo and other local Django sites would sign each other out.
+SESSION_COOKIE_NAME = "babysit_demo_session" if DEMO else "babysit_session"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_RESET_ON_SUCCESS = True
+AXES_VERBOSE = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a scope table has three for each action
+
+# django-q2 only carries task ids. Leases and retries are in babysit.cycle.tasks, so its own are set not
+# to interfere: `retry` must pass three timeouts, or a prefetched task is handed out twice.
+Q_CLUSTER = {
+    "name": "quick",
+    "orm": "default",
+    "workers": QUEUES["quick"],
+    "timeout": 2 * 3600,
+    "retry": 7 * 3600,
+    "queue_limit": 1,
+    "poll": 0.5,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "save_limit": -1,
+    "recycle": 200,
+    "scheduler": False,
+    "log_level": "WARNING",
+    "ALT_CLUSTERS": {"long": {"workers": QUEUES["long"]}},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "babysit.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}
