@@ -1,0 +1,73 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from babysit.pulls.models import Pull
+
+
+class Job(models.Model):
+    """A question for an agent or a person, about one head of one pull request."""
+
+    class End(models.TextChoices):
+        ACCEPTED = "accepted"
+        GAVE_UP = "gave_up"
+        WITHDRAWN = "withdrawn"  # no longer needed
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="jobs")
+    role = models.CharField(max_length=20)
+    key = models.CharField(max_length=40)  # equal keys ask the same question
+    head = models.CharField(max_length=64)
+    finding = models.BigIntegerField(null=True, db_index=True)
+    about = models.JSONField(default=dict)  # what the role needs besides; `path` and `files` serve the tools
+    created_at = models.DateTimeField(default=timezone.now)
+
+    worker = models.CharField(max_length=300, blank=True)
+    independent = models.BooleanField(default=False)  # Babysit started it, as a fresh conversation
+    claimed_at = models.DateTimeField(null=True)
+    claimed_until = models.DateTimeField(null=True)
+    brief = models.TextField(blank=True)
+    edits = models.JSONField(default=dict)  # path to text, or to null for a deleted file
+    refusals = models.PositiveSmallIntegerField(default=0)
+
+    end = models.CharField(max_length=10, choices=End, blank=True, db_index=True)
+    ended_at = models.DateTimeField(null=True)
+    note = models.TextField(blank=True)  # why it was given up
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["pull", "key"], condition=~models.Q(end="withdrawn"), name="one_job_per_question"
+            )
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+    @property
+    def is_claimed(self) -> bool:
+        return not self.end and self.claimed_until is not None and self.claimed_until > timezone.now()
+
+    @property
+    def own_calls(self) -> models.QuerySet["Call"]:
+        """Those of the present worker. What an earlier one read, this one has not."""
+        return self.calls.filter(at__gte=self.claimed_at, failed=False).order_by("pk")
+
+
+class Call(models.Model):
+    """A line of a job's transcript: a tool call, or a result that was handed in."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="calls")
+    at = models.DateTimeField(default=timezone.now)
+    tool = models.CharField(max_length=100)
+    arguments = models.JSONField()
+    answer = models.JSONField()
+    failed = models.BooleanField(default=False)
+
+
+class Spend(models.Model):
+    """What one attempt at a job used."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="spends")
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.DecimalField(max_digits=12, decimal_places=6, null=True)  # US dollars; null if unknown

@@ -1,0 +1,59 @@
+"""What a role and a tool are. Each role lives with its subject."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from babysit.agents.models import Job
+from babysit.errors import Problem
+
+
+class Refusal(Problem):
+    """A result failed a check. The job stays open, for a limited number of further tries."""
+
+
+class Shape(BaseModel):
+    """JSON from an agent."""
+
+    # Schemas are built on first use, since most commands need only one of them.
+    model_config = ConfigDict(defer_build=True, extra="forbid")
+
+
+class Tool(Shape):
+    """The fields are the arguments, and the docstring is what the agent is told."""
+
+    name: ClassVar[str]
+
+    def use(self, job: Job) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @classmethod
+    def describe(cls) -> dict[str, Any]:
+        schema = cls.model_json_schema()
+        return {"name": cls.name, "description": schema.pop("description"), "parameters": schema}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Role:
+    name: str
+    instructions: str
+    tools: tuple[type[Tool], ...]
+    result: type[Shape]
+    # Checks a result and raises Refusal, or records it inside `jobs.ending`. Returns what to tell the worker.
+    accept: Callable[[Job, Any], dict[str, Any]]
+    material: Callable[[Job], str] = lambda job: ""  # the part of the brief that only this role gets
+    give_up: Callable[[Job, str], None] = lambda job, reason: None  # runs in the transaction that ends it
+
+
+S = TypeVar("S", bound=Shape)
+
+
+def parse(shape: type[S], data: object) -> S:
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc'])) or 'the JSON'}: {fault['msg']}" for fault in error.errors())
+        fields = ", ".join(shape.model_fields) or "none"
+        raise Problem(f"That does not fit the schema. {'; '.join(faults)}. The fields are: {fields}.") from None

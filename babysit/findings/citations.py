@@ -1,0 +1,49 @@
+"""Checking a job's citations against the head commit and the job's own transcript."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field
+
+from babysit.agents import symbols
+from babysit.agents.models import Job
+from babysit.agents.roles import Shape
+from babysit.errors import Problem
+from babysit.findings import gates
+from babysit.pulls import access
+from babysit.text import lines
+
+SHOWN = 80  # lines on each side that are kept for the page
+
+
+class Citation(Shape):
+    path: str
+    line: int = Field(ge=1)
+    code: str = Field(description="That line exactly, without its number; or several lines starting there.")
+
+
+def check(job: Job, citations: Sequence[Citation]) -> tuple[list[dict[str, Any]], list[str]]:
+    """The citations with the code around them, to keep; and the gates' objections."""
+    mirror = access.mirror(job.pull, job.head)
+    reads = [call.answer for call in job.own_calls.filter(tool="read_file")]
+    kept, objections = [], []
+    for citation in citations:
+        path, line = citation.path.removeprefix("./"), citation.line
+        try:
+            source = mirror.read_text(job.head, path)
+        except Problem as problem:
+            objections.append(f"Echo: {problem}")
+            continue
+        rows = lines(source)
+        if line > len(rows):
+            objections.append(f"Echo: {path} has {len(rows)} lines on the head commit, so no line {line}.")
+            continue
+        symbol = symbols.enclosing(path, source, line)
+        read = {n for r in reads if r["path"] == path for n in range(r["start"], r["end"] + 1)}
+        cited = gates.Cited(path, line, citation.code, source, symbol, read)
+        objections += gates.echo(cited) or gates.anchor(cited)
+        context = 0 if symbol.is_function else 3
+        start, end = max(1, symbol.start - context, line - SHOWN), min(symbol.end + context, line + SHOWN)
+        around = {"start": start, "source": "\n".join(row[:500] for row in rows[start - 1 : end])}
+        kept.append({"path": path, "line": line, "code": citation.code, "symbol": symbol.name, **around})
+    return kept, objections + gates.evidence(citations, job.own_calls.filter(tool__in=["search", "lint"]).count())

@@ -1,0 +1,148 @@
+"""From a snapshot's comments to claims. Every comment ends up with claims, or with a reason for none."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from babysit.bots import known, reading
+from babysit.bots.values import Content, Stated
+from babysit.findings import placing
+from babysit.findings.models import Claim, Comment
+from babysit.github import values as github
+from babysit.pulls.models import Pull, Site
+from babysit.text import digest, one_line
+
+HEARD = {"OWNER", "MEMBER", "COLLABORATOR"}
+OWN_MARKER = re.compile(r"(?m)^<!-- babysit:[0-9a-f]+ -->\s*\Z")
+HELD = "Held: its author is no member, collaborator or known bot. Admit it in the console to have it checked."
+
+
+@dataclass(frozen=True)
+class Source:
+    comment: github.Comment
+    place: reading.Place
+    thread: github.Thread | None = None
+
+
+def marker(token: str) -> str:
+    """Ends each comment that Babysit posts, which tells it from what the same account writes by hand."""
+    return f"<!-- babysit:{token} -->"
+
+
+def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collection[str]) -> None:
+    """Call with the pull request locked."""
+    snapshot, declared = pull.snapshot, Site.load().known_bots.split()
+    paths = tuple(change["path"] for change in pull.latest_head.changes)
+    rows = {row.node_id: row for row in pull.comments.all()}
+    arrivals: list[placing.Arrival] = []
+    for source in _sources(snapshot):
+        comment, thread = source.comment, source.thread
+        row = rows.pop(comment.id, None) or Comment(pull=pull, node_id=comment.id, commit=comment.commit or pull.head)
+        bot = known.identify(comment.author, declared)
+        held = not (bot or _is_heard(comment.author, snapshot) or row.admitted == digest(comment.body))
+        if _is_own(comment, snapshot.viewer, own_urls):
+            held, silenced = False, "Babysit's own reply."
+        elif thread and thread.resolved and thread.id not in resolved_by_babysit:
+            held, silenced = False, "Its thread was resolved on GitHub."
+        else:
+            silenced = HELD if held else ""
+        taken_as = digest(comment.body, comment.url, silenced, bot and bot.name)
+        if taken_as == row.taken_as:
+            continue
+        content = Content(ignored=silenced) if silenced else reading.read(comment.body, bot, source.place, paths)
+        edited = bool(row.pk) and row.body != comment.body
+        row.place, row.thread, row.url = source.place, thread.id if thread else "", comment.url
+        row.author, row.is_bot, row.bot = comment.author.login, comment.author.is_bot, bot.name if bot else ""
+        row.body, row.created_at = comment.body, comment.created_at
+        row.ignored, row.held, row.taken_as = content.ignored, held, taken_as
+        row.save()
+        stated = [_located(claim, thread) for claim in content.claims]
+        commit = pull.head if edited else row.commit
+        arrivals += [placing.Arrival(claim, edited) for claim in _reconcile(row, stated, commit)]
+    for row in rows.values():
+        if row.taken_as:
+            row.ignored, row.held, row.taken_as = "It was deleted on GitHub.", False, ""
+            row.save()
+            _reconcile(row, [], pull.head)
+    placing.place(pull, arrivals)
+
+
+def ignored(pull: Pull) -> list[tuple[Comment, str]]:
+    """Each comment that is part of no finding, with the reason."""
+    comments = pull.comments.order_by("pk").prefetch_related("claims")
+    return [
+        (comment, comment.ignored or next(c.set_aside for c in comment.claims.all() if c.set_aside))
+        for comment in comments
+        if not any(claim.is_live for claim in comment.claims.all())
+    ]
+
+
+def new_claim(stated: Stated, comment: Comment | None, commit: str) -> Claim:
+    return Claim(
+        comment=comment,
+        key=_key(stated),
+        title=one_line(stated.title or _opening(stated.text)),
+        text=stated.text,
+        path=stated.path,
+        line=_plausible(stated.line),
+        end_line=_plausible(stated.end_line),
+        commit=commit,
+        severity=stated.severity,
+        category=stated.category,
+        suggestion=stated.suggestion,
+        whole=stated.whole,
+    )
+
+
+def _sources(snapshot: github.Snapshot) -> Iterator[Source]:
+    for thread in snapshot.threads:
+        for index, comment in enumerate(thread.comments):
+            yield Source(comment, "reply" if index else "thread", thread)
+    yield from (Source(comment, "review") for comment in snapshot.reviews)
+    yield from (Source(comment, "conversation") for comment in snapshot.conversation)
+
+
+def _is_heard(author: github.Author, snapshot: github.Snapshot) -> bool:
+    same_account = (author.login, author.is_bot) == (snapshot.author.login, snapshot.author.is_bot)
+    return (same_account and author.login != "ghost") or (not author.is_bot and author.association in HEARD)
+
+
+def _is_own(comment: github.Comment, viewer: str, own_urls: Collection[str]) -> bool:
+    found = OWN_MARKER.search(comment.body)
+    return bool(found and (known.bare(comment.author.login) == known.bare(viewer) or comment.url in own_urls))
+
+
+def _located(stated: Stated, thread: github.Thread | None) -> Stated:
+    if not thread or (stated.path and stated.line):
+        return stated
+    return replace(stated, path=thread.path, line=thread.start_line or thread.line, end_line=thread.line)
+
+
+def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Claim]:
+    """Retire the claims that the comment no longer makes, revive those it makes again, and return the new."""
+    wanted = {_key(claim): claim for claim in stated}
+    existing = list(comment.claims.select_related("finding"))
+    for claim in existing:
+        retired = "" if claim.key in wanted else comment.ignored or "An edit took it out of the comment."
+        if retired != claim.retired:
+            claim.retired = retired
+            claim.save(update_fields=["retired"])
+            news = f"retired. {retired}" if retired else "back."
+            comment.pull.record(f"A claim by {comment.author} is {news}", by="GitHub", finding=claim.finding_id)
+    known_keys = {claim.key for claim in existing}
+    return [new_claim(claim, comment, commit) for key, claim in wanted.items() if key not in known_keys]
+
+
+def _key(stated: Stated) -> str:
+    # A thread's line moves with every push, so only a place that the body itself gives could be used.
+    return digest(stated.text.split(), stated.path, stated.suggestion.split())
+
+
+def _opening(text: str) -> str:
+    """The first sentence, without Markdown's emphasis."""
+    first = next((line for line in text.splitlines() if re.search(r"\w", line)), text)
+    return re.split(r"(?<=\w\w[.?!])\s", re.sub(r"\*\*|^[#>\s]+|`", "", first), maxsplit=1)[0].removesuffix(".")
+
+
+def _plausible(line: int | None) -> int | None:
+    return line if line and 0 < line < 2**31 else None

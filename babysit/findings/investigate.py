@@ -1,0 +1,94 @@
+"""The investigate role."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from babysit.agents import jobs
+from babysit.agents.models import Job
+from babysit.agents.reading_tools import READ
+from babysit.agents.roles import Refusal, Role, Shape
+from babysit.findings import citations, gates, placing
+from babysit.findings.citations import Citation
+from babysit.findings.models import Claim, Finding
+
+INSTRUCTIONS = """\
+Decide what this finding is. A comment is a claim, not a fact: most do not hold up, and a reviewer's
+priority label decides nothing. Read the code before you judge, and follow it to its callers if need be.
+
+Verdicts:
+- candidate: it names a failure that running the code could show. Someone else will try to reproduce it, so
+  choose this even if you doubt the claim or think that it is already fixed. The `hypothesis` is all that
+  they get from you: the input or steps, the claimed result, and the correct result.
+- skip: a hypothetical that no real input reaches, a matter of style, or no problem at all.
+- disagree: a real concern, outside this pull request's scope or against the team's constraints.
+- unsure: the behaviour is real, but only a person can say whether it is a bug or intended.
+- request: a person (not a bot) asks for a change that no run can prove, such as a rename.
+
+For skip and disagree, `reason` is posted to the reviewer once a person approves it. Write it to them, in one
+to three plain sentences.
+
+Cite the lines that your verdict rests on. Each must come from `read_file` with `line`, in this job, and be
+copied exactly. Line numbers in comments may be out of date.
+
+Severity: critical (security, data corruption, a broken API), major (logic, error handling, production
+impact) or minor (clarity, upkeep).
+
+If some of the claims have another cause than the first, list their ids in `split`; they are then
+investigated apart, and your verdict covers the rest."""
+
+
+class Result(Shape):
+    verdict: Literal["candidate", "skip", "disagree", "unsure", "request"]
+    hypothesis: str | None = Field("", max_length=20_000)
+    reason: str | None = Field("", max_length=20_000)
+    severity: Literal["critical", "major", "minor"] | None = None
+    citations: list[Citation] = Field([], max_length=30)
+    split: list[int] = Field([], description="Ids of claims that have another cause.")
+
+
+def accept(job: Job, result: Result) -> dict[str, Any]:
+    finding = Finding.objects.get(pk=job.finding or 0)
+    claims = list(finding.claims.live().select_related("comment"))
+    kept, objections = citations.check(job, result.citations)
+    if result.verdict == "unsure" and not result.citations:
+        objections = []  # doubt needs no evidence
+    if objections := objections + _objections(result, finding, claims):
+        raise Refusal("\n".join(objections))
+    with jobs.ending(job):
+        if result.split:
+            placing.split([claim for claim in claims if claim.pk in result.split], job.worker)
+        facts = {name: getattr(result, name) or "" for name in ("hypothesis", "reason", "severity")}
+        _record(job, result.verdict, citations=kept, **facts)
+    return {"verdict": result.verdict}
+
+
+def give_up(job: Job, reason: str) -> None:
+    _record(job, "unsure", reason=f"The investigation reached no verdict. {reason}")
+
+
+def _objections(result: Result, finding: Finding, claims: list[Claim]) -> list[str]:
+    found, ids = [], {claim.pk for claim in claims}
+    if result.verdict == "candidate":
+        found += gates.severity(result.severity)
+        if not (result.hypothesis or "").strip():
+            found.append("A candidate needs a `hypothesis`: the input, the claimed result and the correct one.")
+    elif not (result.reason or result.hypothesis or "").strip():
+        found.append(f"Give the `reason` for {result.verdict}.")
+    if result.verdict == "request" and all(not claim.comment or claim.comment.is_bot for claim in claims):
+        found.append("Only a person can make a request. For a bot's matter of style, the verdict is skip.")
+    if result.split and finding.pinned:
+        found.append("A person grouped these claims, so they stay together. Leave `split` out.")
+    elif result.split and not set(result.split) < ids:
+        found.append(f"`split` takes some, not all, of this finding's claims: {sorted(ids)}.")
+    return found
+
+
+def _record(job: Job, verdict: str, **facts: Any) -> None:
+    finding = Finding.objects.get(pk=job.finding or 0)
+    finding.investigations.create(round=job.about["round"], job=job, verdict=verdict, **facts)
+    outcome = "" if verdict == "candidate" else verdict
+    job.pull.record(f"Investigated: {verdict}.", by=job.worker, finding=finding.pk, outcome=outcome)
+
+
+ROLE = Role(name="investigate", instructions=INSTRUCTIONS, tools=READ, result=Result, accept=accept, give_up=give_up)

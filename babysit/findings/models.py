@@ -1,0 +1,140 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from babysit.agents.models import Job
+from babysit.pulls.models import Pull
+
+
+class Comment(models.Model):
+    """A comment as last seen. Snapshots keep its earlier texts."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="comments")
+    node_id = models.CharField(max_length=100)
+    place = models.CharField(max_length=15)  # thread, reply, review or conversation
+    thread = models.CharField(max_length=100, blank=True)
+    url = models.TextField()
+    author = models.CharField(max_length=100, db_index=True)
+    is_bot = models.BooleanField(default=False)
+    bot = models.CharField(max_length=100, blank=True)  # the name of a known bot
+    body = models.TextField()
+    commit = models.CharField(max_length=64)  # the one that was reviewed
+    created_at = models.DateTimeField()
+    ignored = models.TextField(blank=True)  # why it has no claims
+    held = models.BooleanField(default=False)
+    admitted = models.CharField(max_length=40, blank=True)  # digest of the body that a person let in
+    taken_as = models.CharField(max_length=40, blank=True)  # digest of all that its claims were made from
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pull", "node_id"], name="one_row_per_comment")]
+
+
+class Finding(models.Model):
+    """The claims that share a cause.
+
+    Reopening starts a new round. Rulings from earlier rounds stay on the record and no longer count.
+    """
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="findings")
+    title = models.TextField()
+    path = models.TextField(blank=True)
+    line = models.PositiveIntegerField(null=True)
+    round = models.PositiveIntegerField(default=1)
+    reopened_because = models.TextField(blank=True)
+    pinned = models.BooleanField(default=False)  # a person chose its claims, so no agent regroups them
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("finding", args=[self.pk])
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.path and self.line else self.path
+
+    @property
+    def label(self) -> str:
+        return f"[{self.place}] {self.title}" if self.path else self.title
+
+    def reopen(self, because: str, by: object = "Babysit") -> None:
+        """Also for any change to its claims, so that none takes a verdict reached about another."""
+        self.round += 1
+        if self.investigations.exists() or self.pull.events.filter(finding=self.pk).exclude(outcome="").exists():
+            self.reopened_because = because
+            self.pull.record(f"Reopened. {because}", by=by, finding=self.pk)
+        self.save(update_fields=["round", "reopened_because"])
+
+
+class ClaimSet(models.QuerySet["Claim"]):
+    def live(self) -> "ClaimSet":
+        return self.filter(retired="", set_aside="")
+
+
+class Claim(models.Model):
+    """One problem, stated in one comment or by Babysit's own review."""
+
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="claims")
+    comment = models.ForeignKey(Comment, models.CASCADE, null=True, related_name="claims")
+    key = models.CharField(max_length=40)  # equal while an edit leaves the claim as it was
+    title = models.TextField()
+    text = models.TextField()
+    path = models.TextField(blank=True)
+    line = models.PositiveIntegerField(null=True)
+    end_line = models.PositiveIntegerField(null=True)
+    commit = models.CharField(max_length=64)  # the one that it is about
+    severity = models.TextField(blank=True)  # the reviewer's label, which decides nothing
+    category = models.TextField(blank=True)
+    suggestion = models.TextField(blank=True)
+    whole = models.BooleanField(default=False)
+    retired = models.TextField(blank=True)  # what happened on GitHub
+    set_aside = models.TextField(blank=True)  # what the group job made of it
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = ClaimSet.as_manager()
+
+    @property
+    def is_live(self) -> bool:
+        return not self.retired and not self.set_aside
+
+    @property
+    def author(self) -> str:
+        return self.comment.author if self.comment else "babysit"
+
+
+class Investigation(models.Model):
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="investigations")
+    round = models.PositiveIntegerField()
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+    verdict = models.CharField(max_length=10)
+    hypothesis = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+    severity = models.CharField(max_length=10, blank=True)
+    rule = models.TextField(blank=True)
+    citations = models.JSONField(default=list)  # path, line, code, and the symbol's start and source
+
+
+class Decision(models.Model):
+    """A person's word on a finding."""
+
+    class Kind(models.TextChoices):
+        DISMISS = "dismissed"
+        DEFER = "deferred"
+        FIX = "fix_anyway"
+        UNDO = "undone"
+
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="decisions")
+    round = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=Kind)
+    reason = models.TextField(blank=True)
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+
+class Hint(models.Model):
+    """A person's advice, with which a job is done again."""
+
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="hints")
+    role = models.CharField(max_length=20)
+    text = models.TextField(blank=True)
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,103 @@
+"""Putting claims into findings, and moving them between findings. Call with the pull request locked."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from babysit.errors import Problem
+from babysit.findings import grouping
+from babysit.findings.models import Claim, Finding
+from babysit.pulls.models import Pull
+
+
+@dataclass(frozen=True)
+class Arrival:
+    claim: Claim  # not saved yet
+    edited: bool = False  # it comes from an edit, so it counts even if it resembles what it replaces
+
+
+def place(pull: Pull, arrivals: Sequence[Arrival]) -> None:
+    replies = [a.claim for a in arrivals if a.claim.comment and a.claim.comment.place == "reply"]
+    _group(pull, [a for a in arrivals if not (a.claim.comment and a.claim.comment.place == "reply")])
+    for reply in replies:
+        _follow_up(pull, reply)
+
+
+def split(claims: Sequence[Claim], by: object, *, pin: bool = False) -> Finding:
+    """Move claims of one finding into a finding of their own."""
+    source = claims[0].finding
+    staying = source.claims.live().exclude(pk__in=[claim.pk for claim in claims]).order_by("pk").first()
+    if not staying:
+        raise Problem("That would leave the finding empty. Keep at least one claim in it.")
+    source.title, source.path, source.line, source.pinned = staying.title, staying.path, staying.line, pin
+    source.save(update_fields=["title", "path", "line", "pinned"])
+    finding = found(source.pull, claims, pinned=pin)
+    source.pull.record(f"Split finding {finding.pk} off.", by=by, finding=source.pk)
+    return finding
+
+
+def merge(into: Finding, other: Finding, by: object, *, pin: bool = False) -> None:
+    if into.pk == other.pk or into.pull_id != other.pull_id:
+        raise Problem("Choose another finding of the same pull request.")
+    other.claims.update(finding=into)
+    into.pinned = into.pinned or pin
+    into.save(update_fields=["pinned"])
+    into.pull.record(f"Merged into finding {into.pk}.", by=by, finding=other.pk)
+    into.reopen(f"Finding {other.pk} was merged into it.", by)
+
+
+def found(pull: Pull, claims: Sequence[Claim], *, pinned: bool = False) -> Finding:
+    lead = next((claim for claim in claims if claim.path), claims[0])
+    finding = pull.findings.create(title=lead.title, path=lead.path, line=lead.line, pinned=pinned)
+    for claim in claims:
+        claim.finding = finding
+        claim.save()
+    return finding
+
+
+def _group(pull: Pull, arrivals: Sequence[Arrival]) -> None:
+    if not arrivals:
+        return
+    # Retired claims take part, so that a problem raised again finds its earlier ruling.
+    earlier = Claim.objects.filter(finding__pull=pull, set_aside="").exclude(comment__place="reply")
+    claims = [*earlier.select_related("comment", "finding").order_by("pk"), *(a.claim for a in arrivals)]
+    first_new = len(claims) - len(arrivals)
+    groups = defaultdict(list)
+    for index, claim in enumerate(claims[:first_new]):
+        groups[claim.finding_id].append(index)
+    items = [_item(claim) for claim in claims]
+    for group in grouping.propose(items, list(groups.values())):
+        old, new = [i for i in group if i < first_new], [i for i in group if i >= first_new]
+        if not old:
+            finding = found(pull, [claims[index] for index in new])
+            pull.record(f"New finding: {finding.label}", by=claims[new[0]].author, finding=finding.pk)
+            continue
+        finding, news = claims[old[0]].finding, []
+        for index in new:
+            claims[index].finding = finding
+            claims[index].save()
+            repeats = any(grouping.is_repeat(items[index], items[other]) for other in old)
+            if repeats and not arrivals[index - first_new].edited:
+                pull.record("Raised again; the earlier ruling stands.", by=claims[index].author, finding=finding.pk)
+            else:
+                news.append(claims[index].author)
+        if news:
+            finding.reopen(f"A new or changed claim by {news[0]} joined it.")
+
+
+def _follow_up(pull: Pull, reply: Claim) -> None:
+    """A reply belongs with the claim that opened its thread."""
+    assert reply.comment
+    in_thread = Claim.objects.live().filter(comment__pull=pull, comment__thread=reply.comment.thread)
+    if opening := in_thread.order_by("pk").first():
+        reply.finding = opening.finding
+        reply.save()
+        opening.finding.reopen(f"{reply.author} replied in the thread.")
+    else:
+        found(pull, [reply])
+
+
+def _item(claim: Claim) -> grouping.Item:
+    # An unread body may hold many problems, so its words say nothing about any one of them.
+    unread = claim.whole and len(claim.text) > 2_000
+    return grouping.Item(claim.key if unread else claim.text, claim.author, claim.path, claim.line, claim.commit)

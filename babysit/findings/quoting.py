@@ -1,0 +1,29 @@
+"""Claims and investigations as they appear in a brief."""
+
+import json
+
+from babysit.findings.models import ClaimSet, Investigation
+from babysit.text import clip, fenced
+
+
+def quote_claims(claims: ClaimSet, room: int = 20_000, room_if_whole: int = 66_000) -> str:
+    quoted = []
+    for claim in claims.select_related("comment").order_by("pk"):
+        comment = claim.comment
+        kind = "Babysit's own review" if not comment else "a bot" if comment.is_bot else "a person"
+        facts = [f"Claim {claim.pk}, by {claim.author} ({kind})", f"made on commit {claim.commit[:7]}"]
+        if claim.path:
+            facts.append(f"at {json.dumps(claim.path, ensure_ascii=False)} line {claim.line or '(none)'}")
+        if comment and comment.place == "reply":
+            facts.append("a reply in the thread")
+        if claim.whole:
+            facts.append("kept whole")
+        text = claim.text + (f"\n\nSuggested change:\n{claim.suggestion}" if claim.suggestion else "")
+        quoted.append(f"{', '.join(facts)}:\n{fenced(clip(text, room_if_whole if claim.whole else room))}")
+    return "\n\n".join(quoted)
+
+
+def quote_investigation(investigation: Investigation) -> str:
+    parts = [f"Verdict: {investigation.verdict}", investigation.hypothesis, investigation.reason]
+    parts += [f"{cited['path']}:{cited['line']}: {cited['code']}" for cited in investigation.citations]
+    return fenced("\n".join(filter(None, parts)))

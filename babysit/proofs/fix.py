@@ -1,0 +1,99 @@
+"""The fix role."""
+
+from typing import Any
+
+from pydantic import Field
+
+from babysit import limits
+from babysit.agents import jobs
+from babysit.agents.models import Job
+from babysit.agents.reading_tools import READ
+from babysit.agents.roles import Refusal, Role, Shape
+from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, edits_as_patch
+from babysit.git import history, patches, trees
+from babysit.proofs import drafts, prove, trials
+from babysit.proofs.models import Fix, FixCheck, Proof
+from babysit.pulls import access
+from babysit.text import fenced
+
+INSTRUCTIONS = """\
+Draft the smallest change that removes the cause, in the style of the code around it. Change nothing else,
+and keep to the team's constraints. A person will read the diff before anything is pushed.
+
+- Edit with `edit_file` and `write_file`, and try the result with `run`. Or hand in a unified diff as `patch`.
+- If there is a proof, it must pass on your change, unaltered. Its files are in place for `run`; they are not
+  committed. Only if the fix must change a signature, hand in an amended `proof`, which must still fail on
+  the head.
+- If the project has tests, add a regression test among them, and give the command that runs it as `test`.
+  The engine checks that it fails without the fix and passes with it. Do not weaken or delete existing tests.
+- Write `message` as a commit message in the style of the repository's log."""
+
+
+class Result(Shape):
+    message: str = Field(pattern=r"\S", max_length=10_000)
+    patch: str | None = Field(None, max_length=limits.PATCH, description="Without it, your edits are used.")
+    test: str | None = Field(None, max_length=LONGEST_COMMAND, description="Runs the regression test.")
+    proof: prove.Result | None = Field(None, description="An amended proof.")
+
+
+def accept(job: Job, result: Result) -> dict[str, Any]:
+    proof = Proof.objects.filter(pk=job.about.get("proof")).first()
+    amended = _amended(job, proof, result.proof) if result.proof else None
+    fix = Fix(pull=job.pull, finding_id=job.finding, job=job, proof=amended.proof if amended else proof)
+    fix.message, fix.patch, fix.test = result.message.strip(), _patch(job, result.patch), result.test or ""
+    checked = drafts.check(fix, job.head)
+    if checked.check.state in (FixCheck.State.UNSOUND, FixCheck.State.CONTAINED):
+        raise Refusal(checked.check.reason)
+    with jobs.ending(job):
+        if amended:
+            amended.save(announce=False)
+        fix.save()
+        checked.save(fix)
+        job.pull.record(f"Drafted a fix: {fix.message.splitlines()[0]}", by=job.worker, finding=job.finding)
+    return {"files": [file.path for file in patches.parse(fix.patch)], "check": checked.check.state}
+
+
+def material(job: Job) -> str:
+    mirror = access.mirror(job.pull, job.head)
+    log = "\n".join(history.subjects(mirror, job.head))
+    has_tests = any(patches.is_test(path) for path in mirror.files(job.head))
+    parts = [f"## The repository's log\n{fenced(log)}", f"The project has {'' if has_tests else 'no '}tests."]
+    if proof := Proof.objects.filter(pk=job.about.get("proof")).first():
+        observed = proof.verdicts.filter(head=job.head).latest("pk").observed
+        parts.append(f"## The proof\n{prove.quote_proof(proof)}\nIts output on the head:\n{fenced(observed)}")
+    if earlier := Fix.objects.filter(pk=job.about.get("replaces")).first():
+        why = fenced(job.about["because"])
+        parts.append(f"## An earlier draft\n{fenced(earlier.patch, 'diff')}\nIt must be drafted again:\n{why}")
+    return "\n\n".join(parts)
+
+
+def _patch(job: Job, given: str | None) -> str:
+    mirror = access.mirror(job.pull, job.head)
+    try:
+        patch = trees.patch_between(mirror, job.head, trees.patched(mirror, job.head, given)) if given else ""
+    except trees.DoesNotApply as problem:
+        raise Refusal(f"{problem}\nOr use edit_file, and leave `patch` out.") from None
+    if not (patch := patch if given else edits_as_patch(job)):
+        raise Refusal("The fix changes nothing. Edit a file, or give a `patch`.")
+    return patch
+
+
+def _amended(job: Job, original: Proof | None, result: prove.Result) -> trials.Judged:
+    if not original:
+        raise Refusal("There is no proof to amend. Leave `proof` out.")
+    result.target = result.target or original.target
+    judged = prove.examine(original.finding, job.head, result, job.worker, job)
+    if judged.verdict.outcome != "reproduced":
+        raise Refusal(f"An amended proof must itself reproduce on the head. {judged.verdict.reason}")
+    judged.proof.amends = original
+    return judged
+
+
+ROLE = Role(
+    name="fix",
+    instructions=INSTRUCTIONS,
+    tools=(*READ, *EDIT, RunCommand),
+    result=Result,
+    accept=accept,
+    material=material,
+)

@@ -1,0 +1,80 @@
+from django.db import models
+from django.utils import timezone
+
+from babysit.agents.models import Job
+from babysit.environments.models import Obstacle, Run
+from babysit.findings.models import Finding
+from babysit.pulls.models import Pull
+
+
+class Proof(models.Model):
+    """Files, a command and two markers; or the reason why nothing can be run."""
+
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="proofs")
+    round = models.PositiveIntegerField()
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
+    author = models.CharField(max_length=300)
+    created_at = models.DateTimeField(default=timezone.now)
+    files = models.JSONField(default=dict)
+    command = models.TextField(blank=True)
+    fails_with = models.TextField(blank=True)
+    passes_with = models.TextField(blank=True)
+    target = models.TextField(blank=True)
+    flip = models.TextField(blank=True)
+    timing = models.BooleanField(default=False)
+    unable = models.TextField(blank=True)
+    obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")  # behind `unable`
+    rejected = models.BooleanField(default=False)  # sent back to its prover
+    amends = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # it came with a fix
+
+
+class Verdict(models.Model):
+    """What the proof rule made of a proof on one head."""
+
+    proof = models.ForeignKey(Proof, models.CASCADE, related_name="verdicts")
+    head = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now)
+    outcome = models.CharField(max_length=20)
+    reason = models.TextField()
+    flipped = models.BooleanField(default=False)
+    failed_on = models.CharField(max_length=64, blank=True)
+    fixed_by = models.CharField(max_length=64, blank=True)
+    on_base = models.CharField(max_length=10, blank=True)
+    observed = models.TextField(blank=True)  # the end of the last run's output on the head
+    obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")
+    runs = models.ManyToManyField(Run, related_name="+")
+
+    @property
+    def passes(self) -> bool:
+        return self.outcome in ("not_reproduced", "already_fixed")
+
+
+class Fix(models.Model):
+    """A draft: a patch and a commit message. It has no proof if a person or a failed check asked for it."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="fixes")
+    finding = models.ForeignKey(Finding, models.CASCADE, null=True, related_name="fixes")
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    proof = models.ForeignKey(Proof, models.CASCADE, null=True, related_name="+")
+    message = models.TextField()
+    patch = models.TextField()
+    test = models.TextField(blank=True)  # the command that runs its regression test
+    sent_back = models.TextField(blank=True)  # why it must be drafted again
+
+
+class FixCheck(models.Model):
+    """How a draft fix fares on one head."""
+
+    class State(models.TextChoices):
+        SOUND = "sound"  # it applies, and its proof, if any, passes
+        UNSOUND = "unsound"
+        CONTAINED = "contained"  # the head has this change already
+        UNABLE = "unable"
+
+    fix = models.ForeignKey(Fix, models.CASCADE, related_name="checks")
+    head = models.CharField(max_length=64)
+    state = models.CharField(max_length=10, choices=State)
+    reason = models.TextField(blank=True)
+    undoes = models.JSONField(default=list)  # commits of the pull request that it would take back
+    obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")
+    runs = models.ManyToManyField(Run, related_name="+")

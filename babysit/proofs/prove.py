@@ -1,0 +1,135 @@
+"""The prove role, and proofs that people bring."""
+
+from typing import Any, Self
+
+from django.db import transaction
+from pydantic import Field, model_validator
+
+from babysit import limits
+from babysit.agents import jobs
+from babysit.agents.models import Job
+from babysit.agents.reading_tools import READ
+from babysit.agents.roles import Refusal, Role, Shape
+from babysit.agents.working_tools import LONGEST_COMMAND, RunCommand, checked_files
+from babysit.environments import obstacles
+from babysit.errors import Problem
+from babysit.findings.models import Finding
+from babysit.git import trees
+from babysit.proofs import trials
+from babysit.proofs.models import Proof, Verdict
+from babysit.pulls import access
+from babysit.pulls.models import Pull
+from babysit.text import fenced
+
+INSTRUCTIONS = """\
+Try to reproduce the hypothesis by running the real code. Showing that it does not fail is as useful as
+showing that it does. Hand in a proof: new `files`, a shell `command` run from the repository's root, and two
+literal texts. The engine runs it, and the engine decides the outcome.
+
+- When the claimed failure happens, print `fails_with` and exit non-zero.
+- When the code behaves correctly, print `passes_with` and exit zero. Check for the correct result itself, since
+  a fix will be held to this.
+- In any other case print neither: a failed import, a precondition that is not met, some other error.
+  Print what you observed too; people will read it.
+- Load the `target`, the one file said to hold the fault (by default, the finding's). As a control, the engine
+  breaks that file's syntax, and your proof must then print neither marker. So do not grep the source, test a
+  copy, or take any error for the bug. Do not change existing files, the target least of all.
+- If the proof passes, add a `flip`: a small unified diff that plants the claimed bug, under which the proof
+  fails. Without one the thread cannot be resolved. If the target is missing or is not source code, a flip is
+  required whichever way the proof goes, and must give the opposite verdict.
+- Set `timing` for a race: it then gets up to 20 runs. For a hang, put `timeout` in the command.
+- The sandbox has no network. Try things with the `run` tool first; it takes your files and the flip.
+
+If nothing that can be run here would show it, hand in {"unable": "the reason"}."""
+
+
+class Result(Shape):
+    files: dict[str, str] = Field({}, description="New files: path to text.")
+    command: str = Field("", max_length=LONGEST_COMMAND)
+    fails_with: str = Field("", max_length=1_000)
+    passes_with: str = Field("", max_length=1_000)
+    target: str | None = None
+    flip: str | None = Field(None, max_length=limits.PATCH)
+    timing: bool = False
+    unable: str | None = Field(None, max_length=20_000, description="In place of all the rest.")
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        missing = [name for name in ("command", "fails_with", "passes_with") if not getattr(self, name).strip()]
+        if not self.unable and missing:
+            raise ValueError(f"a proof needs {', '.join(missing)}; or give only `unable`")
+        if not self.unable and self.fails_with == self.passes_with:
+            raise ValueError("fails_with and passes_with must differ")
+        return self
+
+
+def examine(finding: Finding, head: str, result: Result, author: object, job: Job | None = None) -> trials.Judged:
+    """Run a proof that was handed in. Nothing but its runs is saved."""
+    proof = Proof(finding=finding, round=finding.round, job=job, author=str(author))
+    if result.unable:
+        proof.unable, proof.obstacle = result.unable, obstacles.standing(finding.pull.repository).first()
+        return trials.Judged(proof, Verdict(head=head, outcome="unable", reason=result.unable))
+    mirror = access.mirror(finding.pull, head)
+    existing = mirror.files(head)
+    proof.files = checked_files(result.files, existing)
+    proof.target = trees.check_path(result.target, existing) if result.target else finding.path
+    proof.command, proof.fails_with, proof.passes_with = result.command, result.fails_with, result.passes_with
+    proof.flip, proof.timing = result.flip or "", result.timing
+    for path, text in proof.files.items():
+        if path == proof.target or (path in existing and mirror.read(head, path) != text.encode()):
+            what = f"The target was changed: the proof writes {path}" if path == proof.target else f"{path} exists"
+            reason = f"{what}. A proof may only add new files."
+            return trials.Judged(proof, Verdict(head=head, outcome="unable", reason=reason))
+    return trials.judge(proof, head)
+
+
+def bring(finding: Finding, result: Result, author: object) -> Verdict:
+    """A proof from a person, in place of any waiting job or earlier proof."""
+    if not finding.pull.head:
+        raise Problem("The pull request has not been read yet. Run `babysit sync` first.")
+    judged = examine(finding, finding.pull.head, result, author)
+    with transaction.atomic():
+        Pull.lock(finding.pull_id)
+        judged.save(author)
+    return judged.verdict
+
+
+def accept(job: Job, result: Result) -> dict[str, Any]:
+    judged = examine(Finding.objects.get(pk=job.finding or 0), job.head, result, job.worker, job)
+    verdict = judged.verdict
+    if verdict.outcome == "unable" and not result.unable and not verdict.obstacle:
+        judged.proof.rejected = True
+        with transaction.atomic():
+            judged.save(announce=False)
+        output = f"\nOutput on the head:\n{fenced(verdict.observed)}" if verdict.observed else ""
+        raise Refusal(verdict.reason + output)
+    with jobs.ending(job):
+        judged.save(job.worker)
+    return {"outcome": verdict.outcome, "reason": verdict.reason}
+
+
+def give_up(job: Job, reason: str) -> None:
+    examine(Finding.objects.get(pk=job.finding or 0), job.head, Result(unable=reason[:20_000]), job.worker, job).save()
+
+
+def quote_proof(proof: Proof) -> str:
+    parts = [f"Command:\n{fenced(proof.command)}"]
+    parts += [f"File {path}:\n{fenced(text)}" for path, text in proof.files.items()]
+    parts.append(fenced(f"fails_with: {proof.fails_with}\npasses_with: {proof.passes_with}\ntarget: {proof.target}"))
+    return "\n".join(parts)
+
+
+def material(job: Job) -> str:
+    earlier = Proof.objects.filter(finding=job.finding, rejected=False, unable="").last()
+    return f"## An earlier proof, to reuse if it fits\n{quote_proof(earlier)}" if earlier else ""
+
+
+ROLE = Role(
+    name="prove",
+    instructions=INSTRUCTIONS,
+    tools=(*READ, RunCommand),
+    result=Result,
+    accept=accept,
+    material=material,
+    give_up=give_up,
+)

@@ -1,0 +1,162 @@
+"""The proof rule: what runs of a proof amount to."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Literal, Protocol
+
+from babysit.text import plain
+
+TIMING_RUNS = 20
+# Languages in which a leading ")( " stops the file from loading. In PHP, Vue or YAML it is just more text.
+SOURCE = re.compile(
+    r"\.(py|[cm]?[jt]s|[jt]sx|go|rs|exs?|erl|(ba|z|k)?sh|swift|rb|p[lm]|lua|java|kts?|scala|cs|dart|zig"
+    r"|[ch]|cc|[ch]pp|cxx|mm?|hs|ml|jl|[rR])"
+)
+
+Says = Literal["fails", "passes", "nothing"]
+
+
+@dataclass(frozen=True)
+class Observation:
+    says: Says
+    why: str = ""  # why it says nothing
+
+
+class Trial(Protocol):
+    """Runs the proof once: on the head, unless told otherwise."""
+
+    def __call__(self, label: str, *, commit: str = "", patch: str = "", broken: bool = False) -> Observation: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    target: str
+    target_is_source: bool
+    timing: bool = False
+    flip: str = ""
+    flip_is_known: bool = False  # by a delivered fix, or on an earlier head
+    reviewed: Sequence[str] = ()  # earlier commits on which the claim may have held
+    merge_base: str = ""
+
+
+@dataclass(frozen=True)
+class Ruling:
+    outcome: Literal["reproduced", "not_reproduced", "already_fixed", "unable"]
+    reason: str
+    flipped: bool = False
+    failed_on: str = ""  # for already_fixed, the reviewed commit
+    on_base: Says | Literal[""] = ""
+
+
+def is_source(path: str, start: bytes) -> bool:
+    return bool(SOURCE.fullmatch(PurePosixPath(path).suffix)) or start.startswith(b"#!")
+
+
+def observe(
+    *,
+    exit_code: int | None,
+    output: str,
+    fails_with: str,
+    passes_with: str,
+    sources: Iterable[str],
+    stopped: str = "",
+    changed_target: bool = False,
+) -> Observation:
+    """What one run says. `sources` are the proof's files and its command."""
+    if stopped:
+        hint = " If a hang is the claim, put `timeout` in the command." if stopped == "time" else ""
+        limit = "time limit (timeout)" if stopped == "time" else f"limit on {stopped}"
+        return Observation("nothing", f"The run was stopped at the sandbox's {limit}.{hint}")
+    if changed_target:
+        return Observation("nothing", "The target was changed during the run. A proof must leave it alone.")
+    marker, name = (passes_with, "passes_with") if exit_code == 0 else (fails_with, "fails_with")
+    seen = _lead_ins(marker, plain(output))
+    if seen - {lead for source in sources for lead in _lead_ins(marker, source) if len(lead) == 3}:
+        return Observation("passes" if exit_code == 0 else "fails")
+    how = "only where it quotes the proof, as a traceback does" if seen else "nowhere"
+    return Observation("nothing", f"The command exited with {exit_code}, and its output has `{name}` {how}.")
+
+
+def repeat(trial: Trial, label: str, timing: bool, *, commit: str = "", patch: str = "") -> Observation:
+    """Two runs that agree. For a claim about timing, two failures, or twenty passes."""
+    most, failures = TIMING_RUNS if timing else 2, 0
+    for _ in range(most):
+        seen = trial(label, commit=commit, patch=patch)
+        failures += seen.says == "fails"
+        if seen.says == "nothing" or failures == 2:
+            return seen
+    if not failures:
+        return Observation("passes")
+    hint = "" if timing else " If the claim is about timing, set `timing`."
+    return Observation("nothing", f"The runs disagree: one of {most} failed.{hint}")
+
+
+def judge(case: Case, trial: Trial) -> Ruling:
+    head = repeat(trial, "head", case.timing)
+    if head.says == "nothing":
+        return Ruling("unable", head.why)
+    if case.target_is_source and (control := trial("control", broken=True)).says != "nothing":
+        return Ruling(
+            "unable",
+            f"The control gave a verdict: the proof {control.says} even with {case.target} broken, so it never "
+            "loaded that file. It may print its marker regardless, grep the source, test a copy, or take any "
+            "error for the bug.",
+        )
+    ruling = _failing(case, trial) if head.says == "fails" else _passing(case, trial)
+    if case.target_is_source or ruling.flipped:
+        return ruling
+    what = f"{case.target} is missing or is not source code" if case.target else "The proof names no target"
+    opposite = "passes" if head.says == "fails" else "fails"
+    given = " The one given does not do that." if case.flip else ""
+    return Ruling(
+        "unable", f"{what}, so there is no control. It needs a flip: a patch under which it {opposite}.{given}"
+    )
+
+
+def first_passing(commits: Sequence[str], trial: Trial, timing: bool) -> str:
+    """The commit that fixed it, among those after a failing one; the last is known to pass.
+    Empty if commits on which the proof says nothing leave it open."""
+    low, high = 0, len(commits) - 1
+    silent: set[int] = set()
+    while len(silent) < 8 and (left := [index for index in range(low, high) if index not in silent]):
+        middle = left[len(left) // 2]
+        says = repeat(trial, "bisect", timing, commit=commits[middle]).says
+        if says == "nothing":
+            silent.add(middle)
+        else:
+            low, high = (low, middle) if says == "passes" else (middle + 1, high)
+    return commits[high] if low == high else ""
+
+
+def _failing(case: Case, trial: Trial) -> Ruling:
+    ruling = Ruling("reproduced", "The proof failed twice on the head.", flipped=case.flip_is_known)
+    # A draft fix will flip it. Only where no control can be run is a flip needed now.
+    if not case.target_is_source and not ruling.flipped:
+        ruling = replace(ruling, flipped=_flips(case, trial, "passes"))
+    if case.merge_base:
+        commit = case.merge_base
+        base = repeat(trial, "base", True, commit=commit) if case.timing else trial("base", commit=commit)
+        ruling = replace(ruling, on_base=base.says)
+    return ruling
+
+
+def _passing(case: Case, trial: Trial) -> Ruling:
+    passed = f"The proof passed {f'all {TIMING_RUNS} times' if case.timing else 'twice'} on the head"
+    for commit in case.reviewed:
+        if repeat(trial, "reviewed", case.timing, commit=commit).says == "fails":
+            return Ruling("already_fixed", f"{passed}, and fails on {commit[:7]}.", flipped=True, failed_on=commit)
+    if case.flip_is_known or _flips(case, trial, "fails"):
+        return Ruling("not_reproduced", f"{passed}, and it fails when the claimed bug is there.", flipped=True)
+    lack = "Its flip does not apply or did not make it fail" if case.flip else "It has no flip"
+    return Ruling("not_reproduced", f"{passed}. {lack}, so nothing shows that it would have caught the bug.")
+
+
+def _flips(case: Case, trial: Trial, to: Says) -> bool:
+    return bool(case.flip) and repeat(trial, "flip", case.timing, patch=case.flip).says == to
+
+
+def _lead_ins(marker: str, text: str) -> set[str]:
+    """The three characters before each occurrence."""
+    return {text[max(0, found.start() - 3) : found.start()] for found in re.finditer(re.escape(marker), text)}
