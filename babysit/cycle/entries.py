@@ -1,0 +1,73 @@
+"""From a finding's facts to what the plan needs to know of it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from babysit.cycle.facts import Facts
+from babysit.cycle.outcomes import Standing
+from babysit.scope import wording
+from babysit.scope.values import Draft, Entry, Source
+
+SERIOUS = re.compile(r"(?i)critical|major|high|important|\bp[01]\b")
+
+
+def entry(facts: Facts, standing: Standing) -> Entry:
+    investigation, verdict = facts.investigation, standing.verdict
+    severities = [investigation.severity if investigation else "", *(claim.severity for claim in facts.claims)]
+    return Entry(
+        finding=facts.finding.pk,
+        title=facts.finding.title,
+        outcome=standing.outcome,
+        sources=tuple(_sources(facts)),
+        statement=_statement(facts, standing),
+        flipped=bool(verdict and verdict.flipped),
+        serious=any(SERIOUS.search(severity) for severity in severities),
+        draft=draft(standing, nth=len(facts.pushes) + 1, drafts=len(facts.fixes)),
+        pushes=len(facts.pushes),
+    )
+
+
+def draft(standing: Standing, *, nth: int = 1, drafts: int = 1) -> Draft | None:
+    fix, check = standing.fix, standing.check
+    if standing.stage != "drafted" or not fix or not check:
+        return None
+    proven, undoes = bool(fix.proof_id), tuple(check.undoes)
+    return Draft(fix=fix.pk, message=fix.message, patch=fix.patch, proven=proven, nth=nth, drafts=drafts, undoes=undoes)
+
+
+def _sources(facts: Facts) -> Iterator[Source]:
+    grouped = defaultdict(list)
+    for claim in facts.claims:
+        if claim.comment:  # Babysit's own review is answered nowhere
+            grouped[claim.comment.thread or claim.comment.node_id].append((claim.pk, claim.comment))
+    for key, members in grouped.items():
+        last = members[-1][1]
+        yield Source(
+            key=key,
+            is_thread=bool(last.thread),
+            author=last.author,
+            url=last.url,
+            known_bot=all(comment.bot for _, comment in members),
+            claims=tuple(pk for pk, _ in members),
+        )
+
+
+def _statement(facts: Facts, standing: Standing) -> str:
+    """The words must not change with the head, or every push would void the approved replies."""
+    if standing.stage not in ("drafted", "settled"):
+        return ""
+    if standing.fix and (standing.stage == "drafted" or standing.outcome == "fixed"):
+        return wording.fixed(proven=bool(standing.fix.proof_id))
+    if verdict := standing.verdict:
+        alike = (verdict.proof_id, verdict.outcome, verdict.flipped)
+        first = next(v for v in facts.verdicts if (v.proof_id, v.outcome, v.flipped) == alike)
+        if verdict.outcome == "already_fixed":
+            return wording.already_fixed(verdict.fixed_by, first.failed_on, first.head)
+        return wording.not_reproduced(first.head, first.proof.command, first.observed, flipped=first.flipped)
+    if standing.outcome == "already_fixed":
+        return wording.already_made()
+    if facts.decision:
+        return wording.explained(standing.outcome, facts.decision.reason)
+    assert facts.investigation
+    return wording.explained(standing.outcome, facts.investigation.reason or facts.investigation.hypothesis)

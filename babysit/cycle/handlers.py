@@ -1,0 +1,72 @@
+"""What each kind of task does. Each is safe to run twice."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from babysit.cycle import delivery, polling, tasks, work
+from babysit.cycle.models import Task
+from babysit.cycle.overview import Overview
+from babysit.errors import Later
+from babysit.proofs import drafts, trials
+from babysit.proofs.models import Fix, Proof
+from babysit.pulls.models import Pull
+from babysit.scope import verification
+
+
+def handle(task: Task) -> None:
+    assert task.pull
+    HANDLERS[task.kind](task.pull, task.subject)
+
+
+def _read(pull: Pull, _: int) -> None:
+    polling.read_within_quota(pull)
+
+
+def _job(pull: Pull, pk: int) -> None:
+    work.start_agent(pull.jobs.get(pk=pk))
+
+
+def _prove(pull: Pull, pk: int) -> None:
+    proof = Proof.objects.select_related("finding").get(pk=pk)
+    if proof.verdicts.filter(head=pull.head, obstacle__cleared_at=None).exists():
+        return
+    delivered = pull.approvals.filter(fix__proof=proof).exclude(commit="").exists()
+    judged = trials.judge(proof, pull.head, delivered=delivered)
+    with transaction.atomic():
+        Pull.lock(pull.pk)
+        earlier = proof.verdicts.order_by("pk").last()
+        expected = judged.verdict.passes if delivered else earlier and earlier.outcome == judged.verdict.outcome
+        judged.save(announce=not expected)
+
+
+def _check_fix(pull: Pull, pk: int) -> None:
+    fix = Fix.objects.get(pk=pk)
+    if not fix.checks.filter(head=pull.head, obstacle__cleared_at=None).exists():
+        checked = drafts.check(fix, pull.head)
+        with transaction.atomic():
+            checked.save(fix)
+
+
+def _verify(pull: Pull, _: int) -> None:
+    if (
+        tasks.held_here().filter(kind="verify").count() >= settings.QUEUES["quick"]
+    ):  # one stays free for reads and replies
+        raise Later("Verification waits its turn.", timezone.now() + timedelta(seconds=5))
+    overview = Overview(pull)
+    if overview.table.needs_verifying:
+        verdicts = (item.standing.verdict for item in overview.items)
+        verification.verify(pull, overview.table.commits, [v.proof for v in verdicts if v and v.passes])
+
+
+HANDLERS: dict[str, Callable[[Pull, int], None]] = {
+    "read": _read,
+    "job": _job,
+    "prove": _prove,
+    "check_fix": _check_fix,
+    "verify": _verify,
+    "deliver": lambda pull, _: delivery.deliver(pull),
+}

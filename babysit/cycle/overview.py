@@ -1,0 +1,119 @@
+"""Everything that follows from one pull request's facts, at one moment. It reads only the database."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from babysit.agents import workers
+from babysit.agents.models import Job
+from babysit.cycle import entries, facts, outcomes
+from babysit.cycle.facts import Facts
+from babysit.cycle.outcomes import JobNeed, Standing
+from babysit.findings.models import Finding
+from babysit.pulls.models import Pull, Site
+from babysit.scope import brake, plan
+from babysit.scope.table import Ledger, Table
+from babysit.scope.values import Setting
+
+
+@dataclass(frozen=True)
+class Item:
+    """A finding, with where it stands and the job that it waits for."""
+
+    facts: Facts
+    standing: Standing
+    job: Job | None = None
+
+    @property
+    def finding(self) -> Finding:
+        return self.facts.finding
+
+
+@dataclass(frozen=True)
+class Overview:
+    pull: Pull
+
+    @cached_property
+    def site(self) -> Site:
+        return Site.load()
+
+    @property
+    def paused(self) -> bool:
+        return self.pull.paused or self.site.paused
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger.of(self.pull)
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        return {job.key: job for job in self.pull.jobs.exclude(end=Job.End.WITHDRAWN).defer("brief", "edits")}
+
+    @cached_property
+    def items(self) -> list[Item]:
+        every = facts.load(self.pull, self.ledger.pushed) if self.pull.head else []
+        return [Item(known, *self.with_job(outcomes.standing(known))) for known in every]
+
+    @property
+    def counts(self) -> list[tuple[str, int]]:
+        counted = Counter(item.standing.outcome for item in self.items)
+        return [(outcome, counted[outcome]) for outcome in outcomes.OUTCOMES if counted[outcome]]
+
+    def is_attended(self, job: Job | None) -> bool:
+        """Whether a job will get done without anyone's help."""
+        return bool(workers.chosen(self.site) or (job and job.is_claimed))
+
+    def with_job(self, standing: Standing) -> tuple[Standing, Job | None]:
+        """What was given up is not asked again; it goes to a person."""
+        job = self.jobs.get(standing.need.key) if isinstance(standing.need, JobNeed) else None
+        if job and job.end == Job.End.GAVE_UP:
+            return replace(standing, stage="decide", need=None, why=f"The {job.role} job was given up. {job.note}"), job
+        return standing, job
+
+    @cached_property
+    def brake(self) -> str:
+        """Why work stops for a person, or nothing."""
+        release = self.pull.releases.last()
+        pushes = [d for d in self.ledger.deliveries if d.pushed_at and (not release or d.pushed_at > release.at)]
+        first = self.pull.heads.filter(sha=pushes[0].head).first() if pushes and not release else None
+        own = {approval.commit for approval in self.ledger.pushed}
+        return brake.reason(
+            passes=len(pushes),
+            size_then=release.size if release else brake.size(first.changes) if first else 0,
+            size_now=brake.size(self.pull.latest_head.changes),
+            undoing=any(item.standing.check and own.intersection(item.standing.check.undoes) for item in self.items),
+        )
+
+    @cached_property
+    def setting(self) -> Setting:
+        return Setting(
+            changed=frozenset(change["path"] for change in self.pull.latest_head.changes),
+            protected=tuple(filter(None, map(str.strip, self.pull.protected_paths.splitlines()))),
+            own_commits=frozenset(approval.commit for approval in self.ledger.pushed),
+            can_push=self.pull.snapshot.can_push and self.pull.snapshot.head_repository is not None,
+            braked=bool(self.brake),
+            answered=self.ledger.answered,
+            replies_in=self.ledger.replies_in,
+        )
+
+    @cached_property
+    def table(self) -> Table:
+        listed = [entries.entry(item.facts, item.standing) for item in self.items]
+        actions = plan.plan(listed, self.setting)
+        rechecking = {item.finding.pk for item in self.items if item.standing.stage == "recheck"}
+        return Table(self.pull, self.ledger, actions, plan.resolvable(listed, self.setting), rechecking)
+
+    @cached_property
+    def needs(self) -> list[JobNeed | outcomes.TaskNeed]:
+        """The jobs and runs that the findings wait for."""
+        return [*self._grouping(), *(item.standing.need for item in self.items if item.standing.need)]
+
+    def _grouping(self) -> list[JobNeed]:
+        fresh = [claim for item in self.items if item.standing.stage == "investigate" for claim in item.facts.claims]
+        if not fresh or not (any(claim.whole for claim in fresh) or sum(len(i.facts.claims) for i in self.items) > 1):
+            return []
+        # Claims that a group job made itself must not call for another.
+        done = [job.ended_at for job in self.jobs.values() if job.role == "group" and job.ended_at]
+        if done and all(claim.created_at <= max(done) for claim in fresh):
+            return []
+        return [JobNeed("group", self.pull.head, about={"up_to": max(claim.pk for claim in fresh)})]

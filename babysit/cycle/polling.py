@@ -1,0 +1,95 @@
+"""Noticing change at almost no cost: one batched fingerprint query, and a full read only when called for."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from babysit.cycle import advance, refresh
+from babysit.cycle.models import Summary
+from babysit.errors import Later, Problem
+from babysit.github import fingerprints
+from babysit.pulls import access
+from babysit.pulls.models import Pull, Site
+
+FULL_READ = timedelta(minutes=10)  # some edits change no fingerprint
+HANDFUL = 3
+RESERVE = 0.4  # of each quota, left for the account's other tools
+
+
+def poll_if_due() -> None:
+    """Of all the machines, one takes each turn. Turns that were slept through are not made up for."""
+    now = timezone.now()
+    waited = Q(polled_at=None) | Q(polled_at__lte=now - timedelta(seconds=settings.POLL_SECONDS)) | Q(polled_at__gt=now)
+    if (turn := Site.objects.filter(waited)).exists() and turn.update(polled_at=now):
+        poll(watched())
+
+
+def poll_now(pulls: Sequence[Pull]) -> None:
+    """For `sync`. A handful is read in full, which costs little more and misses nothing."""
+    if len(pulls := pulls or watched()) > HANDFUL:
+        poll(pulls)
+    else:
+        for pull in pulls:
+            want_read(pull)
+
+
+def watched() -> list[Pull]:
+    return list(Pull.objects.filter(watching=True).select_related("repository").order_by("pk"))
+
+
+def poll(pulls: Sequence[Pull]) -> None:
+    """Queue a full read of each pull request that has changed or is due for one."""
+    began_at, known = timezone.now(), [pull for pull in pulls if pull.node_id]
+    if not known:
+        return
+    try:
+        keep_reserve()
+        with access.github() as client:
+            found = fingerprints.fingerprints(client, [pull.node_id for pull in known])
+    except Problem as problem:
+        for pull in known:
+            refresh.fail(pull, problem)
+        return
+    unchanged = []
+    reviewable = set(Summary.objects.filter(review_at__lte=began_at).values_list("pk", flat=True))
+    for pull in known:
+        fingerprint = found[pull.node_id]
+        if isinstance(fingerprint, Problem):
+            refresh.fail(pull, fingerprint)
+        elif fingerprint != pull.fingerprint or _is_overdue(pull, began_at) or pull.pk in reviewable:
+            want_read(pull, fingerprint=fingerprint)
+        elif not pull.needs_read:
+            unchanged.append(pull.pk)
+    Pull.objects.filter(pk__in=unchanged, confirmed_at__lt=began_at).update(confirmed_at=began_at)
+
+
+def want_read(pull: Pull, **fields: str) -> None:
+    with advance.changing(pull):
+        Pull.objects.filter(pk=pull.pk).update(read_wanted_at=timezone.now(), **fields)
+
+
+def read_within_quota(pull: Pull) -> None:
+    try:
+        keep_reserve()
+    except Later as problem:
+        refresh.fail(pull, problem)
+        raise
+    refresh.refresh(pull)
+
+
+def keep_reserve() -> None:
+    for quota in Site.load().quotas.values():
+        resets_at = datetime.fromtimestamp(quota["resets_at"], UTC)
+        if quota["remaining"] < RESERVE * quota["limit"] and resets_at > timezone.now():
+            raise Later(
+                f"Reading is paused until {resets_at:%H:%M} UTC, to leave {RESERVE:.0%} of GitHub's rate limit "
+                "for the account's other tools.",
+                resets_at,
+            )
+
+
+def _is_overdue(pull: Pull, now: datetime) -> bool:
+    return pull.read_at is not None and now - pull.read_at > FULL_READ

@@ -1,0 +1,115 @@
+"""Running tasks: through django-q2, or in the foreground."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from babysit import logs
+from babysit.cycle import advance, handlers, tasks
+from babysit.cycle.models import Task
+from babysit.errors import Later, Problem, Stuck
+from babysit.git.command import GitError
+from babysit.github.errors import GitHubError, RateLimited
+from babysit.pulls.models import Pull
+from babysit.text import storable
+
+MOST_ATTEMPTS = 5
+LONGEST_PAUSE = 300  # seconds
+REQUEUE = timedelta(seconds=10)
+MOST_TURNS = 50  # of one task in one foreground run
+QUICK = ("read", "deliver", "verify", "notify")  # never behind a proof or an agent
+log = logging.getLogger(__name__)
+
+
+def run(pk: int) -> None:
+    """What django-q2 calls."""
+    attempt(pk)
+    dispatch()
+
+
+def attempt(pk: int) -> Exception | None:
+    """Do a task if it is still due. Returns what went wrong."""
+    if not (task := tasks.claim(pk)):
+        return None
+    failure: Exception | None = None
+    try:
+        if task.attempts > MOST_ATTEMPTS:
+            raise Stuck(f"The {task.kind} task was cut short {MOST_ATTEMPTS} times. See the log, then try again.")
+        with tasks.holding(task):
+            handlers.handle(task)
+    except Exception as error:
+        failure = error
+        if not isinstance(error, Problem):
+            log.exception("A task failed", extra={"task": task.key, "pull": task.pull_id})
+    if task.pull:
+        with advance.changing(task.pull):
+            _close(task, failure)
+    else:
+        _close(task, failure)
+    return failure
+
+
+def drain(pulls: Collection[Pull] = ()) -> list[str]:
+    """Do all that is due, here and now. Returns the errors."""
+    chosen = Q(pull__in=pulls) if pulls else Q()
+    tasks.release_dead()
+    tasks.hurry(Task.objects.filter(chosen))
+    turns: Counter[str] = Counter()
+    errors, spent = [], set[str]()
+    while task := tasks.due().filter(chosen).exclude(key__in=spent).first():
+        failure = attempt(task.pk)
+        turns[task.key] += 1
+        if failure or turns[task.key] == MOST_TURNS:
+            spent.add(task.key)
+        if failure and not isinstance(failure, Later):
+            errors.append(f"{task.pull}: {_describe(task, failure)}")
+    return errors
+
+
+def due_on(queue: str) -> QuerySet[Task]:
+    return tasks.due().filter(Q(kind__in=QUICK) if queue == "quick" else ~Q(kind__in=QUICK))
+
+
+def dispatch() -> None:
+    """Hand due tasks to django-q2. One that was lost on the way is handed over again."""
+    from django_q.models import OrmQ
+    from django_q.tasks import async_task
+
+    now = timezone.now()
+    for pk, kind, queued_at in tasks.due().exclude(queued_at__gt=now - REQUEUE).values_list("pk", "kind", "queued_at"):
+        cluster = "quick" if kind in QUICK else "long"
+        if queued_at and OrmQ.objects.filter(key=cluster, lock__lte=now).exists():
+            continue  # the queue is merely long
+        if Task.objects.filter(pk=pk, queued_at=queued_at).update(queued_at=now):
+            async_task(f"{__name__}.run", pk, cluster=cluster)
+
+
+def _close(task: Task, failure: Exception | None) -> None:
+    row = tasks.mine(task)
+    if not failure:
+        row.delete()
+        return
+    # An outage is waited out for as long as it lasts; only other failures use up the attempts.
+    patient = isinstance(failure, Later | GitHubError | GitError)
+    stuck = isinstance(failure, Stuck) or (not patient and task.attempts >= MOST_ATTEMPTS)
+    attempts = min(task.attempts, MOST_ATTEMPTS - 2) if patient else task.attempts
+    error = _describe(task, failure)
+    row.update(leased_until=None, due_at=_next_try(task, failure), attempts=attempts, error=error, stuck=stuck)
+    if stuck and task.pull:
+        task.pull.record(error)
+
+
+def _next_try(task: Task, failure: Exception) -> datetime:
+    if isinstance(failure, Later | RateLimited):
+        return failure.until
+    return timezone.now() + timedelta(seconds=min(3**task.attempts, LONGEST_PAUSE))
+
+
+def _describe(task: Task, failure: Exception) -> str:
+    if isinstance(failure, Problem):
+        return logs.scrub(storable(str(failure)))
+    return f"The {task.kind} task failed unexpectedly ({type(failure).__name__}). The log has the details."

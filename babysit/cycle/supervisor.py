@@ -1,0 +1,107 @@
+"""Keeping the poller and django-q2's clusters running."""
+
+import contextlib
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import psutil
+from django.conf import settings
+from django.db import close_old_connections, connection
+
+from babysit import process
+from babysit.cycle import housekeeping, polling, runner, tasks
+from babysit.pulls.models import Site
+
+WEDGED_SECONDS = 25  # longer than it takes for a lost task to be handed over again
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Cluster:
+    queue: str
+    child: subprocess.Popen[bytes] | None = None
+    neglected: tuple[int, float] | None = None  # a due task that idle workers have not taken, and since when
+
+    def keep_running(self) -> None:
+        if self.child and (self.child.poll() is not None or self._is_wedged()):
+            log.warning("Restarting the %s workers", self.queue)
+            self.stop()
+        if not self.child:
+            # By variable, since django-q2 ignores --name on Linux. The pipe tells it when we are gone.
+            self.child = subprocess.Popen(
+                [sys.executable, "-m", "babysit", "cluster"],
+                env=os.environ | {"Q_CLUSTER_NAME": self.queue, "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES"},
+                cwd=settings.PACKAGE.parent,
+                stdin=subprocess.PIPE,
+                start_new_session=True,
+            )
+
+    def stop(self) -> None:
+        """At once: every task is safe to run again, and SIGTERM would wait for the longest."""
+        if child := self.child:
+            family = self._family()
+            process.kill_group(child)
+            for member in family:  # git and the sandboxes run in sessions of their own
+                with contextlib.suppress(psutil.Error):
+                    member.kill()
+            psutil.wait_procs(family, timeout=1)
+            assert child.stdin
+            child.stdin.close()
+        self.child = self.neglected = None
+
+    def _family(self) -> list[psutil.Process]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return psutil.Process(self.child.pid).children(recursive=True) if self.child else []
+        return []
+
+    def _is_wedged(self) -> bool:
+        """A worker killed while idle can take the queue's lock with it; the rest then wait for ever."""
+        oldest = runner.due_on(self.queue).values_list("pk", flat=True).first()
+        if not oldest or tasks.held_by([p.pid for p in self._family()]).count() >= settings.QUEUES[self.queue]:
+            self.neglected = None
+        elif not self.neglected or self.neglected[0] != oldest:
+            self.neglected = (oldest, time.monotonic())
+        return bool(self.neglected and time.monotonic() - self.neglected[1] > WEDGED_SECONDS)
+
+
+@contextlib.contextmanager
+def supervising() -> Iterator[None]:
+    Site.load()
+    clusters, stopping = [Cluster(queue) for queue in settings.QUEUES], threading.Event()
+
+    def tend() -> None:
+        for cluster in clusters:
+            cluster.keep_running()
+        tasks.release_dead()
+
+    chores = [(tend, 3), (runner.dispatch, 1), (polling.poll_if_due, 1), (housekeeping.tidy, 300)]
+    threads = [threading.Thread(target=_repeat, args=(*chore, stopping), daemon=True) for chore in chores]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        threads[0].join()  # so that it starts no cluster after these have stopped
+        for cluster in clusters:
+            cluster.stop()
+        tasks.release_dead()
+        housekeeping.sweep()
+
+
+def _repeat(chore: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        try:
+            chore()
+        except Exception:
+            log.exception("%s failed, and will be tried again", chore.__name__)
+            close_old_connections()
+            stopping.wait(5)
+        stopping.wait(seconds)
+    connection.close()

@@ -1,0 +1,122 @@
+"""What a pull request's feedback and Babysit's own work are waiting for, as reasons for readiness."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from babysit.bots import known
+from babysit.cycle.outcomes import JobNeed
+from babysit.cycle.overview import Item, Overview
+from babysit.readiness import rule
+from babysit.readiness.values import Move, Readiness, Reason
+from babysit.scope.table import Row
+from babysit.text import count, one_line
+
+DOING = {
+    "investigate": "be investigated",
+    "prove": "be reproduced",
+    "fix": "have a fix drafted",
+    "recheck": "be checked again on this head",
+}
+NO_AGENT = "No agent is set: choose one on the Set-up page, or work it in the console or with `babysit agent next`."
+
+
+def readiness(overview: Overview) -> Readiness:
+    pull = overview.pull
+    if not (pull.head and pull.changed_at and pull.confirmed_at):
+        if pull.read_error:
+            return Readiness("unknown", (Reason("unreadable", pull.read_error, "you"),))
+        return Readiness("waiting", (Reason("not_read", "It has not been read yet.", "Babysit"),))
+    return rule.assess(
+        rule.Situation(
+            snapshot=pull.snapshot,
+            now=timezone.now(),
+            head_seen_at=pull.latest_head.seen_at,
+            changed_at=pull.changed_at,
+            confirmed_at=pull.confirmed_at,
+            settle=timedelta(seconds=settings.SETTLE_SECONDS),
+            interval=timedelta(seconds=settings.POLL_SECONDS),
+            read_error=pull.read_error,
+            has_no_ci=pull.repository.has_no_ci,
+            conflicts=pull.latest_head.conflicts,
+            feedback=[*_own_work(overview), *_feedback(overview)],
+            waived=set(pull.waivers.values_list("key", flat=True)),
+        )
+    )
+
+
+def _own_work(overview: Overview) -> Iterator[Reason]:
+    pull, table = overview.pull, overview.table
+    scope = pull.scope_url
+    if overview.paused and (overview.needs or table.needs_verifying or table.needs_delivering):
+        yield Reason("paused", "Work is paused. Resume it to go on.", "you")
+    if overview.brake and any(action.kind == "commit" for action in table.undecided):
+        yield Reason("braked", f"{overview.brake} Decide whether to go on, or defer the rest.", "you", url=scope)
+    for error, stuck in sorted(set(pull.tasks.exclude(error="").exclude(kind="read").values_list("error", "stuck"))):
+        yield Reason("stuck", error, "you") if stuck else Reason("retrying", error, "automation")
+    blocked = Counter(item.standing.obstacle for item in overview.items)
+    for obstacle in filter(None, blocked):
+        text = f"{count(blocked[obstacle], 'finding')} could not be checked. {obstacle.text}"
+        yield Reason("environment", text, "you", url=pull.repository.get_absolute_url())
+    if table.batch and not table.batch.may_push:
+        text = f"The push is held. Verification: {table.batch.get_result_display().lower()}."
+        yield Reason("push_held", text, "you", url=scope)
+    for held in dict.fromkeys(
+        a.held for a in overview.ledger.replied if a.held and a.details["thread"] in table.resolvable
+    ):
+        yield Reason("write_held", held, "you", f"held:{held}", scope)
+    unseen = any(write.sent_at and pull.read_at and write.sent_at > pull.read_at for write in overview.ledger.writes)
+    if table.needs_delivering or unseen:
+        yield Reason("delivering", "Approved work is being delivered.", "Babysit")
+
+
+def _feedback(overview: Overview) -> Iterator[Reason]:
+    rows = defaultdict(list)
+    for row in overview.table.rows:
+        for finding in row.action.findings:
+            rows[finding].append(row)
+    spoken_for = {approval.details["thread"] for approval in overview.table.to_resolve}
+    for item in overview.items:
+        if item.standing.stage != "settled" or rows[item.finding.pk]:
+            spoken_for |= {claim.comment.thread for claim in item.facts.claims if claim.comment}
+            if not item.standing.obstacle:
+                yield _finding(overview, item, rows[item.finding.pk])
+    yield from _threads(overview, spoken_for)
+
+
+def _finding(overview: Overview, item: Item, rows: list[Row]) -> Reason:
+    finding, standing = item.finding, item.standing
+    title, waiver = (
+        f"“{one_line(finding.title, 80)}”",
+        f"finding:{finding.pk}:{finding.round}:{len(item.facts.pushes)}",
+    )
+    url, scope = finding.get_absolute_url(), overview.pull.scope_url
+    if standing.stage == "decide":
+        return Reason("decision_needed", f"{title} needs a decision. {one_line(standing.why, 300)}", "you", waiver, url)
+    if standing.stage in DOING:
+        unattended = isinstance(standing.need, JobNeed) and not overview.is_attended(item.job)
+        move: Move = "you" if unattended else "Babysit"
+        text = f"{title} has yet to {DOING[standing.stage]}. {NO_AGENT if unattended else ''}".strip()
+        return Reason("no_agent" if unattended else "finding_open", text, move, waiver, url)
+    if held := next((row.held or row.action.impossible for row in rows if row.held or row.action.impossible), ""):
+        return Reason("write_held", f"{title} is held. {held}", "you", waiver, scope)
+    if any(not row.approval for row in rows):
+        return Reason("approval_needed", f"{title} waits for approval.", "you", waiver, scope)
+    return Reason("delivering", f"{title} is approved, and being delivered.", "Babysit", waiver, scope)
+
+
+def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:
+    declared, answered = overview.site.known_bots.split(), overview.ledger.replies_in
+    for thread in overview.pull.snapshot.threads:
+        if thread.resolved or thread.id in spoken_for or not thread.comments:
+            continue
+        opening, waiver = thread.comments[0], f"thread:{thread.id}:{thread.comments[-1].id}"
+        where = f"{opening.author.login}'s thread on {thread.path}"
+        if answered[thread.id] and not known.identify(opening.author, declared):
+            text = f"{where} is answered, and waiting for the reviewer to resolve it."
+            yield Reason("waiting_for_reviewer", text, "a reviewer", waiver, opening.url)
+        else:
+            yield Reason("thread_open", f"{where} is still open.", "you", waiver, opening.url)

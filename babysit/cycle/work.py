@@ -1,0 +1,90 @@
+"""Working jobs: the roles joined with their briefs, and the cycle moved on after each result."""
+
+from typing import Any
+
+from django.db.models import Case, When
+
+from babysit.agents import jobs, workers
+from babysit.agents.models import Job
+from babysit.agents.roles import Role
+from babysit.cycle import briefs
+from babysit.errors import Later, Problem
+from babysit.findings import group, investigate
+from babysit.proofs import fix, prove
+from babysit.pulls.models import Pull, Site
+
+ROLES: dict[str, Role] = {module.ROLE.name: module.ROLE for module in (group, investigate, prove, fix)}
+
+
+def role_named(name: str) -> Role:
+    if name not in ROLES:
+        raise Problem(f"There is no role {name!r}. The roles are: {', '.join(ROLES)}.")
+    return ROLES[name]
+
+
+def next_job(worker: str, pull: Pull | None = None, role: str = "") -> dict[str, Any]:
+    waiting = jobs.unclaimed().select_related("pull__repository")
+    waiting = waiting.filter(pull=pull) if pull else waiting
+    waiting = waiting.filter(role=role_named(role).name) if role else waiting
+    while job := waiting.order_by(Case(When(role="group", then=0), default=1), "pk").first():
+        if claim(job, worker):
+            return describe(job)
+    return {"job": None}
+
+
+def describe(job: Job) -> dict[str, Any]:
+    role = ROLES[job.role]
+    return {
+        "job": job.pk,
+        "role": job.role,
+        "finding": job.finding,
+        "brief": job.brief,
+        "tools": [tool.describe() for tool in role.tools],
+        "result_schema": role.result.model_json_schema(),
+    }
+
+
+def claim(job: Job, worker: str, *, independent: bool = False) -> bool:
+    return jobs.claim(job, worker, briefs.brief(job, ROLES[job.role]), independent=independent)
+
+
+def held(pk: int, worker: str) -> Job:
+    """The job, for a worker outside Babysit. One that nobody holds is claimed on the spot."""
+    job = Job.objects.select_related("pull__repository").filter(pk=pk).first()
+    if not job:
+        raise Problem(f"There is no job {pk}. Get one with `babysit agent next`.")
+    if job.is_claimed and job.independent:
+        raise Problem(f"Job {pk} is being worked by {job.worker}. Take the next one.")
+    if not job.end and not job.is_claimed and job.worker != worker:
+        claim(job, worker)
+    return job
+
+
+def call(job: Job, tool: str, arguments: object) -> dict[str, Any]:
+    return jobs.call(job, ROLES[job.role], tool, arguments)
+
+
+def submit(job: Job, result: object) -> dict[str, Any]:
+    from babysit.cycle.advance import advance  # not needed for a tool call, which must start quickly
+
+    try:
+        return jobs.submit(job, ROLES[job.role], result)
+    finally:
+        advance(job.pull)
+
+
+def start_agent(job: Job) -> None:
+    """Have the chosen agent work the job, as a fresh conversation."""
+    site = Site.load()
+    agent = workers.chosen(site)
+    if job.end or not agent:
+        return
+    workers.check_caps(site)
+    if not claim(job, agent, independent=True):
+        if not job.end and job.claimed_until:
+            raise Later("", job.claimed_until)  # someone else has it
+        return
+    try:
+        workers.work(agent, job, ROLES[job.role], site)
+    finally:
+        jobs.release(job)

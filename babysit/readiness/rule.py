@@ -1,0 +1,144 @@
+"""Readiness: a pure function of the latest snapshot, the open feedback and the clock."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from babysit.github import attempts
+from babysit.github.values import Check, RequiredCheck, Snapshot
+from babysit.readiness.values import PEOPLE, Readiness, Reason
+from babysit.text import count
+
+PATIENCE = timedelta(minutes=20)  # after this, a result that has not come is missing
+NO_CI_CAUSE = "A path filter, a conflict, or a push made with an Actions token starts no CI."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Situation:
+    snapshot: Snapshot
+    now: datetime
+    head_seen_at: datetime
+    changed_at: datetime
+    confirmed_at: datetime
+    settle: timedelta
+    interval: timedelta  # between polls
+    read_error: str = ""
+    has_no_ci: bool = False
+    conflicts: Sequence[str] = ()
+    review_checks: Collection[Check] = ()  # by review bots: no CI, whatever their colour
+    feedback: Sequence[Reason] = ()  # open findings, threads and reviewers
+    waived: Collection[str] = ()
+
+
+def stale_after(interval: timedelta) -> timedelta:
+    return max(5 * interval, timedelta(minutes=5))
+
+
+def assess(situation: Situation) -> Readiness:
+    snapshot = situation.snapshot
+    if snapshot.state != "open":
+        return Readiness(snapshot.state)
+    unmet = [*_data(situation), *situation.feedback, *_branch(situation), *_checks(situation), *_reviews(snapshot)]
+    reasons = [reason for reason in unmet if not (reason.waiver and reason.waiver in situation.waived)]
+    if snapshot.merge_state == "BLOCKED" and not reasons:
+        text = "GitHub blocks the merge and gives no reason. See the base branch's rules."
+        reasons.append(Reason("blocked_by_rules", text, "a maintainer", url=snapshot.url))
+    reasons += _quiet(situation)
+    if situation.read_error:
+        return Readiness("unknown", tuple(reasons))
+    if not reasons:
+        return Readiness("ready")
+    return Readiness("blocked" if any(reason.move in PEOPLE for reason in reasons) else "waiting", tuple(reasons))
+
+
+def _data(situation: Situation) -> Iterator[Reason]:
+    seen = f"{situation.confirmed_at:%d %b %H:%M} UTC"
+    if situation.read_error:
+        yield Reason("unreadable", f"{situation.read_error} What is shown is from {seen}.", "automation")
+    elif situation.now - situation.confirmed_at > stale_after(situation.interval):
+        yield Reason("stale", f"GitHub was last read at {seen}. Is `babysit serve` running?", "Babysit")
+
+
+def _branch(situation: Situation) -> Iterator[Reason]:
+    snapshot = situation.snapshot
+    if snapshot.draft:
+        yield Reason("draft", "It is a draft.", "the author")
+    if snapshot.mergeable == "CONFLICTING" or snapshot.merge_state == "DIRTY":
+        files = f", in {', '.join(situation.conflicts)}" if situation.conflicts else ""
+        yield Reason("conflicts", f"It conflicts with {snapshot.base_branch}{files}.", "the author")
+    elif snapshot.mergeable != "MERGEABLE" or snapshot.merge_state == "UNKNOWN":
+        yield Reason("mergeability_unknown", "GitHub has not yet worked out whether it can be merged.", "automation")
+    if snapshot.merge_state == "BEHIND":
+        yield Reason("behind", f"It is behind {snapshot.base_branch}, and must be up to date.", "the author")
+
+
+def _checks(situation: Situation) -> Iterator[Reason]:
+    snapshot = situation.snapshot
+    checks = attempts.newest_checks(snapshot.checks)
+    if not snapshot.checks_readable:
+        text = "The token may not read check runs, so some may be unseen. Use a classic token with `repo`."
+        yield Reason("checks_unreadable", text, "you", f"checks_unreadable:{snapshot.head}")
+    for check in checks:
+        required = any(_reports(check, wanted) for wanted in snapshot.rules.checks)
+        if not check.conclusion:
+            waiver = f"running:{check.name}:{snapshot.head}"
+            yield Reason("check_running", f"{check.name} is running.", "automation", waiver, check.url)
+        elif check.conclusion not in attempts.PASSED and (required or check not in situation.review_checks):
+            ended = "failed" if check.conclusion == "failure" else f"ended as {check.conclusion.replace('_', ' ')}"
+            yield Reason("check_failed", f"{check.name} {ended}.", "the author", url=check.url)
+    for wanted in snapshot.rules.checks:
+        if not any(_reports(check, wanted) for check in checks):
+            yield _absent(situation, "required_check_missing", f"The required check {wanted.name} has not reported.")
+    runs = list(_workflows(snapshot, checks))
+    yield from runs
+    if not runs and not situation.has_no_ci and all(check in situation.review_checks for check in checks):
+        text = "No CI check has reported on this head."
+        yield _absent(situation, "no_checks", text, " If this repository has no CI, say so in its settings.")
+
+
+def _workflows(snapshot: Snapshot, checks: Sequence[Check]) -> Iterator[Reason]:
+    """Runs that the checks do not speak for."""
+    for run in attempts.newest_runs(snapshot.workflow_runs):
+        own = [check for check in checks if check.run == run.number]
+        waiver = f"workflow:{run.number}"
+        if run.conclusion == "action_required":
+            text = f"The workflow {run.name} waits for a maintainer's approval."
+            yield Reason("workflow_held", text, "a maintainer", waiver, run.url)
+        elif not run.conclusion and all(check.conclusion for check in own):
+            yield Reason(
+                "workflow_running", f"The workflow {run.name} has not finished.", "automation", waiver, run.url
+            )
+        elif run.conclusion in attempts.FAILED and not any(check.workflow == run.name for check in checks):
+            yield Reason("check_failed", f"The workflow {run.name} failed with no job.", "the author", url=run.url)
+
+
+def _reports(check: Check, wanted: RequiredCheck) -> bool:
+    return check.name == wanted.name and (None in (wanted.app_id, check.app_id) or wanted.app_id == check.app_id)
+
+
+def _absent(situation: Situation, code: str, text: str, remedy: str = "") -> Reason:
+    waiver, overdue = f"{text}:{situation.snapshot.head}", situation.head_seen_at + PATIENCE
+    if situation.now < overdue:
+        return Reason(code, f"{text} {NO_CI_CAUSE}{remedy}", "automation", waiver, until=overdue)
+    return Reason(code, f"{text} After 20 minutes, it is missing. {NO_CI_CAUSE}{remedy}", "you", waiver)
+
+
+def _reviews(snapshot: Snapshot) -> Iterator[Reason]:
+    # GitHub gives no decision where no rule asks for reviews, so each reviewer's last word is read too.
+    decisive = (r for r in sorted(snapshot.reviews, key=lambda r: r.created_at) if r.state not in ("", "COMMENTED"))
+    last_word = {review.author.login: review.state for review in decisive}
+    against = [login for login, state in last_word.items() if state == "CHANGES_REQUESTED"]
+    if snapshot.review_decision == "CHANGES_REQUESTED" or (against and not snapshot.review_decision):
+        who = ", ".join(against) or "A reviewer"
+        yield Reason("changes_requested", f"{who} requested changes, and has not approved since.", "a reviewer")
+    elif snapshot.review_decision == "REVIEW_REQUIRED":
+        yield Reason("approval_missing", "A required approval is missing.", "a reviewer")
+
+
+def _quiet(situation: Situation) -> Iterator[Reason]:
+    # Only watched time counts: while the machine slept, anything may have happened.
+    watched_until = min(situation.now, situation.confirmed_at + situation.interval)
+    if (left := situation.changed_at + situation.settle - watched_until) > timedelta(0):
+        seconds = int(left.total_seconds()) + 1
+        wait = count(seconds, "second") if seconds < 90 else count(round(seconds / 60), "minute")
+        yield Reason("not_quiet", f"It must stay quiet for another {wait}.", "time", until=situation.now + left)

@@ -1,0 +1,110 @@
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from babysit.environments.models import Obstacle, Run
+from babysit.proofs.models import Fix
+from babysit.pulls.models import Pull
+
+
+def new_token() -> str:
+    return secrets.token_hex(12)
+
+
+class Grant(models.Model):
+    """A signed-in person's consent: to what they ticked or, with `passes`, to routine work to come."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="grants")
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="grants")
+    at = models.DateTimeField(default=timezone.now)
+    passes = models.PositiveSmallIntegerField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+
+class Approval(models.Model):
+    """One action under a grant. It is carried out only while the plan holds an action with its digest."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="approvals")
+    grant = models.ForeignKey(Grant, models.CASCADE, related_name="approvals")
+    digest = models.CharField(max_length=40)
+    kind = models.CharField(max_length=20)
+    title = models.TextField()
+    text = models.TextField(blank=True)  # the reply or the commit message, as the person left it
+    details = models.JSONField(default=dict)
+    findings = models.JSONField(default=list)
+    fix = models.ForeignKey(Fix, models.CASCADE, null=True, related_name="approvals")
+    held = models.TextField(blank=True)  # why it waits for a person
+    withdrawn = models.BooleanField(default=False)
+    declined = models.BooleanField(default=False)  # withdrawn by a person, so no standing grant renews it
+    done_at = models.DateTimeField(null=True)
+    commit = models.CharField(max_length=64, blank=True)  # once it is pushed
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["pull", "digest"], condition=models.Q(withdrawn=False), name="approved_once"
+            )
+        ]
+
+
+class Delivery(models.Model):
+    """A batch of approved commits, built on one head and verified together."""
+
+    class Result(models.TextChoices):
+        PASSED = "passed"
+        FAILED = "failed"
+        COULD_NOT_RUN = "could_not_run"
+        FAILS_ALREADY = "fails_already", "Fails without the fixes too"
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="deliveries")
+    head = models.CharField(max_length=64)
+    built_at = models.DateTimeField()  # the commits' date, so that any worker builds the same ones
+    author = models.CharField(max_length=100)  # the token's account
+    commits = models.JSONField(default=list)  # approval and sha, in order
+    result = models.CharField(max_length=20, choices=Result)
+    notes = models.JSONField(default=list)  # what failed, was left out or was not covered
+    runs = models.ManyToManyField(Run, related_name="+")
+    obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")
+    accepted_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    discarded = models.BooleanField(default=False)
+    pushed_at = models.DateTimeField(null=True)
+
+    @property
+    def tip(self) -> str:
+        return str(self.commits[-1]["sha"])
+
+    @property
+    def may_push(self) -> bool:
+        return self.result == self.Result.PASSED or self.accepted_by_id is not None
+
+
+class Write(models.Model):
+    """The outbox. A row is marked sent before GitHub is called, so that a crash leaves a trace."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"  # known not to be on GitHub
+        SENT = "sent"  # may or may not be
+        DONE = "done"
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="writes")
+    key = models.CharField(max_length=60, unique=True)
+    kind = models.CharField(max_length=20)
+    approval = models.ForeignKey(Approval, models.CASCADE, related_name="writes")  # for a push, the first
+    delivery = models.ForeignKey(Delivery, models.CASCADE, null=True, related_name="writes")
+    token = models.CharField(max_length=24, default=new_token)  # hidden in a comment, to find it again
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    before = models.BigIntegerField(null=True)  # a workflow run's attempt number before the re-run
+    sent_at = models.DateTimeField(null=True)
+    url = models.TextField(blank=True)
+
+
+class Release(models.Model):
+    """A person let work go on past the brake. Its counts start again from here."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="releases")
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    size = models.PositiveIntegerField()

@@ -1,0 +1,103 @@
+"""Making each approved write exactly once."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from babysit.errors import Problem
+from babysit.git.push import BranchMoved, PushRefused
+from babysit.github import errors
+from babysit.pulls.models import Pull
+from babysit.scope import writes
+from babysit.scope.models import Approval, Delivery, Write
+
+MOST_ATTEMPTS = 5
+State = Write.State
+
+
+def send(kind: str, approval: Approval, delivery: Delivery | None = None) -> None:
+    """Raises if the write may be tried again later. A refusal holds the approval for a person."""
+    key = f"{kind}:{delivery.pk if delivery else approval.pk}"
+    facts = {"pull": approval.pull, "kind": kind, "approval": approval, "delivery": delivery}
+    write = Write.objects.get_or_create(key=key, defaults=facts)[0]
+    write.pull = approval.pull  # as it was read for this delivery
+    writer = writes.KINDS[kind]
+    write.before = writer.prepare(write)
+    if not _mark_sent(write):
+        return
+    try:
+        url = writer.send(write)
+    except (errors.DraftReviewOpen, errors.StillRunning, errors.RateLimited, errors.Unauthorized, BranchMoved):
+        _unsend(write, attempts=write.attempts - 1)
+        raise
+    except (errors.Refused, errors.NotFound, PushRefused) as refusal:
+        _hold(write, str(refusal))
+    else:
+        _finish(write, url)
+
+
+def settle(write: Write) -> bool:
+    """Learn from a fresh snapshot what became of a write that was sent. True unless it never arrived."""
+    try:
+        url = writes.KINDS[write.kind].find(write)
+    except writes.FateUnknown as doubt:
+        _hold(write, f"Babysit cannot tell whether this reached GitHub: {doubt} Look there before you try again.")
+        return True
+    if url is not None:
+        _finish(write, url)
+    elif write.attempts >= MOST_ATTEMPTS:
+        _hold(write, f"GitHub did not take this in {MOST_ATTEMPTS} attempts. Try again when it is working.")
+    else:
+        _unsend(write)
+    return url is not None
+
+
+def retry(approval: Approval) -> None:
+    if not approval.held:
+        raise Problem("That is not held any more.")
+    Approval.objects.filter(pull=approval.pull, held=approval.held).update(held="")
+
+
+def _members(write: Write) -> dict[int, str]:
+    """The approvals that a write carries out, each with its commit if it has one."""
+    return {c["approval"]: c["sha"] for c in write.delivery.commits} if write.delivery else {write.approval_id: ""}
+
+
+def _mark_sent(write: Write) -> bool:
+    """The last look at the grant. Of two workers, only one gets past here."""
+    with transaction.atomic():
+        pull = Pull.lock(write.pull_id)
+        if pull.paused or Approval.objects.filter(pk__in=_members(write), withdrawn=True).exists():
+            return False
+        waiting = Write.objects.filter(pk=write.pk, state=State.PENDING, attempts=write.attempts)
+        write.attempts += 1
+        return bool(
+            waiting.update(state=State.SENT, attempts=write.attempts, sent_at=timezone.now(), before=write.before)
+        )
+
+
+def _unsend(write: Write, /, **fields: int) -> None:
+    sent = Write.objects.filter(pk=write.pk, state=State.SENT, attempts=write.attempts)
+    sent.update(state=State.PENDING, sent_at=None, **fields)
+
+
+@transaction.atomic
+def _hold(write: Write, reason: str) -> None:
+    _unsend(write, attempts=0)
+    Approval.objects.filter(pk__in=_members(write)).update(held=reason)
+    write.pull.record(f"Held: {write.approval.title}. {reason}")
+
+
+@transaction.atomic
+def _finish(write: Write, url: str) -> None:
+    Pull.lock(write.pull_id)
+    if not Write.objects.filter(pk=write.pk).exclude(state=State.DONE).update(state=State.DONE, url=url):
+        return
+    now, members = timezone.now(), _members(write)
+    Delivery.objects.filter(pk=write.delivery_id or 0).update(pushed_at=now)
+    Pull.objects.filter(pk=write.pull_id).update(read_wanted_at=now)
+    for approval in Approval.objects.filter(pk__in=members).order_by("pk"):
+        approval.done_at, approval.commit = approval.done_at or now, members[approval.pk]
+        approval.save(update_fields=["done_at", "commit"])
+        text = writes.KINDS[write.kind].told.format(title=approval.title, commit=approval.commit[:7], url=url)
+        finding, outcome = next(iter(approval.findings), None), "fixed" if approval.commit else ""
+        write.pull.record(text, by=approval.grant.person, finding=finding, outcome=outcome)
