@@ -105,8 +105,7 @@ class Docker:
                     raise DockerException(progress["error"])
         except _FAILURES as error:
             raise SandboxError(
-                f"Docker could not pull {image}. Check the name, or run `docker pull {image}`. "
-                f"({_cause(error)})"
+                f"Docker could not pull {image}. Check the name, or run `docker pull {image}`. ({_cause(error)})"
             ) from error
         return action()
 

@@ -43,9 +43,7 @@ _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE
 def environment(bundle: Path) -> dict[str, str]:
     """The host's proxies and indexes, and each tool's way of being told to trust `bundle`."""
     settings = {
-        name: value
-        for name, value in os.environ.items()
-        if name.upper() in _SETTINGS and not _CREDENTIAL.search(value)
+        name: value for name, value in os.environ.items() if name.upper() in _SETTINGS and not _CREDENTIAL.search(value)
     }
     return settings | dict.fromkeys(_BUNDLE_VARIABLES, str(bundle))
 

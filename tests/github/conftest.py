@@ -2,18 +2,10 @@ import threading
 
 import pytest
 
-from babysit.demo.github import LocalGitHub
 from babysit.demo.github.server import Server as HttpServer
 from babysit.github import read
 from babysit.github.address import Address, Server
 from babysit.github.client import Client
-
-
-@pytest.fixture
-def hub(tmp_path):
-    with LocalGitHub(tmp_path / "hub") as hub:
-        yield hub
-    assert hub.violations == []
 
 
 @pytest.fixture

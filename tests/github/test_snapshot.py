@@ -42,9 +42,7 @@ def test_a_bot_is_known_by_its_type_and_a_deleted_account_is_a_ghost(pull, snaps
 
 
 @pytest.mark.parametrize("named_as_user", [False, True])
-def test_a_bots_reaction_is_found_whether_or_not_it_comes_as_a_user(
-    pull, snapshot, monkeypatch, named_as_user
-):
+def test_a_bots_reaction_is_found_whether_or_not_it_comes_as_a_user(pull, snapshot, monkeypatch, named_as_user):
     if named_as_user:
         plain = nodes._reaction
         monkeypatch.setattr(nodes, "_reaction", lambda it: plain(it) | {"user": {"login": it.author}})

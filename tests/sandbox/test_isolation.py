@@ -75,9 +75,7 @@ def test_an_install_has_the_network_and_the_hosts_settings_for_it(run, monkeypat
 def test_only_its_own_folders_are_writable(run, dependencies):
     folders = "/ /usr /etc /dev /var /babysit $DEPS $WORK $HOME /tmp"
 
-    result = run(
-        f"for f in {folders}; do touch $f/new 2>/dev/null && echo $f; done", dependencies=dependencies
-    )
+    result = run(f"for f in {folders}; do touch $f/new 2>/dev/null && echo $f; done", dependencies=dependencies)
 
     assert result.output.split() == ["/work", "/home/sandbox", "/tmp"]
     assert list(dependencies.iterdir()) == []

@@ -40,9 +40,7 @@ class Bare:
         (path / "HEAD").write_text("ref: refs/heads/main\n")
         (path / "config").write_text(_CONFIG)
 
-    def run(
-        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, check: bool = True
-    ) -> bytes:
+    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, check: bool = True) -> bytes:
         isolated = {
             "PATH": os.environ.get("PATH", os.defpath),
             "GIT_DIR": str(self.path),

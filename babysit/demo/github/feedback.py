@@ -73,9 +73,7 @@ class Thread:
         self.resolved = False
         self.comments: list[Comment] = []
 
-    def reply(
-        self, author: str | None, body: str, association: str = "MEMBER", pending: bool = False
-    ) -> Comment:
+    def reply(self, author: str | None, body: str, association: str = "MEMBER", pending: bool = False) -> Comment:
         state = "PENDING" if pending else "SUBMITTED"
         return Comment(self.pull, self.comments, "discussion_r", author, body, association, state)
 

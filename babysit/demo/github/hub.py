@@ -177,9 +177,7 @@ class LocalGitHub:
             return self._run(rest_api.answer, request, self.quotas["core"])
         return self._run(git_api.answer if request.is_git else pages.answer, request)
 
-    def _run(
-        self, api: Callable[[Self, Request], Response], request: Request, quota: Quota | None = None
-    ) -> Response:
+    def _run(self, api: Callable[[Self, Request], Response], request: Request, quota: Quota | None = None) -> Response:
         try:
             response = api(self, request)
         except Refusal as refusal:

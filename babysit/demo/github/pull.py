@@ -82,15 +82,11 @@ class Pull:
 
     # The branch
 
-    def push(
-        self, files: Files, message: str = "Change", author: str | None = None, onto: str | None = None
-    ) -> str:
+    def push(self, files: Files, message: str = "Change", author: str | None = None, onto: str | None = None) -> str:
         """Add a commit. With `onto`, it replaces all that came after that commit, as a force-push does."""
         with self.hub.lock:
             author = author or self.author or "ghost"
-            head = self.repository.bare.commit(
-                self._ref, onto or self.head, files, message, author, self.hub.now()
-            )
+            head = self.repository.bare.commit(self._ref, onto or self.head, files, message, author, self.hub.now())
             self._move_branch(head)
         self.announce_push()
         return head
@@ -107,9 +103,7 @@ class Pull:
         self.announce_push()
 
     def follow_branch(self, head: str) -> None:
-        self.repository.bare.git(
-            "fetch", str(self.source.bare.path), f"+refs/heads/{self.branch}:{self._ref}"
-        )
+        self.repository.bare.git("fetch", str(self.source.bare.path), f"+refs/heads/{self.branch}:{self._ref}")
         self._set_head(head)
 
     def announce_push(self) -> None:

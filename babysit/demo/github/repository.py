@@ -37,9 +37,7 @@ class Repository:
 
     def commit(self, files: Files, message: str = "Change main") -> str:
         with self.hub.lock:
-            self.head = self.bare.commit(
-                "refs/heads/main", self.head, files, message, self.hub.viewer, self.hub.now()
-            )
+            self.head = self.bare.commit("refs/heads/main", self.head, files, message, self.hub.viewer, self.hub.now())
             return self.head
 
     def open_pull(

@@ -129,9 +129,7 @@ def _reply(repo: Repository, request: Request, number: str, first: str) -> Respo
         raise refuse(404, "Not Found")
     with repo.hub.writing(Write("reply", pull, thread.id, body)):
         if pull.viewer_has_draft:
-            raise refuse(
-                422, "Validation Failed", "user_id can only have one pending review per pull request"
-            )
+            raise refuse(422, "Validation Failed", "user_id can only have one pending review per pull request")
         comment = thread.reply(repo.hub.viewer, body)
         pull.review(repo.hub.viewer)  # GitHub wraps every reply in a review with no body
     return respond({"id": comment.number, "html_url": comment.url}, 201)

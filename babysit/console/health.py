@@ -1,0 +1,113 @@
+"""The state of each part that Babysit depends on, for the Set-up page and `babysit doctor`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from django.conf import settings
+from django.utils import timezone
+
+from babysit.agents import workers
+from babysit.cycle.models import Task
+from babysit.environments import runs
+from babysit.environments.recipes import GENERAL_IMAGE
+from babysit.errors import Problem
+from babysit.github import read
+from babysit.pulls import access
+from babysit.pulls.models import Pull, Site
+from babysit.readiness.rule import stale_after
+from babysit.sandbox.values import Request
+from babysit.text import count
+
+State = Literal["ok", "notice", "broken"]
+NO_AGENT = (
+    "No agent is set, so jobs wait. Choose one on the Set-up page or with BABYSIT_AGENT; or work them in the "
+    "console, or with your own coding agent (`babysit install-skill`)."
+)
+
+
+@dataclass(frozen=True)
+class Health:
+    part: str
+    title: str
+    state: State
+    text: str
+
+
+def examine(part: str, *, test: bool = False) -> Health:
+    """Without `test`, nothing leaves the machine."""
+    title, look = PARTS[part]
+    try:
+        return Health(part, title, *look(Site.load(), test))
+    except Problem as problem:
+        return Health(part, title, "broken", str(problem))
+
+
+def _github(site: Site, test: bool) -> tuple[State, str]:
+    access.token()
+    if test:
+        with access.github() as client:
+            signed_in = f"Signed in to {access.server().host} as {read.viewer(client)}."
+    elif failing := Pull.objects.filter(watching=True).exclude(read_error="").first():
+        return "broken", f"{failing}: {failing.read_error}"
+    else:
+        signed_in = f"There is a token for {access.server().host}."
+    return "ok", f"{signed_in} {quota(Site.load())}".strip()
+
+
+def quota(site: Site) -> str:
+    now = timezone.now().timestamp()
+    left = [
+        f"{quota['remaining']:,} of {quota['limit']:,} {'GraphQL points' if name == 'graphql' else 'REST requests'}"
+        for name, quota in sorted(site.quotas.items())
+        if quota["resets_at"] > now
+    ]
+    return f"Left this hour: {' and '.join(left)}." if left else ""
+
+
+def _agent(site: Site, test: bool) -> tuple[State, str]:
+    if not (agent := workers.chosen(site)):
+        return "notice", NO_AGENT
+    workers.check_name(agent)
+    workers.check_caps(site)
+    if test:
+        return "ok", workers.greet(agent, site)
+    if paused := Task.objects.filter(kind="job").exclude(error="").first():
+        return "broken", paused.error
+    return "ok", f"Jobs are worked by {agent}."
+
+
+def _sandbox(site: Site, test: bool) -> tuple[State, str]:
+    box = runs.sandbox()
+    if test:
+        result = box.run(Request(command="echo ok", archives=(), image=settings.IMAGE or GENERAL_IMAGE))
+        if result.exit_code != 0:
+            return "broken", f"{box.name} could not run `echo`: {result.output or result.stopped}"
+    if box.name == "process":
+        return "notice", "Code runs as a plain process, with no isolation. Use this for trusted code only."
+    return "ok", f"Code runs in {box.name}." + (" A test command ran." if test else "")
+
+
+def _workers(site: Site, test: bool) -> tuple[State, str]:
+    if not is_polling(site):
+        return "notice", "Nothing is running in the background. Start `babysit serve`, or run `babysit sync`."
+    if stuck := Task.objects.filter(stuck=True).count():
+        return "broken", f"{count(stuck, 'task')} stuck. Each pull request says why, and can try again."
+    return (
+        "ok",
+        f"Running, with {count(Task.objects.filter(leased_until__gt=timezone.now()).count(), 'task')} in hand.",
+    )
+
+
+def is_polling(site: Site) -> bool:
+    patience = stale_after(timedelta(seconds=settings.POLL_SECONDS))
+    return site.polled_at is not None and timezone.now() - site.polled_at < patience
+
+
+PARTS: dict[str, tuple[str, Callable[[Site, bool], tuple[State, str]]]] = {
+    "github": ("GitHub", _github),
+    "agent": ("Agent", _agent),
+    "sandbox": ("Sandbox", _sandbox),
+    "workers": ("Workers", _workers),
+}

@@ -1,0 +1,36 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from babysit.console.management import base
+from babysit.cycle import work
+from babysit.pulls import watching
+
+WORKER = "an agent on the command line"
+
+
+class Command(base.Command):
+    help = "Work jobs: claim the next, call its tools, and hand in its result."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        steps = parser.add_subparsers(dest="step", required=True)
+        claim = steps.add_parser("next", help="Claim a job, for 30 minutes from the last call.")
+        claim.add_argument("url", nargs="?", metavar="URL")
+        claim.add_argument("--role", default="")
+        call = steps.add_parser("call", help="Call one of a job's tools.")
+        call.add_argument("job", type=int, metavar="JOB")
+        call.add_argument("tool", metavar="TOOL")
+        call.add_argument("json", nargs="?", default="{}", metavar="JSON", help="The arguments; - is standard input.")
+        submit = steps.add_parser("submit", help="Hand in a job's result, and have it checked.")
+        submit.add_argument("job", type=int, metavar="JOB")
+        submit.add_argument("file", metavar="FILE", help="The result as JSON; - is standard input.")
+
+    def handle(self, *, step: str, **given: Any) -> None:
+        if step == "next":
+            pull = watching.find(given["url"]) if given["url"] else None
+            self.print_json(work.next_job(WORKER, pull, given["role"]))
+        elif step == "call":
+            arguments = base.parse_json(base.read_file("-") if given["json"] == "-" else given["json"], "The argument")
+            self.print_json(work.call(work.held(given["job"], WORKER), given["tool"], arguments))
+        else:
+            result = base.parse_json(base.read_file(given["file"]), "The result")
+            self.print_json(work.submit(work.held(given["job"], WORKER), result))

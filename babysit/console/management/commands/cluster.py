@@ -1,0 +1,25 @@
+import os
+import signal
+from importlib import import_module
+from multiprocessing.connection import wait
+from typing import Any
+
+from django.db import connections
+from django_q.cluster import Cluster
+
+from babysit.console.management import base
+
+
+class Command(base.Command):
+    help = "One django-q2 cluster. `serve` and `worker` start these; there is no need to run it yourself."
+
+    def handle(self, **_: Any) -> None:
+        import_module("babysit.cycle.runner")  # before the fork, so that the workers share its memory
+        connections.close_all()
+        cluster = Cluster()
+        cluster.start()
+        # Standard input closes when the supervisor dies, however it dies.
+        wait([0, cluster.sentinel.sentinel])
+        if os.getpgrp() == os.getpid():
+            os.killpg(0, signal.SIGKILL)
+        cluster.stop()

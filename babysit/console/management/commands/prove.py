@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from babysit.agents.roles import parse
+from babysit.console.management import base
+from babysit.cycle.advance import advance
+from babysit.errors import Problem
+from babysit.findings.models import Finding
+from babysit.proofs import prove
+
+
+class Command(base.Command):
+    help = "Run the proof in a JSON file, in place of any waiting job or earlier proof."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("finding", type=int, metavar="FINDING")
+        parser.add_argument("file", metavar="FILE")
+
+    def handle(self, *, finding: int, file: str, **_: Any) -> None:
+        if not (found := Finding.objects.filter(pk=finding).first()):
+            raise Problem(f"There is no finding {finding}. `babysit status URL` lists them.")
+        verdict = prove.bring(found, parse(prove.Result, base.parse_json(base.read_file(file), file)), "command line")
+        advance(found.pull)
+        self.print_json({"outcome": verdict.outcome, "reason": verdict.reason, "flipped": verdict.flipped})

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from babysit.console.management import base
+from babysit.cycle import status
+from babysit.cycle.overview import Overview
+from babysit.pulls import watching
+from babysit.readiness.values import READY
+from babysit.text import count
+
+
+class Command(base.Command):
+    help = "Show a pull request's readiness and findings, as last read."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("url", metavar="URL")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *, url: str, json: bool, **_: Any) -> None:
+        document = status.document(Overview(watching.find(url)))
+        if json:
+            self.print_json(document)
+            return
+        state, reasons = document["readiness"]["state"], document["readiness"]["reasons"]
+        lines = [f"{document['url']}: {READY if state == 'ready' else state}"]
+        lines += [f"  - {reason['text']}" for reason in reasons]
+        lines += [f"{found['id']:>5}  {found['outcome']:<15} {found['label']}" for found in document["findings"]]
+        lines += [f"{count(len(document['ignored']), 'comment')} ignored or held."]
+        for line in lines:  # titles are other people's text, and must not steer the terminal
+            self.stdout.write("".join(character if character.isprintable() else " " for character in line))

@@ -1,0 +1,17 @@
+import threading
+from typing import Any
+
+from babysit.console import serving
+from babysit.console.management import base
+from babysit.cycle.supervisor import supervising
+
+
+class Command(base.Command):
+    help = "Run workers and the poller, without the console."
+
+    def handle(self, **_: Any) -> None:
+        serving.check_configuration()
+        with serving.until_stopped(), supervising():
+            self.stdout.write("Working. Ctrl-C stops.")
+            self.stdout.flush()
+            threading.Event().wait()

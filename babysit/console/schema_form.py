@@ -1,0 +1,58 @@
+"""A form for any tool or result, made from the schema that agents get."""
+
+import types
+from collections.abc import Mapping
+from typing import Any, Literal, Union, get_args, get_origin
+
+from django import forms
+from pydantic.fields import FieldInfo
+
+from babysit.agents.roles import Shape
+
+ONE_LINE = {"path", "pattern", "target", "fails_with", "passes_with", "rule", "test"}
+EXAMPLES = {
+    "citations": '[{"path": "app.py", "line": 12, "code": "the line, copied exactly"}]',
+    "files": '{"proof/check.py": "the file\'s text"}',
+    "merge": "[[1, 2]]",
+    "cites": '["the URL of an item in the brief"]',
+}
+
+
+class SchemaForm(forms.Form):
+    def __init__(
+        self, shape: type[Shape], prefix: str, data: Any = None, initial: Mapping[str, Any] | None = None
+    ) -> None:
+        super().__init__(data, prefix=prefix, label_suffix="", use_required_attribute=False)
+        for name, info in shape.model_fields.items():
+            field = self.fields[name] = _field(name, info)
+            field.help_text = info.description or ""
+            if typed := (initial or {}).get(self.add_prefix(name)):
+                field.initial = forms.fields.InvalidJSONInput(typed) if isinstance(field, forms.JSONField) else typed
+
+    @property
+    def value(self) -> dict[str, Any]:
+        """As an agent would send it: what was left empty is left out."""
+        given = {name: value for name, value in self.cleaned_data.items() if value or self.fields[name].required}
+        return {name: value.replace("\r\n", "\n") if isinstance(value, str) else value for name, value in given.items()}
+
+
+class _JsonField(forms.JSONField):
+    def prepare_value(self, value: Any) -> Any:
+        return "" if value is None else super().prepare_value(value)
+
+
+def _field(name: str, info: FieldInfo) -> forms.Field:
+    kind, required = info.annotation, info.is_required()
+    if get_origin(kind) in (Union, types.UnionType):
+        kind = get_args(kind)[0]  # the other is None
+    if get_origin(kind) is Literal:
+        return forms.ChoiceField(required=required, choices=[("", ""), *((each, each) for each in get_args(kind))])
+    if kind is bool:
+        return forms.BooleanField(required=False)
+    if kind is int:
+        return forms.IntegerField(required=required)
+    if kind is str:
+        widget = forms.TextInput() if name in ONE_LINE else forms.Textarea({"rows": 3, "class": "mono"})
+        return forms.CharField(required=required, strip=False, widget=widget)
+    attributes = {"rows": 3, "class": "mono", "placeholder": EXAMPLES.get(name, "JSON")}
+    return _JsonField(required=False, widget=forms.Textarea(attributes))

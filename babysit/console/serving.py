@@ -1,0 +1,87 @@
+"""Running the console."""
+
+import contextlib
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable, Iterator
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from babysit import home, limits
+from babysit.agents import workers
+from babysit.console import accounts
+from babysit.errors import Problem
+from babysit.pulls import access
+from babysit.sandbox.choose import NAMES
+
+PORT = 8470
+
+
+def serve(port: int, announce: Callable[[str], None], *, open_browser: bool) -> None:
+    from django.core.wsgi import get_wsgi_application
+    from waitress.server import create_server
+
+    from babysit.cycle.supervisor import supervising
+
+    check_configuration()
+    with until_stopped(), _alone(), _listening(port) as listener, supervising():
+        server = create_server(
+            get_wsgi_application(), sockets=[listener], threads=8, max_request_body_size=2 * limits.UPLOAD
+        )
+        link = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        lines = [f"Babysit is at {link}/ and its data is in {settings.HOME}. Ctrl-C stops it."]
+        if not User.objects.exists():
+            link += accounts.invite_first_admin()
+            lines.append(f"Create the first admin with this one-time link: {link}")
+        announce("\n".join(lines))
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        server.run()
+
+
+def check_configuration() -> None:
+    """A mistake in the environment stops a command at its start, not in a worker later."""
+    access.server()
+    if settings.AGENT:
+        workers.check_name(settings.AGENT)
+    if settings.SANDBOX and settings.SANDBOX not in NAMES:
+        raise Problem(f"BABYSIT_SANDBOX is {settings.SANDBOX!r}. Set it to one of: {', '.join(NAMES)}.")
+
+
+@contextlib.contextmanager
+def until_stopped() -> Iterator[None]:
+    """Ctrl-C, SIGTERM and a closed terminal all unwind in order, and a second one cannot cut that short."""
+    stops = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+    def stop(*_: object) -> None:
+        for each in stops:
+            signal.signal(each, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for each in stops:
+        if not (each == signal.SIGHUP and signal.getsignal(each) == signal.SIG_IGN):  # nohup
+            signal.signal(each, stop)
+    with contextlib.suppress(KeyboardInterrupt):
+        yield
+
+
+@contextlib.contextmanager
+def _alone() -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(home.locked(settings.HOME / "serve.lock", wait=False))
+        except BlockingIOError:
+            raise Problem(
+                f"Babysit is already running on {settings.HOME}. Use that one, stop it, or set BABYSIT_HOME."
+            ) from None
+        yield
+
+
+def _listening(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except (OSError, OverflowError) as error:
+        raise Problem(f"Port {port} cannot be used ({error}). Choose another with --port.") from None

@@ -1,0 +1,169 @@
+"""Filters and tags that every template has."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from babysit import text
+from babysit.console import markup
+from babysit.cycle.overview import Item, Overview
+from babysit.environments.models import Run
+from babysit.git import patches
+from babysit.proofs.models import FixCheck, Verdict
+
+register = template.Library()
+
+OUTCOMES = {
+    "pending": ("Pending", "neutral"),
+    "reproduced": ("Reproduced", "danger"),
+    "not_reproduced": ("Not reproduced", "success"),
+    "already_fixed": ("Already fixed", "done"),
+    "unable": ("Unable to check", "attention"),
+    "skip": ("Skipped", "neutral"),
+    "disagree": ("Out of scope", "neutral"),
+    "unsure": ("Unsure", "attention"),
+    "request": ("Requested", "accent"),
+    "fixed": ("Fixed", "done"),
+    "dismissed": ("Dismissed", "neutral"),
+    "deferred": ("Deferred", "neutral"),
+}
+RUNS = {
+    "head": "The proof, on the pull request's head.",
+    "control": "With the target broken, the proof must give no verdict.",
+    "base": "The proof, on the merge base.",
+    "reviewed": "The proof, on the commit that was reviewed.",
+    "flip": "With the flip applied, the verdict must turn.",
+    "fixed": "The proof, with the fix applied.",
+    "test, head": "The regression test, without the fix.",
+    "test, fixed": "The regression test, with the fix.",
+    "trial": "An agent's experiment. It decides nothing.",
+}
+EXCERPT = 12  # lines
+
+register.filter("markdown", markup.markdown)
+register.filter("ticks", lambda value: markup.ticks(str(value)))
+register.filter("count", text.count)
+register.filter("words", lambda name: name.replace("_", " "))
+register.filter("explain_run", lambda label: RUNS.get(label, ""))
+register.filter("is_text", lambda value: isinstance(value, str))
+register.filter("is_link", lambda url: bool(re.match(r"https?://|/(?![/\\])", url)))  # a check chooses its own
+register.filter("rows", lambda value: min(16, max(2, sum(len(row) // 75 + 1 for row in value.split("\n")))))
+
+
+@register.simple_tag
+def outcome(name: str, number: int | None = None) -> SafeString:
+    label, tone = OUTCOMES[name]
+    return format_html('<span class="tag {}">{}</span>', tone, f"{number} {label.lower()}" if number else label)
+
+
+@register.simple_tag(takes_context=True)
+def live(context: template.RequestContext, seconds: int = 3, **query: str) -> SafeString:
+    """Attributes that keep an element up to date, by fetching its own page again."""
+    request = context.request
+    parameters = request.GET.copy()
+    for name, value in query.items():
+        parameters[name] = value
+    attributes = 'id="live" hx-get="{}?{}" hx-trigger="every {}s" hx-select="#live" hx-swap="outerHTML"'
+    return format_html(attributes, request.path, parameters.urlencode(), seconds)
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.RequestContext, name: str, label: str) -> SafeString:
+    here = reverse(name) == context.request.path
+    return format_html(
+        '<a href="{}" aria-current="page">{}</a>' if here else '<a href="{}">{}</a>', reverse(name), label
+    )
+
+
+@register.filter
+def stage(item: Item, overview: Overview) -> str:
+    """Where a finding is in the cycle."""
+    if (job := item.job) and not job.end:
+        return f"{job.role} job with {job.worker}" if job.is_claimed else f"{job.role} job waiting"
+    if rows := [row for row in overview.table.rows if item.finding.pk in row.action.findings]:
+        return "being delivered" if all(row.approval for row in rows) else "waiting for approval"
+    return {"recheck": "running again on this head", "decide": "waiting for a decision"}.get(
+        item.standing.stage, "done"
+    )
+
+
+@register.filter
+def deciding_runs(item: Item) -> list[Run]:
+    """The last run on the head, and the last under which the verdict turns."""
+    records: list[Verdict | FixCheck | None] = [item.standing.verdict, item.standing.check]
+    runs = (run for record in records if record for run in record.runs.only("label", "exit_code").order_by("pk"))
+    return list({run.label: run for run in runs if run.label in ("head", "fixed", "flip")}.values())
+
+
+@register.filter
+def sha(commit: str) -> SafeString:
+    return format_html('<code title="{}">{}</code>', commit, commit[:7])
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    for unit, size in (("d", 86_400), ("h", 3_600), ("min", 60)):
+        if seconds >= size:
+            return f"{seconds // size:.0f} {unit}"
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+@register.filter
+def ago(moment: datetime | None) -> SafeString | str:
+    if not moment:
+        return "never"
+    seconds = (timezone.now() - moment).total_seconds()
+    words = "just now" if seconds < 60 else f"{duration(seconds)} ago"
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), f"{moment:%F %R} UTC", words)
+
+
+@register.filter
+def pretty(value: Any) -> str:
+    """JSON for reading: long texts stand as they are, unescaped."""
+    if not isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    shown = {
+        key: item if isinstance(item, str) else json.dumps(item, ensure_ascii=False) for key, item in value.items()
+    }
+    return "\n".join(f"{key}:\n{item}" if "\n" in item else f"{key}: {item}" for key, item in shown.items())
+
+
+@register.inclusion_tag("parts/code.html")
+def code(source: str, path: str, start: int = 1, line: int = 0, quote: str = "") -> dict[str, Any]:
+    cited = range(line, line + len(text.lines(quote.strip())))
+    rows = enumerate(markup.code_lines(source, path), start)
+    return {"path": path, "rows": [(number, html, "cited" if number in cited else "") for number, html in rows]}
+
+
+@register.inclusion_tag("parts/diff.html")
+def diff(patch: str) -> dict[str, Any]:
+    kinds = {"+": "added", "-": "removed", "@": "hunk"}
+    files = []
+    for file in patches.parse(patch) or [patches.FilePatch("", patch, (), ())]:
+        header, hunk, rest = file.text.partition("\n@@")
+        notes = [row for row in text.lines(header)[1:] if not row.startswith(("index ", "--- ", "+++ "))]
+        rows = [(kinds.get(row[:1], ""), row) for row in text.lines(f"@@{rest}")] if hunk else []
+        files.append((file, [*(("hunk", note) for note in notes), *rows]))
+    return {"files": files}
+
+
+@register.inclusion_tag("parts/run.html")
+def run_card(run: Run) -> dict[str, Any]:
+    rows, deciding = list(markup.log_lines(run.output)), deciding_line(run)
+    last = min(len(rows), max(deciding + 2, EXCERPT))
+    shown = [(n, rows[n - 1], "cited" if n == deciding else "") for n in range(max(1, last - EXCERPT + 1), last + 1)]
+    return {"run": run, "rows": shown if run.output else [], "deciding": deciding, "path": f"Output of run {run.pk}"}
+
+
+def deciding_line(run: Run) -> int:
+    """The last line that has the run's marker, else its last line."""
+    rows = text.lines(text.plain(run.output))
+    marker = run.markers[run.exit_code == 0] if run.markers else None
+    return next((n for n in range(len(rows), 0, -1) if marker and marker in rows[n - 1]), len(rows))

@@ -1,0 +1,36 @@
+"""Runs' logs, and downloads."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from babysit.console import markup
+from babysit.console.accounts import Request
+from babysit.console.templatetags.console import deciding_line
+from babysit.environments.models import Run
+from babysit.proofs.models import Fix
+
+MOST_LINES = 5_000
+
+
+def run(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Run.objects.select_related("pull__repository"), pk=pk)
+    deciding = deciding_line(found) if found.seconds is not None else 0
+    rows = [(n, html, "cited" if n == deciding else "") for n, html in enumerate(markup.log_lines(found.output), 1)]
+    first = max(0, min(len(rows), (deciding or len(rows)) + MOST_LINES // 2) - MOST_LINES)
+    context = {"run": found, "pull": found.pull, "rows": rows[first : first + MOST_LINES], "total": len(rows)}
+    return render(request, "run.html", context)
+
+
+def raw_output(request: Request, pk: int) -> HttpResponse:
+    return download(get_object_or_404(Run, pk=pk).output, f"run-{pk}.log")
+
+
+def patch(request: Request, pk: int) -> HttpResponse:
+    fix = get_object_or_404(Fix, pk=pk)
+    # Quoted, so that nothing in the message can pass for a part of the diff.
+    message = "".join(f"# {line}\n" for line in fix.message.split("\n"))
+    return download(f"{message}\n{fix.patch}", f"fix-{pk}.patch")
+
+
+def download(content: str | bytes, name: str, kind: str = "text/plain; charset=utf-8") -> HttpResponse:
+    return HttpResponse(content, content_type=kind, headers={"Content-Disposition": f'attachment; filename="{name}"'})

@@ -1,0 +1,102 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.decorators import login_not_required
+from django.db import connection
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from babysit.agents import workers
+from babysit.console import health
+from babysit.console.accounts import Request, needs
+from babysit.console.models import Profile
+from babysit.console.views.lookup import number
+from babysit.cycle.advance import advance
+from babysit.cycle.models import Summary
+from babysit.errors import Problem
+from babysit.pulls import watching
+from babysit.pulls.models import Repository, Site
+
+Group = Summary.Group
+PAGE = 20
+NEXT_ACTION = {
+    "approval_needed": "Review and approve",
+    "push_held": "See verification",
+    "write_held": "See why",
+    "braked": "Decide",
+    "decision_needed": "Decide",
+    "reviewer_unjudged": "Judge",
+    "no_agent": "Work the jobs",
+}
+ON_SCOPE_PAGE = ("approval_needed", "push_held", "write_held", "braked", "decision_needed")
+
+
+class WatchForm(forms.Form):
+    url = forms.CharField(max_length=2000)
+
+
+@needs("approver")
+def inbox(request: Request) -> HttpResponse:
+    form = WatchForm(request.POST or None)
+    if form.is_valid():
+        try:
+            advance(pull := watching.watch(form.cleaned_data["url"], request.user))
+        except Problem as problem:
+            form.add_error("url", str(problem))
+        else:
+            return redirect(pull)
+    site, summaries = Site.load(), _filtered(request)
+    counts = dict(summaries.values_list("group").annotate(Count("pk")))
+    only, page = request.GET.get("group"), max(1, number(request.GET.get("page")))
+    groups = [group for group in Group if group == only] or [group for group in Group if group != Group.DONE]
+    context = {
+        "form": form,
+        "sections": [_section(summaries, group, counts.get(group, 0), page if only else 1) for group in groups],
+        "done": counts.get(Group.DONE, 0),
+        "only": only,
+        "never_used": not Summary.objects.exists(),
+        "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
+        "no_agent": "" if workers.chosen(site) else health.NO_AGENT,
+        "polling": health.is_polling(site),
+        "quota": health.quota(site),
+    }
+    return render(request, "inbox.html", context, status=400 if form.errors else 200)
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    connection.ensure_connection()
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+def _filtered(request: Request) -> QuerySet[Summary]:
+    summaries, author = Summary.objects.all(), request.GET.get("author", "").strip()
+    if repository := request.GET.get("repository"):
+        summaries = summaries.filter(pull__repository__name__iexact=repository.replace("\0", ""))
+    if request.GET.get("mine"):
+        login = Profile.objects.filter(person=request.user).values_list("github_login", flat=True).first()
+        author = login or request.user.username
+    return summaries.filter(pull__author__iexact=author.replace("\0", "")) if author else summaries
+
+
+def _section(summaries: QuerySet[Summary], group: Group, total: int, page: int) -> dict[str, Any]:
+    order = "-since" if group == Group.DONE else "since"  # what has waited longest comes first
+    shown = summaries.filter(group=group).select_related("pull__repository").order_by(order)
+    rows = [
+        {
+            "summary": summary,
+            "pull": summary.pull,
+            "action": NEXT_ACTION.get(summary.code, "Merge on GitHub" if group == Group.READY else "Open"),
+            "url": _next_url(summary),
+        }
+        for summary in shown[(page - 1) * PAGE : page * PAGE]
+    ]
+    next_page = page + 1 if total > page * PAGE else None
+    return {"group": group, "total": total, "rows": rows, "next_page": next_page}
+
+
+def _next_url(summary: Summary) -> str:
+    if summary.group == Group.READY:
+        return summary.pull.url
+    return summary.pull.scope_url if summary.code in ON_SCOPE_PAGE else summary.pull.get_absolute_url()

@@ -1,0 +1,133 @@
+"""A pull request's page, and what people do there."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Sum
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from babysit.agents.models import Spend
+from babysit.console.accounts import Request, needs
+from babysit.console.views.lookup import back, number, pull_at, typed
+from babysit.cycle import refresh, status, tasks, waiting
+from babysit.cycle.advance import changing
+from babysit.cycle.outcomes import OUTCOMES
+from babysit.cycle.overview import Overview
+from babysit.errors import Problem
+from babysit.findings import intake
+from babysit.github import attempts
+from babysit.pulls.models import Pull
+from babysit.readiness.values import PEOPLE, READY
+from babysit.text import count, digest
+
+FOLDED_PAST = 3  # reasons of one kind
+
+
+def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
+    overview = Overview(pull_at(owner, name, number))
+    pull, context = overview.pull, heading(overview)
+    by_code = defaultdict(list)
+    for reason in sorted(context["readiness"].reasons, key=lambda r: (r.move != "you", r.move not in PEOPLE)):
+        by_code[reason.code].append(reason)
+    items = sorted(overview.items, key=lambda item: OUTCOMES.index(item.standing.outcome))
+    unclaimed = intake.ignored(pull)
+    context |= {
+        "ready": READY,
+        "reasons": [(reasons[:FOLDED_PAST], reasons[FOLDED_PAST:]) for reasons in by_code.values()],
+        "findings": [(item, status.sentence(item)) for item in items],
+        "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
+        "ignored": [(comment, reason) for comment, reason in unclaimed if not comment.held],
+        "checks": attempts.newest_checks(pull.snapshot.checks) if pull.head else [],
+        "open_jobs": [job for job in overview.jobs.values() if not job.end and not job.finding],
+        "waivers": pull.waivers.select_related("person").order_by("-pk")[:10],
+        "spent": Spend.objects.filter(job__pull=pull).aggregate(tokens=Sum("tokens"), cost=Sum("cost")),
+    }
+    return render(request, "pull.html", context)
+
+
+def heading(overview: Overview) -> dict[str, Any]:
+    """What the top of each of a pull request's pages shows."""
+    pull = overview.pull
+    asking = [action for action in overview.table.undecided if not action.optional] if pull.head else []
+    return {"pull": pull, "overview": overview, "readiness": waiting.readiness(overview), "asking": len(asking)}
+
+
+@require_POST
+@needs("approver")
+def act(request: Request, owner: str, name: str, number: int, action: str) -> HttpResponse:
+    if action not in ACTIONS:
+        raise Http404
+    with changing(pull_at(owner, name, number)) as pull:
+        if told := ACTIONS[action](request, pull):
+            pull.record(told, by=request.user)
+            messages.success(request, told)
+    return back(request, pull.get_absolute_url())
+
+
+def _set(told: str, **fields: bool) -> Callable[[Request, Pull], str]:
+    def change(request: Request, pull: Pull) -> str:
+        Pull.objects.filter(pk=pull.pk).update(read_wanted_at=timezone.now(), **fields)
+        return told
+
+    return change
+
+
+def _retry(request: Request, pull: Pull) -> str:
+    tasks.hurry(pull.tasks.all(), stuck_too=True)
+    return _set("")(request, pull)
+
+
+def _constrain(request: Request, pull: Pull) -> str:
+    constraints, reopened = typed(request, "constraints"), 0
+    if constraints != pull.constraints and pull.head:
+        # A proof's outcome is a fact whatever the constraints. Judgments and drafts are not.
+        for item in Overview(pull).items:
+            standing, job = item.standing, item.job
+            if standing.fix and standing.outcome != "fixed":
+                standing.fix.sent_back = "The team's constraints changed."
+                standing.fix.save(update_fields=["sent_back"])
+            elif standing.outcome in ("skip", "disagree", "unsure", "request"):
+                item.finding.reopen("The team's constraints changed.", request.user)
+            else:
+                if job and not job.end:  # its brief is out of date, so `advance` opens another
+                    pull.jobs.filter(pk=job.pk).update(end=job.End.WITHDRAWN, ended_at=timezone.now())
+                continue
+            reopened += 1
+    Pull.objects.filter(pk=pull.pk).update(constraints=constraints, protected_paths=typed(request, "protected_paths"))
+    return "Saved the constraints." + (f" That reopened {count(reopened, 'finding')}." if reopened else "")
+
+
+def _admit(request: Request, pull: Pull) -> str:
+    comment = get_object_or_404(pull.comments, pk=number(request.POST.get("comment")))
+    if digest(comment.body) != request.POST.get("body"):
+        raise Problem("That comment was edited after you opened the page. Read it again.")
+    comment.admitted = digest(comment.body)
+    comment.save(update_fields=["admitted"])
+    refresh.take_in(pull)
+    return f"Admitted the comment by {comment.author}."
+
+
+def _waive(request: Request, pull: Pull) -> str:
+    key = request.POST.get("waiver")
+    reason = next((r for r in waiting.readiness(Overview(pull)).reasons if r.waiver and r.waiver == key), None)
+    if not reason:
+        raise Problem("That is no longer what the pull request is waiting for. Look at its page again.")
+    pull.waivers.create(key=reason.waiver, text=reason.text, reason=typed(request, "reason"), person=request.user)
+    return f"Waived: {reason.text} {typed(request, 'reason')}".strip()
+
+
+ACTIONS: dict[str, Callable[[Request, Pull], str]] = {
+    "refresh": _retry,
+    "pause": _set("Paused.", paused=True),
+    "resume": _set("Resumed.", paused=False),
+    "unwatch": _set("Stopped watching.", watching=False),
+    "watch": _set("Started watching.", watching=True),
+    "constrain": _constrain,
+    "admit": _admit,
+    "waive": _waive,
+}

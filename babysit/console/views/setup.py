@@ -1,0 +1,122 @@
+"""The Set-up page."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from babysit.agents import workers
+from babysit.console import health
+from babysit.console.accounts import Request, needs
+from babysit.console.views.lookup import back
+from babysit.cycle import advance, tasks
+from babysit.cycle.models import Task
+from babysit.environments import obstacles
+from babysit.environments.models import Obstacle
+from babysit.errors import Problem
+from babysit.pulls.models import Event, Pull, Site
+
+SANDBOXES = [
+    ("", "Automatic: Docker, else bubblewrap"),
+    ("docker", "Docker"),
+    ("bubblewrap", "bubblewrap"),
+    ("process", "A plain process, with no isolation"),
+]
+
+
+class Secret(forms.CharField):
+    """Never shown again. Left empty, it keeps what is saved."""
+
+    def __init__(self, label: str, help_text: str) -> None:
+        widget = forms.PasswordInput({"autocomplete": "off"})
+        super().__init__(label=label, help_text=help_text, required=False, max_length=2000, widget=widget)
+
+
+class PartForm(forms.Form):
+    def __init__(self, site: Site, data: Any = None) -> None:
+        super().__init__(data, label_suffix="")
+        for name, field in list(self.fields.items()):
+            if not isinstance(field, Secret):
+                field.initial = getattr(site, name)
+            elif getattr(site, name):
+                field.widget.attrs["placeholder"] = "Saved"
+                self.fields[f"forget_{name}"] = forms.BooleanField(label="Forget the saved one", required=False)
+
+    def changes(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        kept = (name for name in self.declared_fields if data[name] or not isinstance(self.fields[name], Secret))
+        forgotten = (name for name in self.declared_fields if data.get(f"forget_{name}"))
+        return dict.fromkeys(forgotten, "") | {name: data[name] for name in kept}
+
+
+class GitHubForm(PartForm):
+    github_token = Secret("Token", "A classic token with the repo scope. GITHUB_TOKEN and GH_TOKEN come first.")
+    known_bots = forms.CharField(
+        label="More review bots", required=False, help_text="Logins of bot accounts to hear, with spaces between."
+    )
+
+
+class AgentForm(PartForm):
+    agent = forms.CharField(required=False, max_length=200, help_text=f"One of: {workers.FORMS}. Empty for none.")
+    agent_key = Secret("API key", "The provider's own variable, such as ANTHROPIC_API_KEY, comes first.")
+    job_tokens = forms.IntegerField(label="Tokens per job", min_value=1, max_value=10**12)
+    day_tokens = forms.IntegerField(label="Tokens per day", min_value=0, max_value=10**12)
+    job_cost = forms.DecimalField(label="Dollars per job", min_value=0, max_digits=8, decimal_places=2)
+    day_cost = forms.DecimalField(label="Dollars per day", min_value=0, max_digits=8, decimal_places=2)
+
+    def clean_agent(self) -> str:
+        try:
+            if agent := self.cleaned_data["agent"]:
+                workers.check_name(agent)
+        except Problem as problem:
+            raise forms.ValidationError(str(problem)) from None
+        return str(agent)
+
+
+class SandboxForm(PartForm):
+    sandbox = forms.ChoiceField(choices=SANDBOXES, required=False)
+
+
+FORMS: dict[str, type[PartForm]] = {"github": GitHubForm, "agent": AgentForm, "sandbox": SandboxForm}
+
+
+@needs("admin")
+def page(request: Request) -> HttpResponse:
+    site, saving, testing = Site.load(), request.POST.get("save"), request.POST.get("test")
+    shown = {part: form(site, request.POST if part == saving else None) for part, form in FORMS.items()}
+    if saving in shown and shown[saving].is_valid():
+        Site.change(**shown[saving].changes())
+        Event.objects.create(actor=request.user.username, text=f"Changed the {saving} settings.")
+        _try_again(saving)
+        messages.success(request, "Saved.")
+        return redirect("setup")
+    overridden = {"agent": settings.AGENT and "BABYSIT_AGENT", "sandbox": settings.SANDBOX and "BABYSIT_SANDBOX"}
+    parts = [
+        (health.examine(part, test=part == testing), shown.get(part), overridden.get(part)) for part in health.PARTS
+    ]
+    return render(request, "setup.html", {"parts": parts, "tested": testing}, status=400 if saving else 200)
+
+
+def _try_again(part: str) -> None:
+    """What the old settings held up gets another chance."""
+    if part == "github":
+        Site.change(rate_limited_until=None, quotas={})
+    if part == "sandbox":
+        obstacles.clear(Obstacle.objects.all())
+    tasks.hurry(Task.objects.all(), stuck_too=True)
+    advance.advance_all(Pull.objects.all())
+
+
+@require_POST
+@needs("approver")
+def pause_all(request: Request, action: str) -> HttpResponse:
+    if action not in ("pause", "resume"):
+        raise Http404
+    Site.change(paused=action == "pause")
+    Event.objects.create(actor=request.user.username, text=f"{action.capitalize()}d all pull requests.")
+    advance.advance_all(Pull.objects.all())
+    return back(request, "/")

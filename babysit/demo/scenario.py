@@ -1,0 +1,42 @@
+"""The sample pull request, and the people and machines around it."""
+
+import threading
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from babysit.demo.github import LocalGitHub, Pull, Write
+
+SCENARIO: dict[str, Any] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+CI_SECONDS = 3
+
+
+def open_pull(hub: LocalGitHub) -> Pull:
+    repository = hub.repository(SCENARIO["repository"], SCENARIO["main"])
+    pull = repository.open_pull(SCENARIO["title"], SCENARIO["branch"], body=SCENARIO["body"])
+    for finding in SCENARIO["finding"]:
+        for comment in finding["comment"]:
+            if comment.get("review"):
+                pull.review(comment["author"], comment["body"])
+            else:
+                pull.thread(comment["author"], finding["cite"]["path"], comment["line"], comment["body"])
+    pull.comment("sample-visitor", "Could this export to a spreadsheet too?", association="NONE")
+    later = SCENARIO["later"]
+    pull.push({later["path"]: pull.file(later["path"]).replace(later["old"], later["new"])}, later["message"])
+    pull.check("test")
+    pull.on_push, hub.after_write = _run_ci, _reviewer_answers
+    return pull
+
+
+def _run_ci(pull: Pull) -> None:
+    pull.check("test", None)
+    finish = threading.Timer(CI_SECONDS, pull.check, ["test"], {"head": pull.head})
+    finish.daemon = True
+    finish.start()
+
+
+def _reviewer_answers(write: Write) -> None:
+    """Babysit leaves a person's thread open; the sample reviewer resolves theirs once it is answered."""
+    for thread in write.pull.threads:
+        if write.kind == "reply" and thread.id == write.target and thread.comments[0].author == "sample-reviewer":
+            thread.resolved = True

@@ -1,0 +1,50 @@
+"""The scripted agent: which tool it calls next, given a job's brief and the answers so far."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from babysit.demo.model import Step
+from babysit.demo.scenario import SCENARIO
+
+RESULT = "final_result"
+UNSCRIPTED = "The demo's agent is scripted, and has no answer for this."
+
+
+def script(brief: str, answers: list[Any]) -> Step:
+    role = brief.partition("\n")[0].rpartition(" ")[2]
+    steps = list(_steps(role, brief, answers))
+    return steps[min(len(answers), len(steps) - 1)]
+
+
+def _steps(role: str, brief: str, answers: list[Any]) -> Iterator[Step]:
+    sections = dict(re.findall(r"(?ms)^## Finding (\d+)(.*?)(?=^## |\Z)", brief))
+    known = {int(pk): _recognise(text) for pk, text in sections.items()}
+    finding = next(iter(known.values()), {})
+    if role == "group":
+        groups = ([pk for pk, each in known.items() if each is sample] for sample in SCENARIO["finding"])
+        yield RESULT, {"merge": [group for group in groups if len(group) > 1 and "by a person" not in brief]}
+    elif role == "investigate" and finding:
+        yield from _investigate(finding, answers)
+    elif role == "prove":
+        yield RESULT, finding.get("prove", {"unable": UNSCRIPTED})
+    elif role == "fix" and "fix" in finding:
+        yield from (("write_file" if "text" in edit else "edit_file", edit) for edit in finding["edit"])
+        yield RESULT, finding["fix"]
+    else:
+        yield RESULT, {"verdict": "unsure", "reason": UNSCRIPTED}
+
+
+def _recognise(text: str) -> dict[str, Any]:
+    return next((each for each in SCENARIO["finding"] if any(word in text for word in each["known_by"])), {})
+
+
+def _investigate(finding: dict[str, Any], answers: list[Any]) -> Iterator[Step]:
+    cite = finding["cite"]
+    yield "search", {"pattern": re.sub(r"([$()])", r"\\\1", cite["code"]), "path": cite["path"]}
+    if matches := answers and answers[0]["matches"]:
+        line = int(matches[0].split(":")[1])
+        yield "read_file", {"path": cite["path"], "line": line}
+        yield RESULT, finding["investigate"] | {"citations": [cite | {"line": line}]}
+    else:
+        yield RESULT, {"verdict": "unsure", "reason": UNSCRIPTED}

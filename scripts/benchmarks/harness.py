@@ -1,0 +1,49 @@
+"""What the benchmarks share."""
+
+import contextlib
+import json
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from babysit.console import database
+from babysit.demo.github import LocalGitHub
+from tests.support.driver import Babysit
+
+
+@contextlib.contextmanager
+def stand_ins() -> Iterator[tuple[Babysit, LocalGitHub]]:
+    """Babysit in this process, with a scratch data folder and a local GitHub."""
+    database.upgrade()
+    with tempfile.TemporaryDirectory() as folder, LocalGitHub(Path(folder, "hub")) as hub:
+        settings.GITHUB_SERVER_URL, os.environ["GITHUB_TOKEN"] = hub.url, hub.token
+        yield Babysit(Path(folder)), hub
+
+
+def rows(file: Path) -> list[dict[str, Any]]:
+    if not file.is_file():
+        sys.exit(f"There is no {file}. Give the folder that holds {file.name}.")
+    return [json.loads(line) for line in file.read_text(encoding="utf-8").split("\n") if line.strip()]
+
+
+def medians(*actions: Callable[[], object], times: int = 5) -> list[float]:
+    """Seconds for each, taken in turns so that they share the machine's moods."""
+    samples: list[list[float]] = [[] for _ in actions]
+    for _ in range(times):
+        for action, taken in zip(actions, samples, strict=True):
+            began = time.perf_counter()
+            action()
+            taken.append(time.perf_counter() - began)
+    return [statistics.median(taken) for taken in samples]
+
+
+def report(name: str, figure: str, met: bool, target: str) -> bool:
+    print(f"{name}: {figure} (target: {target}){'' if met else '  MISSED'}", flush=True)
+    return met

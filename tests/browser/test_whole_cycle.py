@@ -1,0 +1,70 @@
+import re
+
+from playwright.sync_api import expect
+
+from babysit.demo import scenario
+from babysit.demo.script import script
+from tests.support.installation import alive, family
+from tests.support.model import Model
+
+PASSWORD = "sample password 1"
+
+
+def join(page, link):
+    page.goto(link)
+    page.get_by_label("Username").fill("sample-lead")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password confirmation").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+
+
+def approve_the_sample(page):
+    """From the sample pull request's page to "Looks ready"."""
+    counts = page.locator(".box-head .tags")
+    expect(counts).to_have_text(re.compile("^1 reproduced1 requested1 unable to check1 unsure1 already fixed"))
+    expect(page.locator("[data-row]", has_text="waiting for approval")).to_have_count(6)
+    page.get_by_role("link", name="Review and approve").click()
+    for decision, reason in (("Defer", "We have no NFS yet."), ("Dismiss", "Zero counts, on purpose.")):
+        page.get_by_placeholder("Reason, for the reviewer").first.fill(reason)
+        page.get_by_role("button", name=decision).first.click()
+    approve = page.get_by_role("button", name="Approve")
+    expect(approve).to_have_text("Approve: Push 1 commit, post 8 replies")
+    for box in page.locator("#scope input[type=checkbox]").all():
+        box.check()
+    expect(approve).to_have_text("Approve: Push 2 commits, post 9 replies")
+    approve.click()
+    expect(page.get_by_text("Looks ready. Your call to merge.")).to_be_visible()
+
+
+def test_from_first_sign_in_through_approval_to_looks_ready(page, installation, hub):
+    pull = scenario.open_pull(hub)
+    with Model(script) as model:
+        installation.env |= {"BABYSIT_AGENT": "openai-chat:scripted", "OPENAI_BASE_URL": model.url}
+        server = installation.serve()
+        join(page, server.link)
+        page.get_by_label("A pull request's URL").fill(f"{pull.url}/files")
+        page.get_by_role("button", name="Watch").click()
+        approve_the_sample(page)
+
+    (lock_fix, lock_message), (rename, rename_message) = pull.commits()[-2:]
+    assert (lock_message, rename_message) == ("Stop the export on TERM", "Rename fmt to format_amount")
+    assert "trap 'exit 143' TERM" in pull.file("export.sh")
+    assert [write.kind for write in hub.writes if write.kind != "resolve"].count("push") == 1
+    assert hub.writes[0].kind == "push"
+    assert all(len(thread.comments) == 2 and thread.resolved for thread in pull.threads)
+    replies = [thread.comments[1].body for thread in pull.threads]
+    assert [reply[:49] for reply in (*replies[:2], replies[-1])] == [
+        f"Fixed in {c}" for c in (lock_fix, lock_fix, rename)
+    ]
+    assert replies[2].startswith("Not reproduced under these conditions")
+    assert replies[3].startswith(f"Already fixed in {pull.commits()[1][0]}")
+    assert all("approved by sample-lead" in reply for reply in replies)
+    assert "currencies would change every caller" in pull.conversation[-1].body
+
+    assert page.request.get(server.link).status == 410
+    page.goto("about:blank")
+    started = family(server)
+    assert installation.stop(server) == 0
+    assert started and alive(started) == []
+    assert hub.token not in server.log.read_text()
+    assert len(server.log.read_text().splitlines()) == 2, "nothing but the address and the link"

@@ -1,0 +1,80 @@
+"""The scripted model, also speaking Anthropic's protocol and OpenAI's Responses API."""
+
+import json
+
+from babysit.demo.model import ScriptedModel, parsed
+
+
+class Model(ScriptedModel):
+    def __init__(self, script):
+        super().__init__(script)
+        self.requests = []
+        self.outage = 0  # a status to answer with instead
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def respond(self, path, request):
+        self.requests.append((path, request))
+        if self.outage:
+            return self.outage, "application/json", '{"error": {"type": "api_error", "message": "Sample outage"}}'
+        if "/messages" in path:
+            return self._anthropic(request)
+        return self._responses(request) if "/responses" in path else super().respond(path, request)
+
+    def _anthropic(self, request):
+        blocks = [block for message in request["messages"] if message["role"] == "user" for block in _blocks(message)]
+        answers = [parsed(_text(block)) for block in blocks if block["type"] == "tool_result"]
+        brief = "\n".join(block["text"] for block in blocks if block["type"] == "text")
+        name, arguments = self.script(brief, answers) if request.get("tools") else (None, "OK.")
+        usage = {"input_tokens": 1000, "output_tokens": 50}
+        message = {"id": "scripted", "type": "message", "role": "assistant", "model": request["model"], "usage": usage}
+        if name:
+            block = {"type": "tool_use", "id": f"toolu_{len(answers)}", "name": name, "input": {}}
+            whole, delta = {"input": arguments}, {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+        else:
+            block, whole, delta = (
+                {"type": "text", "text": ""},
+                {"text": arguments},
+                {"type": "text_delta", "text": arguments},
+            )
+        stop = {"stop_reason": "tool_use" if name else "end_turn"}
+        if not request.get("stream"):
+            return 200, "application/json", json.dumps(message | stop | {"content": [block | whole]})
+        return _stream(
+            {"type": "message_start", "message": message | {"content": []}},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": stop, "usage": usage},
+            {"type": "message_stop"},
+        )
+
+    def _responses(self, request):
+        brief = "\n".join(_text(item) for item in request["input"] if item.get("role") == "user")
+        outputs = (item for item in request["input"] if item.get("type") == "function_call_output")
+        answers = [parsed(_text({"content": item["output"]})) for item in outputs]
+        name, arguments = self.script(brief, answers)
+        ids = {"id": f"fc_{len(answers)}", "call_id": f"call_{len(answers)}"}
+        item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments), "status": "completed", **ids}
+        response = {"id": "scripted", "object": "response", "created_at": 1, "model": request["model"]}
+        response |= {"status": "completed", "output": [item], "tools": [], "tool_choice": "auto"}
+        response["usage"] = {"input_tokens": 1000, "output_tokens": 50, "total_tokens": 1050}
+        return 200, "application/json", json.dumps(response)
+
+
+def _blocks(message):
+    content = message["content"]
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def _text(message):
+    return "".join(block.get("text", "") for block in _blocks(message))
+
+
+def _stream(*events):
+    return 200, "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)

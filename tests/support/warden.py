@@ -1,0 +1,32 @@
+"""The local GitHub's check that a person approved each write that reaches it."""
+
+import re
+
+from django.db import connection
+
+from babysit.scope.models import Approval
+
+
+def refuse_ungranted(write):
+    """Raises, which the local GitHub records as a violation."""
+    try:
+        granted = list(Approval.objects.filter(withdrawn=False, pull__number=write.pull.number))
+        assert any(_covers(approval, write) for approval in granted), f"no grant covers {write}"
+    finally:
+        connection.close()
+
+
+def _covers(approval, write):
+    details = approval.details
+    if write.kind == "push":
+        batches = (delivery for delivery in approval.pull.deliveries.all() if delivery.commits and delivery.may_push)
+        members = next(([c["approval"] for c in batch.commits] for batch in batches if batch.tip == write.body), [])
+        return approval.pk in members and not Approval.objects.filter(pk__in=members, withdrawn=True).exists()
+    if write.kind in ("reply", "comment"):
+        words = "[0-9a-f]{40}".join(map(re.escape, re.split(r"\{commit(?: \d+)?\}", approval.text)))
+        place = details.get("thread") == write.target if write.kind == "reply" else not details.get("thread")
+        return place and re.fullmatch(words + r"\n\n<!-- babysit:\w+ -->", write.body)
+    if write.kind == "resolve":
+        return details.get("thread") == write.target and details["resolve"] and approval.done_at
+    field = {"rerun": "run", "update_branch": "head", "request_review": "login"}[write.kind]
+    return str(details.get(field)) == str(write.target)
