@@ -1,11 +1,13 @@
 from django.contrib.auth import views as auth
 from django.urls import include, path
 
-from babysit.console.views import evidence, finding, inbox, job, joining, pull, repository, scope, setup
+from babysit.console.views import evidence, finding, inbox, job, joining, proof, pull, repository, scope, setup
 
 # Under "-/", which no GitHub owner can be called, so that every other address can mirror GitHub's.
 own = [
     path("findings/<int:pk>/", finding.page, name="finding"),
+    path("findings/<int:pk>/proof/", proof.editor, name="proof-editor"),
+    path("proofs/<int:pk>/replay/", proof.download, name="replay"),
     path("findings/<int:pk>/<slug:action>/", finding.act, name="finding-act"),
     path("runs/<int:pk>/", evidence.run, name="run"),
     path("runs/<int:pk>/raw/", evidence.raw_output, name="run-raw"),

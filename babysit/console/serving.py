@@ -31,7 +31,7 @@ def serve(port: int, announce: Callable[[str], None], *, open_browser: bool) -> 
         server = create_server(
             get_wsgi_application(), sockets=[listener], threads=8, max_request_body_size=2 * limits.UPLOAD
         )
-        link = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        link = settings.CONSOLE_URL
         lines = [f"Babysit is at {link}/ and its data is in {settings.HOME}. Ctrl-C stops it."]
         if not User.objects.exists():
             link += accounts.invite_first_admin()
@@ -82,6 +82,9 @@ def _alone() -> Iterator[None]:
 
 def _listening(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except (OSError, OverflowError) as error:
         raise Problem(f"Port {port} cannot be used ({error}). Choose another with --port.") from None
+    settings.SERVED_AT.write_text(address := f"http://127.0.0.1:{listener.getsockname()[1]}")
+    settings.CONSOLE_URL = settings.PUBLIC_URL or address
+    return listener

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.conf import settings
+
 from babysit.cycle import waiting
 from babysit.cycle.overview import Item, Overview
 from babysit.findings import intake
@@ -13,6 +15,7 @@ def document(overview: Overview) -> dict[str, Any]:
     return {
         "url": pull.url,
         "title": pull.title,
+        "authorize_url": settings.CONSOLE_URL + pull.scope_url,
         "head": pull.head or None,
         "readiness": {"state": readiness.state, "reasons": reasons},
         "findings": [_finding(item) for item in overview.items],

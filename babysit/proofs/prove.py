@@ -65,22 +65,35 @@ class Result(Shape):
 
 def examine(finding: Finding, head: str, result: Result, author: object, job: Job | None = None) -> trials.Judged:
     """Run a proof that was handed in. Nothing but its runs is saved."""
+    proof = build(finding, head, result, author, job)
+    if reason := proof.unable or overwritten(proof, head):
+        proof.unable = reason  # or a later head would run it
+        return trials.Judged(proof, Verdict(head=head, outcome="unable", reason=reason))
+    return trials.judge(proof, head)
+
+
+def build(finding: Finding, head: str, result: Result, author: object, job: Job | None = None) -> Proof:
     proof = Proof(finding=finding, round=finding.round, job=job, author=str(author))
     if result.unable:
         proof.unable, proof.obstacle = result.unable, obstacles.standing(finding.pull.repository).first()
-        return trials.Judged(proof, Verdict(head=head, outcome="unable", reason=result.unable))
-    mirror = access.mirror(finding.pull, head)
-    existing = mirror.files(head)
+        return proof
+    existing = access.mirror(finding.pull, head).files(head)
     proof.files = checked_files(result.files, existing)
     proof.target = trees.check_path(result.target, existing) if result.target else finding.path
     proof.command, proof.fails_with, proof.passes_with = result.command, result.fails_with, result.passes_with
     proof.flip, proof.timing = result.flip or "", result.timing
+    return proof
+
+
+def overwritten(proof: Proof, head: str) -> str:
+    """An objection, if the proof's files would replace any of the repository's."""
+    mirror = access.mirror(proof.finding.pull, head)
+    if proof.target in proof.files:
+        return f"The target was changed: the proof writes {proof.target}. A proof may only add other, new files."
     for path, text in proof.files.items():
-        if path == proof.target or (path in existing and mirror.read(head, path) != text.encode()):
-            what = f"The target was changed: the proof writes {path}" if path == proof.target else f"{path} exists"
-            reason = f"{what}. A proof may only add new files."
-            return trials.Judged(proof, Verdict(head=head, outcome="unable", reason=reason))
-    return trials.judge(proof, head)
+        if path in mirror.files(head) and mirror.read(head, path) != text.encode():
+            return f"{path} exists. A proof may only add new files."
+    return ""
 
 
 def bring(finding: Finding, result: Result, author: object) -> Verdict:

@@ -1,0 +1,80 @@
+"""Writing a proof in the console, and taking one away."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from babysit.agents.roles import parse
+from babysit.console.accounts import Request, needs
+from babysit.console.views import evidence
+from babysit.cycle.advance import changing
+from babysit.errors import Problem
+from babysit.findings.models import Finding
+from babysit.proofs import prove, replay
+from babysit.proofs.models import Proof
+
+FIELDS = ("command", "fails_with", "passes_with", "target", "flip", "timing")
+
+
+class Code(forms.CharField):
+    def __init__(self, rows: int, **options: Any) -> None:
+        super().__init__(strip=False, widget=forms.Textarea({"rows": rows, "class": "mono"}), **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class ProofForm(forms.Form):
+    command = Code(2, help_text="Run from the repository's root, with no network.")
+    fails_with = forms.CharField(help_text="Printed, with a non-zero exit, when the claimed failure happens.")
+    passes_with = forms.CharField(help_text="Printed, with a zero exit, when the code behaves.")
+    target = forms.CharField(required=False, help_text="The one file said to hold the fault.")
+    flip = Code(6, required=False, help_text="A diff under which the verdict turns. No thread is resolved without one.")
+    timing = forms.BooleanField(required=False, label="The claim is about timing: run it up to 20 times")
+
+
+class FileForm(forms.Form):
+    path = forms.CharField(label="New file", help_text="Its path. Empty the path and the text to remove it.")
+    text = Code(12, required=False)
+
+
+@needs("approver", to_look=True)
+def editor(request: Request, pk: int) -> HttpResponse:
+    finding = get_object_or_404(Finding, pk=pk)
+    last, data = finding.proofs.exclude(command="").order_by("pk").last(), request.POST or None
+    initial = {name: getattr(last, name) for name in FIELDS} if last else {"target": finding.path}
+    form = ProofForm(data, initial=initial, label_suffix="")
+    had = [{"path": path, "text": text} for path, text in last.files.items()] if last else []
+    # Bound without `initial`, so that an emptied file counts as left out.
+    files = forms.formset_factory(FileForm)(data, initial=None if data else had, form_kwargs={"label_suffix": ""})
+    files.management_form.initial["INITIAL_FORMS"] = 0
+    if form.is_valid() and files.is_valid():
+        written = {each["path"]: each["text"] for each in files.cleaned_data if each}
+        try:
+            _store(finding, parse(prove.Result, form.cleaned_data | {"files": written}), request.user)
+        except Problem as problem:
+            form.add_error(None, str(problem))
+        else:
+            messages.success(request, "Saved. The engine runs it now.")
+            return redirect(finding)
+    return render(
+        request, "proof.html", {"finding": finding, "form": form, "files": files}, status=400 if data else 200
+    )
+
+
+def _store(finding: Finding, result: prove.Result, person: object) -> None:
+    """A worker runs it, since that can take minutes."""
+    proof = prove.build(finding, finding.pull.head, result, person)
+    if objection := prove.overwritten(proof, finding.pull.head):
+        raise Problem(objection)
+    with changing(finding.pull) as pull:
+        proof.save()
+        pull.record("Wrote a proof.", by=person, finding=finding.pk)
+
+
+def download(request: Request, pk: int) -> HttpResponse:
+    proof = get_object_or_404(Proof.objects.exclude(command=""), pk=pk)
+    return evidence.download(replay.bundle(proof), f"proof-{pk}.zip", "application/zip")
