@@ -1,6 +1,8 @@
 """The symbol that encloses a line: what must be read before the line may be cited."""
 
 import importlib
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -23,8 +25,12 @@ FUNCTIONS = {
     *("function_definition", "function_declaration", "function_expression", "function_item", "func_literal"),
     *("generator_function", "generator_function_declaration", "arrow_function"),
     *("method_definition", "method_declaration", "init_declaration", "deinit_declaration"),
+    *("computed_property", "subscript_declaration"),
 }
-ELIXIR_FUNCTIONS = {b"def", b"defp", b"defmacro", b"defmacrop", b"test", b"setup"}
+INTERPRETERS = {"python": ".py", "node": ".js", "elixir": ".exs", "bash": ".sh", "dash": ".sh", "sh": ".sh"}
+ATTRIBUTES = {"decorator", "attribute_item"}  # they stand before what they belong to, as its siblings
+BINDINGS = {"variable_declarator", "public_field_definition", "field_definition", "pair", "property_declaration"}
+ELIXIR_FUNCTIONS = {b"def", b"defp", b"defmacro", b"defmacrop", b"test", b"property", b"setup", b"setup_all"}
 LONGEST = 300  # lines; past this an outer function is a module in all but name, as a UMD wrapper is
 MARGIN = 60  # lines on each side, in a long file with no grammar
 
@@ -40,23 +46,24 @@ class Symbol:
 def enclosing(path: str, text: str, line: int) -> Symbol:
     """The outermost function around the line, else its top-level statement or class.
 
-    With no grammar for the file: all of a short file, or a margin around the line.
+    With no grammar for the file, or broken syntax there: all of a short file, or a margin around the line.
     """
     rows = lines(text)
     around = _nodes_around(path, text, line, rows[line - 1])
-    if functions := [node for node in around if _is_function(node)]:
-        node = next((node for node in functions if _length(node) <= LONGEST), functions[-1])
-        whole = node.parent if node.parent and node.parent.type == "decorated_definition" else node
-        return Symbol(_name(node) or "a function", *_span(whole), is_function=True)
-    if statement := next((node for node in around if _length(node) <= LONGEST), None):
-        return Symbol(_name(statement) or "the statement", *_span(statement))
+    functions = [node for node in around if _is_function(node)]
+    node = next(
+        (node for node in functions or around if _length(node) <= LONGEST), functions[-1] if functions else None
+    )
+    if node and not node.has_error:  # the parser only guesses where broken code ends
+        unnamed = "a function" if functions else "the statement"
+        return Symbol(_name(node) or unnamed, *_extent(node), is_function=bool(functions))
     if len(rows) <= LONGEST:
         return Symbol("the file", 1, len(rows))
     return Symbol("the surrounding lines", max(1, line - MARGIN), min(len(rows), line + MARGIN))
 
 
 def _nodes_around(path: str, text: str, line: int, row: str) -> list[Node]:
-    """Outermost first, without the root. None where the file cannot be parsed."""
+    """Outermost first, without the root. Empty where the file cannot be parsed."""
     if not (grammar := _grammar(path, text)):
         return []
     module, _, function = grammar.partition(".")
@@ -69,27 +76,83 @@ def _nodes_around(path: str, text: str, line: int, row: str) -> list[Node]:
         while node and node.parent:
             found.append(node)
             node = node.parent
-    found += [child for node in found if node.type == "decorated_definition" for child in node.children]
-    return [] if any(node.is_error for node in found) else sorted(found, key=lambda n: n.start_byte - n.end_byte)
+    if root.is_error or any(node.is_error for node in found):
+        return []
+    return sorted(map(_subject, found), key=lambda node: node.start_byte - node.end_byte)
+
+
+def _subject(node: Node) -> Node:
+    """What a decorator or an attribute belongs to; any other node is its own subject."""
+    if node.type == "decorated_definition":
+        return node.children[-1]
+    subject = node
+    while node.type in ATTRIBUTES and _is_preamble(subject) and subject.next_named_sibling:
+        subject = subject.next_named_sibling
+    return subject
+
+
+def _is_preamble(node: Node) -> bool:
+    return node.type in ATTRIBUTES or node.type.endswith("comment")
 
 
 def _grammar(path: str, text: str) -> str:
     suffix, first = PurePosixPath(path).suffix, text.partition("\n")[0]
     if not suffix and first.startswith("#!"):
-        suffix = ".py" if "python" in first else ".js" if "node" in first else ".sh" if "sh" in first else ""
+        suffix = next((INTERPRETERS[word] for word in re.findall("[a-z]+", first) if word in INTERPRETERS), "")
     return next((grammar for grammar, suffixes in GRAMMARS.items() if suffix in suffixes.split()), "")
 
 
 def _is_function(node: Node) -> bool:
-    called = node.child_by_field_name("target") if node.type == "call" else None
-    return node.type in FUNCTIONS or (called is not None and called.text in ELIXIR_FUNCTIONS)
+    """Not a nameless one on a single line, such as `x => x.id`, which means nothing without its caller."""
+    return bool(_elixir_name(node)) or (node.type in FUNCTIONS and (_length(node) > 1 or bool(_name(node))))
 
 
 def _name(node: Node) -> str:
-    name = node.child_by_field_name("name")
-    if not name and node.parent and node.parent.type == "variable_declarator":
-        name = node.parent.child_by_field_name("name")
-    return name.text.decode(errors="replace") if name and name.text else ""
+    """Its own name, or that of the variable or field that holds it."""
+    holders = [node, node.parent] if node.parent and node.parent.type in BINDINGS else [node]
+    names = (holder.child_by_field_name(field) for holder in holders for field in ("name", "key"))
+    return _elixir_name(node) or _text(next(filter(None, names), None))
+
+
+def _elixir_name(node: Node) -> str:
+    """Elixir defines a function with an ordinary call, whose arguments start with the name."""
+    called = node.child_by_field_name("target") if node.type == "call" else None
+    if not called or called.text not in ELIXIR_FUNCTIONS:
+        return ""
+    arguments = next((child for child in node.children if child.type == "arguments"), None)
+    name = re.match(r'"[^"\n]*"|[\w?!]+', _text(arguments))
+    return name[0] if name else _text(called)
+
+
+def _extent(node: Node) -> tuple[int, int]:
+    """With its decorators, and with the other clauses of an Elixir function."""
+    first = last = node
+    name = _elixir_name(node)
+    for sibling in _siblings(node, "prev_named_sibling"):
+        if sibling.type in ATTRIBUTES or (name and _elixir_name(sibling) == name):
+            first = sibling
+        elif not _is_between_clauses(sibling):
+            break
+    for sibling in _siblings(node, "next_named_sibling") if name else ():
+        if _elixir_name(sibling) == name:
+            last = sibling
+        elif not _is_between_clauses(sibling):
+            break
+    start, end = _span(first)[0], _span(last)[1]
+    return _span(node) if name and end - start >= LONGEST else (start, end)
+
+
+def _siblings(node: Node, direction: str) -> Iterator[Node]:
+    while node := getattr(node, direction):
+        yield node
+
+
+def _is_between_clauses(node: Node) -> bool:
+    return node.type.endswith("comment") or _text(node).startswith("@impl")
+
+
+def _text(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""
 
 
 def _span(node: Node) -> tuple[int, int]:
