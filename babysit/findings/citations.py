@@ -9,7 +9,7 @@ from babysit.agents import symbols
 from babysit.agents.models import Job
 from babysit.agents.roles import Shape
 from babysit.errors import Problem
-from babysit.findings import gates
+from babysit.findings import gates, lint
 from babysit.pulls import access
 from babysit.text import lines
 
@@ -46,4 +46,5 @@ def check(job: Job, citations: Sequence[Citation]) -> tuple[list[dict[str, Any]]
         start, end = max(1, symbol.start - context, line - SHOWN), min(symbol.end + context, line + SHOWN)
         around = {"start": start, "source": "\n".join(row[:500] for row in rows[start - 1 : end])}
         kept.append({"path": path, "line": line, "code": citation.code, "symbol": symbol.name, **around})
-    return kept, objections + gates.evidence(citations, job.own_calls.filter(tool__in=["search", "lint"]).count())
+    artifacts = job.own_calls.filter(tool="search").count() + lint.finished(job)
+    return kept, objections + gates.evidence(citations, artifacts)

@@ -1,12 +1,23 @@
 """What an investigation or a review must show before it counts. Each gate returns its objections."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from babysit.agents.symbols import Symbol
+from babysit.findings.packs.values import Rule
 from babysit.text import lines
 
 SHORTEST_PART = 8  # characters; a shorter part of a line could be guessed
+LONGEST_TITLE = 120
+CONVENTION = re.compile(
+    r"""(^|/)(
+        [^/]*(contributing|conventions?|style|guidelines?|standards?)[^/]*\.(md|mdx|rst|txt|adoc)
+        | contributing | agents\.md | claude\.md | copilot-instructions\.md | \.editorconfig | \.cursorrules
+        | \.cursor/rules/.+ | \.babysit/packs/[^/]+\.toml
+    )$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -59,8 +70,53 @@ def evidence(citations: Sequence[object], artifacts: int) -> list[str]:
     return ["Evidence: the verdict rests on nothing that was kept. Cite a line that you read, or run a search."]
 
 
-def severity(given: str | None) -> list[str]:
-    return [] if given else ["Severity: give critical, major or minor."]
+@dataclass(frozen=True, kw_only=True)
+class Rating:
+    """How a result rates a finding."""
+
+    path: str
+    is_fault: bool  # it says that the code is or may be wrong, as a candidate does
+    severity: str = ""
+    rule: str = ""
+    style: bool = False
+
+
+def severity(rating: Rating, rules: Mapping[str, Rule]) -> list[str]:
+    """A fault has a severity, and whatever names a rule agrees with it."""
+    rule = rules.get(rating.rule)
+    if rating.rule and not rule:
+        return [
+            f"Severity: {rating.rule!r} is not a rule of the packs that fit this file. "
+            f"Copy an id from the brief, or leave `rule` out."
+        ]
+    if rule and rule.valid and rating.is_fault:
+        return [f"Severity: {rating.rule} describes sound code, so no fault can rest on it. Leave `rule` out."]
+    if rule and rating.severity and rating.severity != rule.severity:
+        return [f"Severity: {rating.rule} is {rule.severity}, not {rating.severity}. Agree with it, or leave it out."]
+    return ["Severity: give critical, major or minor."] if rating.is_fault and not rating.severity else []
+
+
+def style(rating: Rating, rules: Mapping[str, Rule], linted: Collection[str], cited: Collection[str]) -> list[str]:
+    """The Severity gate's other half: style is a fault only where the repository's tools or conventions say so."""
+    is_style = rating.style or (rating.rule in rules and rules[rating.rule].style)
+    if not (rating.is_fault and is_style) or rating.path in linted or any(map(CONVENTION.search, cited)):
+        return []
+    return [
+        f"Severity: a matter of style counts only if `lint`, run in this job, reports {rating.path or 'the file'}, "
+        f"or you cite a written convention, such as a line of CONTRIBUTING.md or a style guide. Otherwise skip it."
+    ]
+
+
+def form(path: str, line: int | None, title: str) -> list[str]:
+    """The Format gate: an agent's own claim can be shown as `[FILE:LINE] TITLE`."""
+    found, title = [], title.strip()
+    if not path or not path.isprintable() or not line or line < 1:
+        found.append("Format: a claim is shown as [FILE:LINE] TITLE. Give its file and its line, counted from 1.")
+    if not title or not title.isprintable() or len(title) > LONGEST_TITLE:
+        found.append(f"Format: give a title of one line, with at most {LONGEST_TITLE} characters.")
+    elif re.match(r"\[[^\]]+:\d+(-\d+)?\]", title):
+        found.append("Format: leave [FILE:LINE] out of the title; it is put in front for you.")
+    return found
 
 
 def _quotes(quote: Sequence[str], actual: Sequence[str]) -> bool:

@@ -8,9 +8,11 @@ from babysit.agents import jobs
 from babysit.agents.models import Job
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
-from babysit.findings import citations, gates, placing
+from babysit.findings import citations, gates, lint, placing
 from babysit.findings.citations import Citation
 from babysit.findings.models import Claim, Finding
+from babysit.findings.packs import brief, selection
+from babysit.findings.packs.values import Severity
 
 INSTRUCTIONS = """\
 Decide what this finding is. A comment is a claim, not a fact: most do not hold up, and a reviewer's
@@ -32,7 +34,8 @@ Cite the lines that your verdict rests on. Each must come from `read_file` with 
 copied exactly. Line numbers in comments may be out of date.
 
 Severity: critical (security, data corruption, a broken API), major (logic, error handling, production
-impact) or minor (clarity, upkeep).
+impact) or minor (clarity, upkeep). A matter of style is a candidate only if `lint` reports the file or you cite
+a written convention of the repository; set `style` for it.
 
 If some of the claims have another cause than the first, list their ids in `split`; they are then
 investigated apart, and your verdict covers the rest."""
@@ -42,7 +45,9 @@ class Result(Shape):
     verdict: Literal["candidate", "skip", "disagree", "unsure", "request"]
     hypothesis: str | None = Field("", max_length=20_000)
     reason: str | None = Field("", max_length=20_000)
-    severity: Literal["critical", "major", "minor"] | None = None
+    severity: Severity | None = None
+    rule: str | None = Field("", max_length=200, description="The id of a stack pack's rule, if one fits.")
+    style: bool = Field(False, description="Whether the finding is a matter of style.")
     citations: list[Citation] = Field([], max_length=30)
     split: list[int] = Field([], description="Ids of claims that have another cause.")
 
@@ -53,12 +58,13 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
     kept, objections = citations.check(job, result.citations)
     if result.verdict == "unsure" and not result.citations:
         objections = []  # doubt needs no evidence
+    objections += _severity_gate(job, result, finding, [citation["path"] for citation in kept])
     if objections := objections + _objections(result, finding, claims):
         raise Refusal("\n".join(objections))
     with jobs.ending(job):
         if result.split:
             placing.split([claim for claim in claims if claim.pk in result.split], job.worker)
-        facts = {name: getattr(result, name) or "" for name in ("hypothesis", "reason", "severity")}
+        facts = {name: getattr(result, name) or "" for name in ("hypothesis", "reason", "severity", "rule")}
         _record(job, result.verdict, citations=kept, **facts)
     return {"verdict": result.verdict}
 
@@ -67,10 +73,32 @@ def give_up(job: Job, reason: str) -> None:
     _record(job, "unsure", reason=f"The investigation reached no verdict. {reason}")
 
 
+def material(job: Job) -> str:
+    return brief.describe(_packs(job, Finding.objects.get(pk=job.finding or 0)))
+
+
+def _packs(job: Job, finding: Finding) -> selection.Selection:
+    """A finding that names no file could be about any that the pull request changes."""
+    if finding.path:
+        return selection.for_paths(job.pull, job.head, [finding.path])
+    return selection.for_changes(job.pull, job.head)
+
+
+def _severity_gate(job: Job, result: Result, finding: Finding, cited: list[str]) -> list[str]:
+    rating = gates.Rating(
+        path=finding.path or next(iter(cited), ""),
+        is_fault=result.verdict == "candidate",
+        severity=result.severity or "",
+        rule=result.rule or "",
+        style=result.style,
+    )
+    rules = _packs(job, finding).rules if result.rule else {}
+    return gates.severity(rating, rules) + gates.style(rating, rules, lint.reported(job), cited)
+
+
 def _objections(result: Result, finding: Finding, claims: list[Claim]) -> list[str]:
     found, ids = [], {claim.pk for claim in claims}
     if result.verdict == "candidate":
-        found += gates.severity(result.severity)
         if not (result.hypothesis or "").strip():
             found.append("A candidate needs a `hypothesis`: the input, the claimed result and the correct one.")
     elif not (result.reason or result.hypothesis or "").strip():
@@ -91,4 +119,12 @@ def _record(job: Job, verdict: str, **facts: Any) -> None:
     job.pull.record(f"Investigated: {verdict}.", by=job.worker, finding=finding.pk, outcome=outcome)
 
 
-ROLE = Role(name="investigate", instructions=INSTRUCTIONS, tools=READ, result=Result, accept=accept, give_up=give_up)
+ROLE = Role(
+    name="investigate",
+    instructions=INSTRUCTIONS,
+    tools=(*READ, lint.Lint),
+    result=Result,
+    accept=accept,
+    material=material,
+    give_up=give_up,
+)

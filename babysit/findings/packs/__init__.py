@@ -1,0 +1,1 @@
+"""Stack packs: severity tables and review rules, chosen from a repository's files."""

@@ -1,0 +1,37 @@
+"""Which packs, and which of their sections, fit some files of a repository."""
+
+import fnmatch
+import functools
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import PurePosixPath
+
+from babysit.findings.packs.values import Marker, Pack, Section
+
+
+def fitting(
+    packs: Iterable[Pack], paths: Sequence[str], files: Collection[str], read: Callable[[str], str]
+) -> list[Pack]:
+    """The packs that fit any of `paths`, with only the sections that do. `files` are all of the repository's."""
+    tree, found = _Tree(files, read), []
+    for pack in packs:
+        if covered := [path for path in paths if tree.fits(pack, path)]:
+            sections = {name: each for name, each in pack.sections.items() if any(tree.fits(each, p) for p in covered)}
+            found.append(pack.model_copy(update={"sections": sections}))
+    return found
+
+
+class _Tree:
+    def __init__(self, files: Collection[str], read: Callable[[str], str]) -> None:
+        self.named = functools.cache(lambda glob: fnmatch.filter(files, glob) + fnmatch.filter(files, f"*/{glob}"))
+        self.read = functools.cache(read)
+
+    def fits(self, part: Pack | Section, path: str) -> bool:
+        if not any(fnmatch.fnmatchcase(path, each) for glob in part.files for each in (glob, f"*/{glob}")):
+            return False
+        return not part.when or any(self._marks(marker, path) for marker in part.when)
+
+    def _marks(self, marker: Marker, path: str) -> bool:
+        """Only folders above the file count, so that a monorepo's projects do not get each other's rules."""
+        depth, above = marker.file.count("/"), PurePosixPath(path).parents
+        near = (file for file in self.named(marker.file) if PurePosixPath(file).parents[depth] in above)
+        return any(not marker.has or marker.has in self.read(file) for file in near)
