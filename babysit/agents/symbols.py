@@ -51,9 +51,8 @@ def enclosing(path: str, text: str, line: int) -> Symbol:
     rows = lines(text)
     around = _nodes_around(path, text, line, rows[line - 1])
     functions = [node for node in around if _is_function(node)]
-    node = next(
-        (node for node in functions or around if _length(node) <= LONGEST), functions[-1] if functions else None
-    )
+    short = [node for node in functions or around if _length(node) <= LONGEST]
+    node = short[0] if short else functions[-1] if functions else None
     if node and not node.has_error:  # the parser only guesses where broken code ends
         unnamed = "a function" if functions else "the statement"
         return Symbol(_name(node) or unnamed, *_extent(node), is_function=bool(functions))
