@@ -33,5 +33,6 @@ urlpatterns = [
     path("accounts/logout/", auth.LogoutView.as_view(), name="logout"),
     path("-/", include(own)),
     path("<str:owner>/<str:name>/", repository.page, name="repository"),
+    path("<str:owner>/<str:name>/do/test/", repository.test),
     path("<str:owner>/<str:name>/pull/<int:number>/", include(of_a_pull)),
 ]

@@ -49,6 +49,7 @@ def _advance(overview: Overview) -> None:
         wanted |= {TaskNeed("job", job.pk) for job in jobs if job.role != held}
         wanted |= {TaskNeed("verify")} if overview.table.needs_verifying else set()
         wanted |= {TaskNeed("deliver")} if overview.table.needs_delivering else set()
+        wanted |= {TaskNeed("tryout", tryout.pk) for tryout in pull.tryouts.filter(ended_at=None)}
     tasks.keep(pull, wanted)
     summaries.rewrite(overview)
 

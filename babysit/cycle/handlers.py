@@ -7,9 +7,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from babysit.cycle import delivery, polling, tasks, work
+from babysit.cycle import advance, delivery, polling, tasks, work
 from babysit.cycle.models import Task
 from babysit.cycle.overview import Overview
+from babysit.environments import tryouts
 from babysit.errors import Later
 from babysit.proofs import drafts, trials
 from babysit.proofs.models import Fix, Proof
@@ -62,11 +63,17 @@ def _verify(pull: Pull, _: int) -> None:
         verification.verify(pull, overview.table.commits, [v.proof for v in verdicts if v and v.passes])
 
 
+def _tryout(pull: Pull, pk: int) -> None:
+    tryouts.carry_out(pull, pk)
+    advance.advance_all(pull.repository.pulls.all())  # it may have cleared what held them up
+
+
 HANDLERS: dict[str, Callable[[Pull, int], None]] = {
     "read": _read,
     "job": _job,
     "prove": _prove,
     "check_fix": _check_fix,
     "verify": _verify,
+    "tryout": _tryout,
     "deliver": lambda pull, _: delivery.deliver(pull),
 }

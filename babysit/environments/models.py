@@ -49,3 +49,15 @@ class Obstacle(models.Model):
                 fields=["repository", "key"], condition=models.Q(cleared_at=None), name="one_open_obstacle"
             )
         ]
+
+
+class Tryout(models.Model):
+    """A test of an environment that a person asked for."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="tryouts")
+    path = models.TextField(blank=True)  # a file of the project
+    asked_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+    passed = models.BooleanField(default=False)
+    text = models.TextField(blank=True)
+    runs = models.ManyToManyField(Run, related_name="+")

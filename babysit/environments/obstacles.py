@@ -20,7 +20,11 @@ def standing(repository: Repository) -> QuerySet[Obstacle]:
 
 def meet(pull: Pull, path: str, key: str, text: str, run: Run | None = None) -> Blocked:
     facts = {"pull": pull, "path": path, "text": text, "run": run}
-    return Blocked(pull.repository.obstacles.get_or_create(key=key, cleared_at=None, defaults=facts)[0])
+    obstacle, new = pull.repository.obstacles.get_or_create(key=key, cleared_at=None, defaults=facts)
+    if not new and (run or text != obstacle.text):  # the latest account is the one to act on
+        obstacle.text, obstacle.run = text, run
+        obstacle.save(update_fields=["text", "run"])
+    return Blocked(obstacle)
 
 
 def clear(obstacles: QuerySet[Obstacle]) -> int:

@@ -41,3 +41,8 @@ def record(run: Run, box: Sandbox, request: Request) -> Run:
     run.changed_target = TARGET_CHANGED in result.output
     run.save()
     return run
+
+
+def ending(run: Run) -> str:
+    """How a run went wrong, as the rest of a sentence."""
+    return f"reached its limit on {run.stopped}" if run.stopped else f"failed with exit status {run.exit_code}"

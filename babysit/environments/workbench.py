@@ -19,6 +19,15 @@ from babysit.pulls.models import Pull
 from babysit.sandbox.values import Request, SandboxError
 
 BREAKAGE = b")( "
+# So that a package manager uses what is installed, and does not wait for a network that isn't there.
+OFFLINE = {
+    "CI": "true",
+    "CARGO_NET_OFFLINE": "true",
+    "HEX_OFFLINE": "1",
+    "UV_NO_SYNC": "1",
+    "npm_config_offline": "true",
+    "npm_config_update_notifier": "false",
+}
 
 # The time and the inode give away a file that was edited and then put back.
 WATCH = """\
@@ -72,7 +81,7 @@ class Workbench:
             archives=(self._archive(revision), *self.environment.archives, self._overlay(overlay)),
             image=self.environment.recipe.image,
             dependencies=self.environment.dependencies,
-            env={"PYTEST_ADDOPTS": "" if long else "-s", "CI": "true"},  # pytest hides a pass's output
+            env={"PYTEST_ADDOPTS": "" if long else "-s", **OFFLINE},  # pytest hides a pass's output
             limits=runs.run_limits(long=long),
         )
         run = Run(pull=self.pull, finding=self.finding, label=label, commit=commit, command=command)
@@ -102,10 +111,15 @@ class Workbench:
 
 
 @contextlib.contextmanager
-def workbench(pull: Pull, head: str, path: str = "", finding: int | None = None) -> Iterator[Workbench]:
+def workbench(
+    pull: Pull, head: str, path: str = "", finding: int | None = None, *, afresh: bool = False
+) -> Iterator[Workbench]:
     """For the project that holds `path`. Raises Blocked if there is no sandbox or the set-up fails."""
     mirror = access.mirror(pull, head)
-    with prepared(pull, head, path) as environment, tempfile.TemporaryDirectory(prefix="babysit-") as scratch:
+    with (
+        prepared(pull, head, path, afresh=afresh) as environment,
+        tempfile.TemporaryDirectory(prefix="babysit-") as scratch,
+    ):
         yield Workbench(pull, head, path, finding, mirror, environment, Path(scratch))
 
 

@@ -18,6 +18,7 @@ from babysit.cycle import refresh, status, tasks, waiting
 from babysit.cycle.advance import changing
 from babysit.cycle.outcomes import OUTCOMES
 from babysit.cycle.overview import Overview
+from babysit.environments import recipes
 from babysit.errors import Problem
 from babysit.findings import intake
 from babysit.github import attempts
@@ -38,6 +39,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     unclaimed = intake.ignored(pull)
     context |= {
         "ready": READY,
+        "outside": bool(pull.head) and recipes.is_outside(pull),
         "reasons": [(reasons[:FOLDED_PAST], reasons[FOLDED_PAST:]) for reasons in by_code.values()],
         "findings": [(item, status.sentence(item)) for item in items],
         "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
@@ -127,6 +129,8 @@ ACTIONS: dict[str, Callable[[Request, Pull], str]] = {
     "resume": _set("Resumed.", paused=False),
     "unwatch": _set("Stopped watching.", watching=False),
     "watch": _set("Started watching.", watching=True),
+    "install-from-head": _set("Allowed installing from this pull request's manifests.", installs_from_head=True),
+    "install-from-base": _set("Went back to the base branch's manifests.", installs_from_head=False),
     "constrain": _constrain,
     "admit": _admit,
     "waive": _waive,

@@ -1,0 +1,41 @@
+"""Go modules and workspaces."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Sequence
+from functools import partial
+
+from babysit.environments.values import Folder, Recipe
+
+IMAGE = "golang:1-bookworm"
+SUFFIXES: tuple[str, ...] = (".go",)
+MANIFESTS: tuple[str, ...] = ("go.mod", "go.sum", "go.work", "go.work.sum")
+
+
+def is_project(folder: Folder) -> bool:
+    return folder.has("go.mod")
+
+
+def recipe(project: Folder) -> Recipe:
+    root = next((above for above in project.upwards() if above.has("go.work")), project)
+    members = [root, *root.holding("go.mod")] if root.has("go.work") else [root]
+    requires = any(re.search(r"(?m)^require\b", member.text("go.mod")) for member in members)
+    has_tests = any(name.endswith("_test.go") for name in project.below())
+    return Recipe(
+        image=IMAGE,
+        stack="Go",
+        folder=root.path,
+        enter='export GOPATH="$HOME/go" GOMODCACHE="$DEPS/go"',
+        setup=root.script(["go mod download"] if requires and not root.has("vendor/modules.txt") else []),
+        manifests=tuple(path for member in members for path in member.present(*MANIFESTS)),
+        verify=(project.command("go test ./..." if has_tests else "go build ./..."),),
+        lint=(project.command("go vet ./..."),),
+        test_runner=partial(_test_command, project),
+    )
+
+
+def _test_command(project: Folder, paths: Sequence[str]) -> str:
+    """Go runs whole packages."""
+    packages = dict.fromkeys(f"./{posixpath.dirname(project.relative(path))}" for path in paths)
+    return project.command(f"go test {shlex.join(packages)}")
