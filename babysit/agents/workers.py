@@ -8,14 +8,15 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from babysit.agents.models import Job, Spend
-from babysit.errors import Later, Problem
+from babysit.errors import Later, Problem, Stuck
 from babysit.pulls.models import Site
 
 if TYPE_CHECKING:
     from babysit.agents.roles import Role
 
 PROVIDERS = ("anthropic", "openai", "openai-chat", "ollama")
-FORMS = ", ".join(f"{provider}:MODEL" for provider in PROVIDERS)
+PROGRAMS = ("claude-code", "codex")  # each may also name a model
+FORMS = ", ".join([*PROGRAMS, *(f"{provider}:MODEL" for provider in PROVIDERS)])
 JOB_SECONDS = 1800
 OUTAGE_PAUSE = timedelta(minutes=2)
 
@@ -26,7 +27,7 @@ def chosen(site: Site) -> str:
 
 def check_name(agent: str) -> None:
     provider, _, model = agent.partition(":")
-    if not (provider in PROVIDERS and model):
+    if not (agent in PROGRAMS or (provider in PROVIDERS + PROGRAMS and model)):
         raise Problem(f"{agent!r} names no agent. Set BABYSIT_AGENT, or the Set-up page, to one of: {FORMS}.")
 
 
@@ -42,16 +43,38 @@ def outage(agent: str, detail: object) -> Later:
     return Later(f"Jobs are paused: {agent} is not answering. {detail}", timezone.now() + OUTAGE_PAUSE)
 
 
+def at_limit(job: Job, detail: str) -> Stuck:
+    return Stuck(
+        f"Job {job.pk} is paused at its limit, with no verdict. {detail} "
+        "Raise the cap on the Set-up page, try again, or work the job yourself."
+    )
+
+
 def work(agent: str, job: Job, role: "Role", site: Site) -> None:
     check_name(agent)
-    from babysit.agents import model_api  # takes seconds to import
+    # Each takes seconds to import.
+    if _is_program(agent):
+        from babysit.agents.programs import launch
 
-    model_api.work(agent, job, role, site)
+        launch.work(agent, job, role, site)
+    else:
+        from babysit.agents import model_api
+
+        model_api.work(agent, job, role, site)
 
 
 def greet(agent: str, site: Site) -> str:
     """Try the agent out. Raises a Problem if it cannot work."""
-    from babysit.agents import model_api
+    if _is_program(agent):
+        from babysit.agents.programs import launch
 
-    model_api.greet(agent, site)
+        launch.greet(agent)
+    else:
+        from babysit.agents import model_api
+
+        model_api.greet(agent, site)
     return f"{agent} answered."
+
+
+def _is_program(agent: str) -> bool:
+    return agent.partition(":")[0] in PROGRAMS

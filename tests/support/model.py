@@ -10,6 +10,8 @@ class Model(ScriptedModel):
         super().__init__(script)
         self.requests = []
         self.outage = 0  # a status to answer with instead
+        self.authorizations = set()
+        self.RequestHandlerClass = type("Handler", (_ForPrograms, self.RequestHandlerClass), {})
 
     def __enter__(self):
         return self.start()
@@ -19,6 +21,8 @@ class Model(ScriptedModel):
         self.server_close()
 
     def respond(self, path, request):
+        if "model" not in request:  # the programs also ask about the account
+            return 404, "application/json", "{}"
         self.requests.append((path, request))
         if self.outage:
             return self.outage, "application/json", '{"error": {"type": "api_error", "message": "Sample outage"}}'
@@ -32,9 +36,11 @@ class Model(ScriptedModel):
         brief = "\n".join(block["text"] for block in blocks if block["type"] == "text")
         name, arguments = self.script(brief, answers) if request.get("tools") else (None, "OK.")
         usage = {"input_tokens": 1000, "output_tokens": 50}
-        message = {"id": "scripted", "type": "message", "role": "assistant", "model": request["model"], "usage": usage}
+        message = {"type": "message", "role": "assistant", "model": request["model"], "usage": usage}
+        message["id"] = f"msg_{len(self.requests)}"
         if name:
-            block = {"type": "tool_use", "id": f"toolu_{len(answers)}", "name": name, "input": {}}
+            block = {"type": "tool_use", "id": f"toolu_{len(answers)}", "input": {}}
+            block["name"] = next((each for each in offered(request) if each.endswith(f"__{name}")), name)
             whole, delta = {"input": arguments}, {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         else:
             block, whole, delta = (
@@ -61,10 +67,44 @@ class Model(ScriptedModel):
         name, arguments = self.script(brief, answers)
         ids = {"id": f"fc_{len(answers)}", "call_id": f"call_{len(answers)}"}
         item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments), "status": "completed", **ids}
+        if f"mcp__babysit__{name}" in offered(request):
+            item["namespace"] = "mcp__babysit"
+        if not name:
+            item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": arguments}]}
         response = {"id": "scripted", "object": "response", "created_at": 1, "model": request["model"]}
         response |= {"status": "completed", "output": [item], "tools": [], "tool_choice": "auto"}
         response["usage"] = {"input_tokens": 1000, "output_tokens": 50, "total_tokens": 1050}
-        return 200, "application/json", json.dumps(response)
+        if not request.get("stream"):
+            return 200, "application/json", json.dumps(response)
+        return _stream(
+            {"type": "response.created", "response": response | {"status": "in_progress", "output": []}},
+            {"type": "response.output_item.done", "output_index": 0, "item": item},
+            {"type": "response.completed", "response": response},
+        )
+
+
+class _ForPrograms:
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        self.send_error(426 if self.headers["Upgrade"] else 404)  # on 426, Codex gives up WebSockets at once
+
+    def do_POST(self):
+        self.server.authorizations.add(self.headers["Authorization"])
+        super().do_POST()
+
+
+def offered(request):
+    """The name of every tool in a request, wherever it is declared."""
+    tools = [tool for part in (request, *request.get("input", ())) for tool in part.get("tools") or ()]
+    return {name for tool in tools for name in _names(tool)}
+
+
+def _names(tool):
+    name = tool.get("name") or tool["type"]
+    if "tools" not in tool:
+        return [name]
+    return [f"{name}__{inner['name']}" if name.startswith("mcp__") else inner["name"] for inner in tool["tools"]]
 
 
 def _blocks(message):

@@ -1,0 +1,1 @@
+"""Working a job with a coding agent that the user already has."""
