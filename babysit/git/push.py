@@ -41,8 +41,11 @@ def push(mirror: Mirror, remote: Remote, branch: str, commit: str, *, onto: str)
     if done.code == 0:
         return
     said = f"{done.err}\n{done.out.decode(errors='replace')}".strip()
-    if "stale info" in said or "but expected" in said:
+    if "stale info" in said:  # git's own check, before it sends anything
         raise BranchMoved(f"{branch} moved before the push.")
+    # After a dropped connection curl sends the push again, and the repeat is what gets rejected.
+    if "[remote rejected]" in said and tip(mirror, remote, branch) != onto:
+        raise GitError(f"{branch} moved during the push.")
     if "[remote rejected]" in said or DENIED.search(said):
         raise PushRefused(f"GitHub refused the push: {said}")
     raise GitError(f"The push did not finish: {said}")

@@ -142,7 +142,7 @@ class Page:
         assert buttons, f"no button says {label!r} on: {self.text}"
         button = buttons[nth]
         form = button.find_parent("form")
-        data = _values(form) | ({button["name"]: [button["value"]]} if button.has_attr("name") else {})
+        data = form_values(form) | ({button["name"]: [button["value"]]} if button.has_attr("name") else {})
         assert all(form.find(attrs={"name": name}) for name in typed), f"the form has no {list(typed)}"
         data = {name: value for name, value in (data | typed).items() if value is not False}
         target = urljoin(self.path, button.get("formaction") or form.get("action", ""))
@@ -155,7 +155,7 @@ class Page:
         return [box for box in boxes if words in box.find_parent(class_="action").text]
 
 
-def _values(form):
+def form_values(form):
     data = {}
     for field in form.select("input[name], textarea[name], select[name]"):
         kind = field.get("type")

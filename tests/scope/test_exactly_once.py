@@ -1,0 +1,171 @@
+"""Whatever happens around a write, it is on GitHub once, and no reply is ahead of its push."""
+
+import contextlib
+import os
+import signal
+import threading
+
+import pytest
+import requests
+from bs4 import BeautifulSoup
+from django.db import connection
+
+from babysit.cycle import handlers
+from babysit.errors import Problem
+from babysit.git import push
+from babysit.scope.models import Approval, Write
+from tests.support.driver import Person, form_values
+from tests.support.sample import ADD, DOUBLE, HALF
+
+REQUESTS = {"push": "git-receive-pack", "reply": "/replies", "resolve": "Resolve"}
+
+
+def assert_delivered_once(babysit, pull, fixes=1):
+    kinds = [write.kind for write in pull.hub.writes]
+    assert kinds[0] == "push"
+    assert sorted(kinds) == ["push", *["reply"] * len(pull.threads), *["resolve"] * len(pull.threads)]
+    assert len(pull.commits()) == 1 + fixes
+    assert all(len(thread.comments) == 2 and thread.resolved for thread in pull.threads)
+    assert babysit.state(pull) == "ready"
+
+
+def sync_until_it_works(babysit):
+    for _ in range(3):
+        with contextlib.suppress(Problem):
+            return babysit.sync()
+    return babysit.sync()
+
+
+@pytest.mark.parametrize("moment", ["before_write", "after_write"])
+def test_killing_the_worker_around_every_write(installation, hub, pull, moment):
+    installation.settle(pull, ADD)
+    approve_over_http(installation, pull)
+    killed, workers = [], []
+
+    def kill_once(write):
+        if write.kind not in killed:
+            killed.append(write.kind)
+            os.kill(workers[-1].pid, signal.SIGKILL)
+            workers[-1].wait()
+            raise ConnectionError
+
+    setattr(hub, moment, kill_once)
+    for _ in range(4):
+        workers.append(installation.start("sync"))
+        workers[-1].wait(120)
+    assert killed == ["push", "reply", "resolve"]
+    assert_delivered_once(installation, pull)
+
+
+def approve_over_http(installation, pull):
+    """Paused first, so that the server's own workers deliver nothing."""
+    server, session = installation.serve(), requests.Session()
+
+    def post(url, selector, target="", **typed):
+        form = BeautifulSoup(session.get(url, timeout=30).text, "html.parser").select_one(selector)
+        session.post(target or url, form_values(form) | typed, timeout=30).raise_for_status()
+
+    page = f"{server.url}/{pull.repository.name}/pull/{pull.number}/"
+    post(server.link, "form", username="sample-lead", password1="sample words 1", password2="sample words 1")
+    post(page, "form.buttons", f"{page}do/pause/")
+    post(f"{page}authorize/", "#scope")
+    installation.stop(server)
+    installation.run("shell", "-c", "Pull.objects.update(paused=False)")
+
+
+@pytest.mark.parametrize("kind", REQUESTS)
+@pytest.mark.parametrize("fault", [{"how": "drop", "after": True}, {"status": 502, "after": True}, {"status": 502}])
+def test_a_failed_answer_before_or_after_the_write_took_effect(babysit, hub, pull, approver, kind, fault):
+    babysit.settle(pull, ADD)
+    approver.approve(pull)
+    hub.fail(REQUESTS[kind], **fault)
+    sync_until_it_works(babysit)
+    assert_delivered_once(babysit, pull)
+
+
+def test_every_task_delivered_twice(babysit, pull, approver, monkeypatch):
+    handle = handlers.handle
+
+    def twice(task):
+        handle(task)
+        handle(task)  # with the pull request as it was before the first
+
+    babysit.settle(pull, ADD, HALF, DOUBLE)
+    approver.approve(pull)
+    monkeypatch.setattr(handlers, "handle", twice)
+    babysit.sync()
+    assert_delivered_once(babysit, pull, fixes=2)
+    assert [message for _, message in pull.commits()[1:]] == [ADD.message, HALF.message]
+
+
+def test_two_people_approving_at_once_cause_one_delivery(babysit, pull, approver):
+    babysit.settle(pull, ADD)
+    pages, told = [person.scope(pull) for person in (approver, Person("approver", "sample-second"))], []
+
+    def press(page):
+        told.append(page.press("Approve").text)
+        connection.close()
+
+    threads = [threading.Thread(target=press, args=[page]) for page in pages]
+    for step in ("start", "join"):
+        for thread in threads:
+            getattr(thread, step)()
+    assert sorted("had approved some of this already" in text for text in told) == [False, True]
+    assert Approval.objects.count() == 2
+    babysit.sync()
+    assert_delivered_once(babysit, pull)
+
+
+def test_an_answered_thread_is_never_answered_again(babysit, pull, approver):
+    babysit.settle(pull, ADD, DOUBLE)
+    approver.approve(pull)
+    babysit.sync()
+    pull.push({"README.md": "Moved on.\n"})
+    babysit.sync()
+    assert approver.scope(pull).ticks == []
+    assert_delivered_once(babysit, pull, fixes=2)
+
+
+def test_a_push_whose_fate_cannot_be_learned_waits_for_a_person(babysit, hub, pull, repo, approver):
+    babysit.settle(pull, ADD)
+    approver.approve(pull)
+
+    def rewrite_the_branch(write):
+        hub.after_write = None
+        pull.push({"calc.py": pull.file("calc.py").replace("a + b", "a - b")}, "Rewritten", onto=repo.head)
+        raise ConnectionError
+
+    hub.after_write = rewrite_the_branch
+    sync_until_it_works(babysit)
+    assert [write.kind for write in hub.writes] == ["push"]
+    assert "cannot tell whether this reached GitHub" in babysit.reasons(pull)["write_held"]
+    approver.scope(pull).press("Try again")
+    babysit.sync()
+    assert babysit.outcomes(pull) == ["fixed"]
+
+
+def test_a_branch_that_moves_just_before_the_push_is_not_overwritten(babysit, pull, approver, monkeypatch):
+    babysit.settle(pull, ADD)
+    approver.approve(pull)
+    real = push.push
+
+    def late(*arguments, **options):
+        monkeypatch.setattr(push, "push", real)
+        pull.push({"README.md": "Just in time.\n"}, "Slip in")
+        real(*arguments, **options)
+
+    monkeypatch.setattr(push, "push", late)
+    babysit.sync()
+    assert [message for _, message in pull.commits()[1:]] == ["Slip in", ADD.message]
+    assert_delivered_once(babysit, pull, fixes=2)
+
+
+def test_every_write_names_its_person(babysit, pull, approver):
+    (thread,) = babysit.settle(pull, ADD)
+    approver.approve(pull)
+    babysit.sync()
+    assert {str(write.approval.grant.person) for write in Write.objects.all()} == {"sample-approver"}
+    assert "approved by sample-approver" in thread.comments[1].body
+    assert pull.repository.git("log", "-n1", "--format=%an, %cn", pull.head).strip() == (
+        "sample-maintainer, sample-approver with Babysit"
+    )
