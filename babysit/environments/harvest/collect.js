@@ -16,12 +16,19 @@ function declared(folder) {
   }
 }
 
+// A workspace may have hoisted it to a folder above.
+function installed(folder, name) {
+  const place = path.resolve(folder, "node_modules", name);
+  if (fs.existsSync(place)) return place;
+  return folder === "." ? null : installed(path.dirname(folder), name);
+}
+
 // pnpm and Yarn copy a `file:` dependency, which would go stale. A link leads to each run's working copy.
 function linkLocalCopies(folder) {
   for (const [name, spec] of Object.entries(declared(folder))) {
     const source = path.resolve(folder, String(spec).replace(/^file:/, ""));
-    const place = path.resolve(folder, "node_modules", name);
-    if (!/^(file:|\.\.?\/)/.test(spec) || !fs.existsSync(place) || !fs.existsSync(`${source}/package.json`)) continue;
+    const place = installed(folder, name);
+    if (!place || !/^(file:|\.\.?\/)/.test(spec) || !fs.existsSync(`${source}/package.json`)) continue;
     const copy = fs.realpathSync(place);
     if (!copy.includes("/node_modules/")) continue;
     remove(copy);

@@ -76,7 +76,8 @@ def _requirement_files(project: Folder) -> tuple[list[tuple[str, ...]], list[tup
 
 def _third_party(specs: list[str], own_name: str, extras: Mapping[str, object]) -> list[tuple[str, ...]]:
     """An extra may name the project's other extras, which must not fetch a release of the project."""
-    found, pending = [], list(dict.fromkeys(specs))
+    found: list[tuple[str, ...]] = []
+    pending = list(dict.fromkeys(specs))
     for spec in pending:  # grows as it is read
         if not (match := REQUIREMENT.match(spec)):
             continue

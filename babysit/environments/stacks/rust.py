@@ -15,7 +15,7 @@ KINDS = ("dependencies", "dev-dependencies", "build-dependencies")
 # which rustup could not fetch.
 ENTER = """\
 export CARGO_HOME="$HOME/.cargo" ${RUST_VERSION:+RUSTUP_TOOLCHAIN=$RUST_VERSION}
-mkdir -p "$CARGO_HOME" && ln -s "$DEPS/cargo/registry" "$DEPS/cargo/git" "$CARGO_HOME"\
+[ ! -d "$DEPS/cargo" ] || { mkdir -p "$CARGO_HOME" && ln -s "$DEPS/cargo/registry" "$DEPS/cargo/git" "$CARGO_HOME"; }\
 """
 
 
@@ -32,7 +32,7 @@ def recipe(project: Folder) -> Recipe:
         stack="Rust",
         folder=root.path,
         enter=ENTER,
-        tools='mkdir -p "$DEPS/cargo/registry" "$DEPS/cargo/git"',
+        tools=f'mkdir -p "$DEPS/cargo/registry" "$DEPS/cargo/git"\n{ENTER}',  # now there is something to link
         setup=root.script(["cargo fetch"] if fetches else []),
         manifests=tuple(path for member in members for path in member.present(*MANIFESTS)),
         verify=(project.command("cargo test"),),
