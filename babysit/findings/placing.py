@@ -100,4 +100,6 @@ def _follow_up(pull: Pull, reply: Claim) -> None:
 def _item(claim: Claim) -> grouping.Item:
     # An unread body may hold many problems, so its words say nothing about any one of them.
     unread = claim.whole and len(claim.text) > 2_000
-    return grouping.Item(claim.key if unread else claim.text, claim.author, claim.path, claim.line, claim.commit)
+    return grouping.Item(
+        claim.key if unread else claim.text, claim.author, claim.path, claim.line, claim.end_line, claim.commit
+    )
