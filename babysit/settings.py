@@ -67,6 +67,7 @@ INSTALLED_APPS = [
     "babysit.agents",
     "babysit.findings",
     "babysit.proofs",
+    "babysit.checks",
     "babysit.scope",
     "babysit.readiness",
     "babysit.cycle",

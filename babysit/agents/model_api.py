@@ -36,10 +36,7 @@ def work(agent: str, job: Job, role: roles.Role, site: Site) -> None:
         with contextlib.suppress(jobs.JobEnded):
             asyncio.run(_converse(model(agent, site), job, role, site, usage))
     except (exceptions.UsageLimitExceeded, exceptions.RunTimedOut) as limit:
-        raise Stuck(
-            f"Job {job.pk} is paused at its limit, with no verdict. {_brief(limit)} "
-            "Raise the cap on the Set-up page, try again, or work the job yourself."
-        ) from None
+        raise workers.at_limit(job, f"{_brief(limit)}.") from None
     except exceptions.ModelContextWindowExceededError:
         raise Stuck(f"Job {job.pk} does not fit the model's context. Choose another, or work it yourself.") from None
     except exceptions.ModelAPIError as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from babysit.agents.models import Job
 from babysit.agents.roles import Role
+from babysit.checks import diagnose
 from babysit.findings.models import Finding
 from babysit.findings.quoting import quote_claims, quote_investigation
 from babysit.proofs.models import Verdict
@@ -20,6 +21,8 @@ def brief(job: Job, role: Role) -> str:
     parts += _pull_request(job)
     if job.finding:
         parts += _finding(Finding.objects.get(pk=job.finding))
+    elif job.role == "fix":
+        parts.append(diagnose.quote_failure(job))
     return "\n\n".join(filter(None, [*parts, role.material(job)]))
 
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from babysit.checks import logs
 from babysit.cycle import advance, delivery, polling, tasks, work
 from babysit.cycle.models import Task
 from babysit.cycle.overview import Overview
@@ -70,6 +71,7 @@ def _tryout(pull: Pull, pk: int) -> None:
 
 HANDLERS: dict[str, Callable[[Pull, int], None]] = {
     "read": _read,
+    "read_log": logs.fetch,
     "job": _job,
     "prove": _prove,
     "check_fix": _check_fix,

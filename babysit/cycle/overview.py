@@ -1,19 +1,23 @@
 """Everything that follows from one pull request's facts, at one moment. It reads only the database."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from babysit.agents import workers
 from babysit.agents.models import Job
-from babysit.cycle import entries, facts, outcomes
+from babysit.bots import known
+from babysit.cycle import entries, facts, failures, outcomes
 from babysit.cycle.facts import Facts
+from babysit.cycle.failures import Failure
 from babysit.cycle.outcomes import JobNeed, Standing
 from babysit.findings.models import Finding
+from babysit.github.values import Author, Check
 from babysit.pulls.models import Pull, Site
-from babysit.scope import brake, plan
+from babysit.scope import brake, offers, plan
 from babysit.scope.table import Ledger, Table
-from babysit.scope.values import Setting
+from babysit.scope.values import Action, Setting
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,18 @@ class Overview:
     @cached_property
     def items(self) -> list[Item]:
         every = facts.load(self.pull, self.ledger.pushed) if self.pull.head else []
-        return [Item(known, *self.with_job(outcomes.standing(known))) for known in every]
+        return [Item(each, *self.with_job(outcomes.standing(each))) for each in every]
+
+    @cached_property
+    def review_checks(self) -> list[Check]:
+        """Those of review bots, which are no CI."""
+        declared = self.site.known_bots.split()
+        return [c for c in self.pull.snapshot.checks if known.identify(Author(login=c.app, is_bot=True), declared)]
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        ci = [check for check in self.pull.snapshot.checks if check not in self.review_checks] if self.pull.head else []
+        return [replace(each, standing=self.with_job(each.standing)[0]) for each in failures.of(self.pull, ci)]
 
     @property
     def counts(self) -> list[tuple[str, int]]:
@@ -100,13 +115,40 @@ class Overview:
     def table(self) -> Table:
         listed = [entries.entry(item.facts, item.standing) for item in self.items]
         actions = plan.plan(listed, self.setting)
+        actions += [*self._for_checks(actions), *offers.ask_again(self._to_ask_again(), self.pull.head)]
         rechecking = {item.finding.pk for item in self.items if item.standing.stage == "recheck"}
         return Table(self.pull, self.ledger, actions, plan.resolvable(listed, self.setting), rechecking)
 
     @cached_property
     def needs(self) -> list[JobNeed | outcomes.TaskNeed]:
         """The jobs and runs that the findings wait for."""
-        return [*self._grouping(), *(item.standing.need for item in self.items if item.standing.need)]
+        standings = [*(item.standing for item in self.items), *(failure.standing for failure in self.failures)]
+        return [*self._grouping(), *(standing.need for standing in standings if standing.need)]
+
+    def _for_checks(self, planned: list[Action]) -> Iterator[Action]:
+        head, snapshot = self.pull.head, self.pull.snapshot
+        drafts = ((failure.key, entries.draft(failure.standing)) for failure in self.failures)
+        moves = [plan.commit(key, draft, self.setting) for key, draft in drafts if draft]
+        stale = any(failure.verdict == "stale_base" for failure in self.failures)
+        if stale or snapshot.merge_state == "BEHIND":
+            can_push = self.setting.can_push
+            moves.append(offers.update_branch(head, snapshot.base_branch, mends_a_check=stale, can_push=can_push))
+        yield from moves
+        pushes = [*moves, *(action for action in planned if action.kind == "commit")]
+        if not any(not action.impossible and not action.optional for action in pushes):
+            flaky = [check for failure in self.failures if failure.verdict == "flaky" for check in failure.checks]
+            yield from offers.reruns(flaky, head, done=self.ledger.reruns(head))
+
+    def _to_ask_again(self) -> list[tuple[Author, known.Bot | None]]:
+        """After Babysit's own push: those whose claims it fixed, until they have reviewed it."""
+        snapshot, declared = self.pull.snapshot, self.site.known_bots.split()
+        if not self.ledger.pushed or all(approval.commit != snapshot.head for approval in self.ledger.pushed):
+            return []
+        spoken = {r.author.login for r in snapshot.reviews if r.commit == snapshot.head and r.body}
+        spoken |= {snapshot.viewer, snapshot.author.login, "ghost", *(r.login for r in snapshot.requested_reviewers)}
+        comments = (claim.comment for item in self.items if item.facts.pushes for claim in item.facts.claims)
+        authors = (Author(login=c.author, is_bot=c.is_bot) for c in comments if c and c.author not in spoken)
+        return [(author, known.identify(author, declared)) for author in authors]
 
     def _grouping(self) -> list[JobNeed]:
         fresh = [claim for item in self.items if item.standing.stage == "investigate" for claim in item.facts.claims]

@@ -21,7 +21,7 @@ MOST_ATTEMPTS = 5
 LONGEST_PAUSE = 300  # seconds
 REQUEUE = timedelta(seconds=10)
 MOST_TURNS = 50  # of one task in one foreground run
-QUICK = ("read", "deliver", "verify", "notify")  # never behind a proof or an agent
+QUICK = ("read", "read_log", "deliver", "verify", "notify")  # never behind a proof or an agent
 log = logging.getLogger(__name__)
 
 

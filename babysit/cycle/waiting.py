@@ -12,6 +12,7 @@ from babysit.cycle.outcomes import JobNeed
 from babysit.cycle.overview import Item, Overview
 from babysit.readiness import rule
 from babysit.readiness.values import Move, Readiness, Reason
+from babysit.scope import offers
 from babysit.scope.table import Row
 from babysit.text import count, one_line
 
@@ -42,7 +43,8 @@ def readiness(overview: Overview) -> Readiness:
             read_error=pull.read_error,
             has_no_ci=pull.repository.has_no_ci,
             conflicts=pull.latest_head.conflicts,
-            feedback=[*_own_work(overview), *_feedback(overview)],
+            review_checks=overview.review_checks,
+            feedback=[*_own_work(overview), *_feedback(overview), *_failures(overview)],
             waived=set(pull.waivers.values_list("key", flat=True)),
         )
     )
@@ -106,6 +108,25 @@ def _finding(overview: Overview, item: Item, rows: list[Row]) -> Reason:
     if any(not row.approval for row in rows):
         return Reason("approval_needed", f"{title} waits for approval.", "you", waiver, scope)
     return Reason("delivering", f"{title} is approved, and being delivered.", "Babysit", waiver, scope)
+
+
+def _failures(overview: Overview) -> Iterator[Reason]:
+    """What is being done about failed checks. The rule itself reports that they failed."""
+    for failure in overview.failures:
+        need, title = failure.standing.need, one_line(failure.title, 80)
+        if need:
+            doing = "have a fix drafted" if failure.diagnosis else "be diagnosed"
+            unattended = isinstance(need, JobNeed) and not overview.is_attended(overview.jobs.get(need.key))
+            text = f"The failure of {title} has yet to {doing}. {NO_AGENT if unattended else ''}".strip()
+            yield Reason("diagnosing", text, "you" if unattended else "Babysit")
+        elif failure.verdict == "flaky" and overview.ledger.reruns(overview.pull.head) >= offers.MOST_RERUNS:
+            yield Reason(
+                "reruns_spent", f"{title} still fails after {offers.MOST_RERUNS} re-runs. Look into it.", "you"
+            )
+    for row in overview.table.rows:
+        if not row.action.findings and (row.held or not (row.approval or row.action.optional)):
+            code, text = ("write_held", row.held) if row.held else ("check_action", "It waits for approval.")
+            yield Reason(code, f"{row.action.title}. {text}", "you", url=overview.pull.scope_url)
 
 
 def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:

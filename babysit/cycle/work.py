@@ -7,13 +7,14 @@ from django.db.models import Case, When
 from babysit.agents import jobs, workers
 from babysit.agents.models import Job
 from babysit.agents.roles import Role
+from babysit.checks import diagnose
 from babysit.cycle import briefs
 from babysit.errors import Later, Problem
 from babysit.findings import group, investigate
 from babysit.proofs import fix, prove
 from babysit.pulls.models import Pull, Site
 
-ROLES: dict[str, Role] = {module.ROLE.name: module.ROLE for module in (group, investigate, prove, fix)}
+ROLES: dict[str, Role] = {module.ROLE.name: module.ROLE for module in (group, investigate, prove, fix, diagnose)}
 
 
 def role_named(name: str) -> Role:

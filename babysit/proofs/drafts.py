@@ -39,15 +39,17 @@ def check(fix: Fix, head: str) -> Checked:
     paths = [file.path for file in patches.parse(fix.patch)]
     earlier = history.patches_touching(mirror, fix.pull.latest_head.merge_base, head, paths)
     undoes = [commit for commit, patch in earlier.items() if patches.undoes(fix.patch, patch)]
+    tests = [path for path in paths if patches.is_test(path)]
+    lacking = not tests and fix.proof and any(map(patches.is_test, mirror.files(head)))
+    sound = FixCheck(head=head, state=State.SOUND, reason="It adds no regression test." * bool(lacking), undoes=undoes)
     if not fix.proof and not fix.test:
-        return Checked(FixCheck(head=head, state=State.SOUND, undoes=undoes))
+        return Checked(sound)
     try:
         with workbench(fix.pull, head, fix.proof.target if fix.proof else paths[0], fix.finding_id) as bench:
-            objection = _against_proof(bench, fix) or _against_test(bench, fix)
+            objection = _against_proof(bench, fix) or _against_test(bench, fix, tests, sound)
     except Blocked as blocked:
         return Checked(FixCheck(head=head, state=State.UNABLE, reason=str(blocked), obstacle=blocked.obstacle))
-    state = State.UNSOUND if objection else State.SOUND
-    return Checked(FixCheck(head=head, state=state, reason=objection, undoes=undoes), bench.runs)
+    return Checked(FixCheck(head=head, state=State.UNSOUND, reason=objection) if objection else sound, bench.runs)
 
 
 def _is_contained(mirror: Mirror, head: str, patch: str) -> bool:
@@ -67,15 +69,18 @@ def _against_proof(bench: Workbench, fix: Fix) -> str:
     return why + _output(bench.runs[-1])
 
 
-def _against_test(bench: Workbench, fix: Fix) -> str:
+def _against_test(bench: Workbench, fix: Fix, paths: list[str], sound: FixCheck) -> str:
     """A regression test must pass with the fix, and fail with only the patch's tests."""
-    if not fix.test:
+    command = fix.test or bench.environment.recipe.test_command(paths)
+    after = bench.run("test, fixed", command, patch=fix.patch) if command else None
+    if not after or after.exit_code != 0:
+        if after and fix.test:
+            return "The regression test does not pass with the fix." + _output(after)
+        if paths:  # the command was our own guess, so its failure is no ground for a refusal
+            sound.reason = "Its test was not seen to pass, since the fix names no command that runs it."
         return ""
-    after = bench.run("test, fixed", fix.test, patch=fix.patch)
-    if after.exit_code != 0:
-        return "The regression test does not pass with the fix." + _output(after)
-    tests = "".join(file.text for file in patches.parse(fix.patch) if patches.is_test(file.path))
-    before = bench.run("test, head", fix.test, patch=tests)
+    tests = "".join(file.text for file in patches.parse(fix.patch) if file.path in paths)
+    before = bench.run("test, head", command, patch=tests)
     if before.exit_code == 0:
         return "The regression test passes without the fix too, so it guards nothing. Put it in a test file."
     return ""

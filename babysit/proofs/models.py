@@ -74,7 +74,7 @@ class FixCheck(models.Model):
     fix = models.ForeignKey(Fix, models.CASCADE, related_name="checks")
     head = models.CharField(max_length=64)
     state = models.CharField(max_length=10, choices=State)
-    reason = models.TextField(blank=True)
+    reason = models.TextField(blank=True)  # for a sound one, what a person should know all the same
     undoes = models.JSONField(default=list)  # commits of the pull request that it would take back
     obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")
     runs = models.ManyToManyField(Run, related_name="+")

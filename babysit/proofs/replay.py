@@ -5,6 +5,7 @@ import json
 import shlex
 import zipfile
 
+from babysit.environments import installing
 from babysit.environments.recipes import recipe_for
 from babysit.proofs.models import Proof
 
@@ -23,7 +24,7 @@ commit=${{1:-{commit}}}
 git cat-file -e "$commit^{{commit}}" || {{ echo "Fetch it first: git fetch origin pull/{number}/head" >&2; exit 2; }}
 scratch=$(mktemp -d)
 trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
-export WORK=$scratch/work DEPS=$scratch/deps PYTEST_ADDOPTS=-s
+export WORK=$scratch/work DEPS=$scratch/deps TMPDIR=$scratch PYTEST_ADDOPTS=-s
 mkdir "$WORK" "$DEPS"
 export GIT_INDEX_FILE=$scratch/index
 cp "${{2:-/dev/null}}" "$scratch/patch" && cd "$(git rev-parse --show-toplevel)" && git read-tree "$commit" || exit 2
@@ -55,12 +56,13 @@ def bundle(proof: Proof) -> bytes:
     verdict = verdicts.filter(outcome="reproduced").last() or verdicts.last()
     commit = verdict.head if verdict else pull.head
     recipe = recipe_for(pull, commit, proof.target)
+    enter = f"{installing.ENTER}\n{recipe.enter}" if recipe.setup else recipe.enter
     script = SCRIPT.format(
         commit=commit,
         number=pull.number,
-        setup=shlex.quote(":"),
+        setup=shlex.quote(f"{enter}\nset -e\n{recipe.tools}\n{recipe.setup}" if recipe.setup else ":"),
         executables=shlex.join(path for path, text in proof.files.items() if text.startswith("#!")),
-        command=shlex.quote(f"{recipe.enter}\n{proof.command}".strip()),
+        command=shlex.quote(f"{enter}\n{proof.command}".strip()),
         passes_with=shlex.quote(proof.passes_with),
         fails_with=shlex.quote(proof.fails_with),
     )

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from babysit.github import attempts
 from babysit.github.values import Check, RequiredCheck, Snapshot
 from babysit.readiness.values import PEOPLE, Readiness, Reason
-from babysit.text import count
+from babysit.text import count, one_line
 
 PATIENCE = timedelta(minutes=20)  # after this, a result that has not come is missing
 NO_CI_CAUSE = "A path filter, a conflict, or a push made with an Actions token starts no CI."
@@ -85,7 +85,8 @@ def _checks(situation: Situation) -> Iterator[Reason]:
             yield Reason("check_running", f"{check.name} is running.", "automation", waiver, check.url)
         elif check.conclusion not in attempts.PASSED and (required or check not in situation.review_checks):
             ended = "failed" if check.conclusion == "failure" else f"ended as {check.conclusion.replace('_', ' ')}"
-            yield Reason("check_failed", f"{check.name} {ended}.", "the author", url=check.url)
+            text = f"{check.name} {ended}. {one_line(check.summary, 200)}".strip()
+            yield Reason("check_failed", text, "the author", url=check.url)
     for wanted in snapshot.rules.checks:
         if not any(_reports(check, wanted) for check in checks):
             yield _absent(situation, "required_check_missing", f"The required check {wanted.name} has not reported.")

@@ -47,6 +47,9 @@ class Ledger:
     def replies_in(self) -> Counter[str]:
         return Counter(approval.details["source"] for approval in self.replied)
 
+    def reruns(self, head: str) -> int:
+        return sum(a.kind == "rerun" and a.details["head"] == head for a in self.approvals if a.done_at)
+
     @property
     def in_doubt(self) -> list[Write]:
         return [write for write in self.writes if write.state == Write.State.SENT]
@@ -110,7 +113,8 @@ class Table:
         """All but commits. They go after a push that is on its way, though not after one that is held."""
         if self.commits and (not self.batch or self.batch.may_push):
             return []
-        return [approval for approval in self._cleared if approval.kind != "commit"]
+        running = {run.number for run in self.pull.snapshot.workflow_runs if not run.conclusion}
+        return [a for a in self._cleared if a.kind != "commit" and a.details.get("run") not in running]
 
     @property
     def to_resolve(self) -> list[Approval]:

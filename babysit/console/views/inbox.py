@@ -22,6 +22,7 @@ Group = Summary.Group
 PAGE = 20
 NEXT_ACTION = {
     "approval_needed": "Review and approve",
+    "check_action": "Review and approve",
     "push_held": "See verification",
     "write_held": "See why",
     "braked": "Decide",
@@ -29,7 +30,7 @@ NEXT_ACTION = {
     "reviewer_unjudged": "Judge",
     "no_agent": "Work the jobs",
 }
-ON_SCOPE_PAGE = ("approval_needed", "push_held", "write_held", "braked", "decision_needed")
+ON_SCOPE_PAGE = ("approval_needed", "check_action", "push_held", "write_held", "braked", "decision_needed")
 
 
 class WatchForm(forms.Form):

@@ -14,7 +14,7 @@ from babysit.console.accounts import Request, needs
 from babysit.console.scope_form import Field, ScopeForm
 from babysit.console.views.lookup import number, pull_at, typed
 from babysit.console.views.pull import heading
-from babysit.cycle import status
+from babysit.cycle import status, tasks
 from babysit.cycle.advance import changing
 from babysit.cycle.overview import Overview
 from babysit.errors import Problem
@@ -66,6 +66,7 @@ def grant(request: Request, forms: list[ScopeForm]) -> None:
         if form.taken:
             messages.info(request, f"{', '.join(form.taken)} had approved some of this already; their wording stands.")
         approved += (granted := grants.approve(form.table, request.user, form.texts))
+        tasks.hurry(form.table.pull.tasks.filter(kind="deliver"))
         if len(granted) < len(form.texts):
             messages.warning(request, "Replies that cite a commit which you left unticked were not approved.")
     if approved:
@@ -91,7 +92,8 @@ def cards(overview: Overview, form: ScopeForm) -> list[dict[str, Any]]:
             for claim in items[pk].facts.claims
             if claim.comment and field.action.details.get("source") in (claim.comment.thread, claim.comment.node_id)
         ]
-        row = {"field": field, "fix": fixes.get(field.action.details.get("fix")), "answered": answered}
+        row: dict[str, Any] = {"field": field, "fix": fixes.get(field.action.details.get("fix")), "answered": answered}
+        row["failure"] = next((each for each in overview.failures if each.key == field.action.key), None)
         grouped[findings[0] if len(findings) == 1 else _other(field)].append(row)
     ordered = sorted(grouped.items(), key=lambda pair: isinstance(pair[0], str))
     return [
@@ -115,7 +117,8 @@ def cautions(overview: Overview) -> Iterator[str]:
 
 
 def _other(field: Field) -> str:
-    return {"reply": "Combined replies", "ask_again": "Ask for another review"}.get(field.action.kind, "Checks")
+    titles = {"reply": "Combined replies", "ask_again": "Ask for another review", "update_branch": "The branch"}
+    return titles.get(field.action.kind, "Failed checks")
 
 
 def _commands(overview: Overview, form: ScopeForm) -> list[str] | str | None:

@@ -1,0 +1,45 @@
+"""Cutting an Actions log down to its failure."""
+
+import re
+
+from babysit.text import clip, digest, lines, mask, plain, storable
+
+KEPT = 300_000  # characters from the end of a log
+EXCERPT = 12_000
+STEP_LINES = 120
+STAMP = re.compile(r"(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z ?")
+ERROR = "##[error]"
+TELLING = re.compile(r"(?i)error|fail|panic|exception|fatal|timed? ?out|not ok|✕|✗")
+VARYING = re.compile(r"[\w.:~-]*[/\\](?=[\w.-])|\b[0-9a-f]{7,}\b|\d+(?:\.\d+)*|[=_\s-]+")
+
+
+def clean(log: str) -> str:
+    """Without times, colours, credentials, or the clearing up that follows the last error."""
+    rows = [row[:1_000] for row in lines(STAMP.sub("", plain(storable(log))))]
+    last = max((number for number, row in enumerate(rows) if row.startswith(ERROR)), default=len(rows))
+    return mask("\n".join(rows[: last + 1])[-KEPT:])
+
+
+def excerpt(text: str) -> str:
+    """The first step that failed: its command, its end, and the errors before that."""
+    rows = lines(text)
+    first = next((number for number, row in enumerate(rows) if row.startswith(ERROR)), len(rows) - 1)
+    steps = [number for number, row in enumerate(rows) if row.startswith("##[group]Run ")]
+    start = max((number for number in steps if number <= first), default=0)
+    step = rows[start : min((number for number in steps if number > first), default=len(rows))]
+    if len(step) > STEP_LINES:
+        earlier = [row for row in step[1:-STEP_LINES] if TELLING.search(row)][:30]
+        step = [
+            step[0],
+            *earlier,
+            f"[… {len(step) - STEP_LINES - len(earlier) - 1:,} lines cut …]",
+            *step[-STEP_LINES:],
+        ]
+    return clip("\n".join(step), EXCERPT)
+
+
+def cause(excerpt: str) -> str:
+    """Names a failure apart from the versions, folders and timings that differ across a matrix."""
+    rows = [row for row in lines(excerpt) if row.strip() and "Process completed with exit code" not in row]
+    telling = [row for row in rows if TELLING.search(row)] or rows[-5:]
+    return digest(sorted({VARYING.sub("", row) for row in telling}))

@@ -1,0 +1,22 @@
+"""Reading a failed job's log from GitHub."""
+
+from babysit.checks import cutting
+from babysit.github import read
+from babysit.github.errors import NotFound, Refused
+from babysit.pulls import access
+from babysit.pulls.models import Pull
+
+
+def fetch(pull: Pull, number: int) -> None:
+    check = next((check for check in pull.snapshot.checks if check.number == number), None)
+    if not check or pull.job_logs.filter(number=number).exists():
+        return
+    try:
+        with access.github() as client:
+            text = cutting.clean(read.job_log(client, pull.repository.name, number))
+    except (NotFound, Refused) as gone:
+        facts = {"error": str(gone)}
+    else:
+        excerpt = cutting.excerpt(text)
+        facts = {"text": text, "excerpt": excerpt, "cause": cutting.cause(excerpt)}
+    pull.job_logs.get_or_create(number=number, defaults={"name": check.name, **facts})

@@ -1,0 +1,161 @@
+"""What a standing grant covers, and the brake."""
+
+from dataclasses import replace
+
+import pytest
+
+from babysit.scope import brake, plan
+from babysit.scope.values import Draft, Entry, Setting, Source
+from tests.support.sample import ADD, BOT, CALC, DOUBLE, HALF, PERSON, Case, diff, patch, proof
+
+SETTING = Setting(changed=frozenset({"calc.py", ".github/workflows/ci.yml", "db/a/b.sql"}), protected=("*.sql",))
+THREAD = Source(key="T", is_thread=True, author="bot", url="", known_bot=True, claims=(1,))
+
+
+def touching(path, body="+new\n"):
+    return f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n{body}"
+
+
+@pytest.mark.parametrize(
+    ("draft", "covered"),
+    [
+        ({"patch": touching("calc.py") + touching("tests/test_calc.py")}, True),
+        ({"proven": False}, False),
+        ({"patch": touching("other.py")}, False),
+        ({"patch": touching(".github/workflows/ci.yml")}, False),
+        ({"patch": touching("tests/test_calc.py", "-assert old\n")}, False),
+        ({"patch": touching("db/a/b.sql")}, False),
+        ({"undoes": ("abc",)}, False),
+        ({"drafts": 4}, False),
+    ],
+)
+def test_which_commits_are_routine(draft, covered):
+    sound = Draft(fix=1, message="Fix", patch=touching("calc.py"), proven=True)
+    assert plan.commit("c", replace(sound, **draft), SETTING).routine == covered
+
+
+@pytest.mark.parametrize(
+    ("entry", "covered"),
+    [
+        ({}, True),
+        ({"serious": True}, False),
+        ({"serious": True, "outcome": "already_fixed"}, True),
+        ({"sources": (replace(THREAD, known_bot=False),)}, False),
+    ],
+)
+def test_which_replies_are_routine(entry, covered):
+    skipped = Entry(finding=1, title="T", outcome="skip", sources=(THREAD,), statement="No.")
+    assert [action.routine for action in plan.plan([replace(skipped, **entry)], SETTING)] == [covered]
+
+
+def test_replies_in_a_bots_thread_are_capped():
+    skipped = Entry(finding=1, title="T", outcome="skip", sources=(THREAD,), statement="No.")
+    assert [len(plan.plan([skipped], replace(SETTING, replies_in={"T": n}))) for n in (2, 3)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("passes", "then", "now", "stops"),
+    [(4, 9, 9, False), (5, 9, 9, True), (1, 10, 209, False), (1, 300, 599, False), (1, 200, 400, True)],
+)
+def test_when_the_brake_stops(passes, then, now, stops):
+    assert bool(brake.reason(passes=passes, size_then=then, size_now=now, undoing=False)) == stops
+
+
+@pytest.fixture
+def granted(babysit, pull, approver):
+    babysit.watch(pull)
+    return lambda passes=3: approver.scope(pull).press("Grant routine work", passes=passes)
+
+
+def test_routine_work_goes_ahead_for_a_set_number_of_passes(babysit, pull, granted):
+    granted(1)
+    (thread,) = babysit.settle(pull, ADD)
+    babysit.sync()
+    assert thread.resolved
+    babysit.settle(pull, HALF)
+    babysit.sync()
+    assert babysit.outcomes(pull) == ["fixed", "reproduced"]
+
+
+def test_it_never_answers_a_person(babysit, hub, pull, granted):
+    granted()
+    babysit.settle(pull, ADD, author=PERSON)
+    babysit.sync()
+    assert [write.kind for write in hub.writes] == ["push"]
+
+
+@pytest.mark.parametrize("end", ["revoke", "auto-merge", "protect"])
+def test_it_can_end_between_the_covering_and_the_write(babysit, hub, pull, approver, granted, end):
+    granted()
+    babysit.settle(pull, ADD)
+    if end == "revoke":
+        approver.scope(pull).press("Revoke")
+    elif end == "protect":
+        approver.pull(pull).press("Save constraints", protected_paths="calc.*")
+    else:
+        pull.auto_merge = True
+    babysit.sync()
+    assert hub.writes == []
+
+
+def test_every_push_drawing_a_new_finding_stops_after_five_passes(babysit, pull, approver, granted):
+    names = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot"]
+    pull.push({f"{name}.py": "value = 0\n" for name in names})
+    for name in names:
+        granted(1) if name == "alpha" else approver.scope(pull).press("Revoke").press("Grant routine work")
+        pull.thread(BOT, f"{name}.py", 1, f"Wrong: {name}")
+        babysit.sync()
+        babysit.prove(babysit.finding(pull, name), proof(f"__import__('{name}').value", 1))
+        babysit.submit(
+            babysit.next("fix"), {"message": name, "patch": diff(f"{name}.py", "value = 0\n", "value = 1\n")}
+        )
+        babysit.sync()
+    assert babysit.outcomes(pull) == ["fixed"] * 5 + ["reproduced"]
+    assert "pushed 5 rounds" in babysit.reasons(pull)["braked"]
+    page = approver.scope(pull)
+    assert ("Consider deferring" in page.text, page.ticks[0]) == (True, ("Push a commit", False))
+    page.press("Go on anyway")
+    babysit.sync()
+    assert babysit.outcomes(pull) == ["fixed"] * 6
+
+
+def test_undoing_an_earlier_fix_takes_one_decision_which_sticks(babysit, pull, approver, granted):
+    granted()
+    babysit.settle(pull, ADD)
+    babysit.sync()
+    undo = Case(
+        "Callers need the difference.",
+        2,
+        proof("add(2, 3)", -1),
+        "Undo",
+        patch("a + b", "a - b", text=pull.file("calc.py")),
+    )
+    babysit.settle(pull, undo)
+    babysit.sync()
+    assert "It undoes the earlier fix" in approver.scope(pull).text
+    assert (babysit.outcomes(pull), "braked" in babysit.reasons(pull)) == (["fixed", "reproduced"], True)
+    approver.finding(babysit.finding(pull, "difference")).press("Dismiss", reason="Adding is right.")
+    pull.push({"README.md": "Later.\n"})
+    undo.raise_on(pull)
+    babysit.sync()
+    assert babysit.outcomes(pull) == ["fixed", "dismissed"]
+
+
+def test_a_fix_that_reverts_a_persons_commit_is_flagged_and_not_covered(babysit, hub, pull, approver, granted):
+    theirs = pull.push({"calc.py": CALC.replace("n * 2", "abs(n) * 2")}, "Drop the sign")
+    granted()
+    babysit.settle(pull, replace(DOUBLE, message="Revert", patch=patch("abs(n)", "n", text=pull.file("calc.py"))))
+    babysit.sync()
+    assert (hub.writes, f"It undoes commit {theirs[:7]}" in approver.scope(pull).text) == ([], True)
+
+
+@pytest.mark.parametrize(("author", "write"), [(BOT, "comment"), (PERSON, "request_review")])
+def test_one_request_for_another_review_is_offered_for_each_push(babysit, hub, pull, approver, author, write):
+    babysit.settle(pull, ADD, author=author)
+    approver.approve(pull, everything=True)
+    babysit.sync()
+    ((label, ticked),) = approver.scope(pull).ticks
+    assert (label.endswith("to review again"), ticked) == (True, False)
+    approver.approve(pull, everything=True)
+    babysit.sync()
+    assert (hub.writes[-1].kind, approver.scope(pull).ticks) == (write, [])
