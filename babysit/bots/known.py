@@ -11,20 +11,21 @@ class Bot:
     name: str
     logins: tuple[str, ...]
     review_command: str = ""  # the comment that asks for another review; without one, GitHub's own request
+    checks: tuple[str, ...] = ()  # the names of its review check or commit status
 
 
 BOTS = (
-    Bot("CodeRabbit", ("coderabbitai",), "@coderabbitai review"),
+    Bot("CodeRabbit", ("coderabbitai",), "@coderabbitai review", checks=("CodeRabbit",)),
     Bot("Codex", ("chatgpt-codex-connector",), "@codex review"),
-    Bot("Cursor Bugbot", ("cursor",), "bugbot run"),
+    Bot("Cursor Bugbot", ("cursor",), "bugbot run", checks=("Cursor Bugbot",)),
     Bot("Copilot", ("copilot-pull-request-reviewer", "copilot")),
     Bot("Gemini", ("gemini-code-assist",), "/gemini review"),
-    Bot("Greptile", ("greptile-apps",), "@greptileai review"),
-    Bot("Claude", ("claude",), "@claude review"),
+    Bot("Greptile", ("greptile-apps",), "@greptileai review", checks=("Greptile Review",)),
+    Bot("Claude", ("claude",), "@claude review", checks=("Claude Code Review",)),
     Bot("Qodo", ("qodo-code-review",), "/review"),
-    Bot("Sourcery", ("sourcery-ai",), "@sourcery-ai review"),
-    Bot("Devin", ("devin-ai-integration",)),
-    Bot("Sentry Seer", ("sentry", "seer-by-sentry"), "@sentry review"),
+    Bot("Sourcery", ("sourcery-ai",), "@sourcery-ai review", checks=("Sourcery review",)),
+    Bot("Devin", ("devin-ai-integration",), checks=("Devin Review",)),
+    Bot("Sentry Seer", ("sentry", "seer-by-sentry"), "@sentry review", checks=("Seer Code Review",)),
     Bot("Cubic", ("cubic-dev-ai",)),
 )
 

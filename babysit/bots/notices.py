@@ -1,0 +1,83 @@
+"""A bot's notices about the review itself: that it has started, or has stopped without reviewing."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Signal = Literal["", "started", "stopped"]
+
+# A review may well discuss rate limits, so each phrase is about the reviewer or stands alone on its line.
+ALONE = r"^\W{{0,12}}(?:{})[ *_]*(?:$|[.!:…(,\u2014]|- )"
+LIMITED = (
+    ALONE.format(r"(?:rate|usage|spend(?:ing)?|quota|review)(?: limit)?[ -](?:limited|exceeded|reached|exhausted)")
+    + r"|\breview (?:was |is )?rate.limited|\b(?:you|they)(?:.ve| have) (?:reached|exceeded|hit|used) "
+    r"(?:your|their|the|all) [^.\n]{0,60}(?:limit|quota|credits|reviews)"
+    r"|\busage limits? (?:have|has) been reached|\b(?:trial|subscription) has (?:ended|expired)"
+    r"|^\W{0,12}(?:out of|insufficient) (?:review )?credits|couldn.t run\W+usage limit"
+)
+TOO_LARGE = (
+    r"\b(?:pull request|pr|diff) (?:is|was) (?:too (?:large|big)|larger than the review limit)"
+    r"|\btoo (?:large|big) (?:to|for) (?:\w+ ){0,2}review|^\W{0,12}too many files"
+)
+SKIPPED = (
+    ALONE.format(r"(?:(?:auto|code|bugbot) )?(?:reviews? (?:was |is )?)?(?:skipped|paused|cancell?ed|timed out)")
+    + r"|^\W{0,12}(?:skipping (?:\w+ ){0,2}review|(?:reviews?|bugbot) (?:was )?(?:skipped|paused|disabled)\b)"
+)
+FAILED = (
+    ALONE.format(r"(?:code )?review (?:failed|error)|something went wrong")
+    + r"|\b(?:unable to|(?:not|n.t) able to|could(?: not|n.t)|failed to) (?:review\b|(?:complete|generate) "
+    r"(?:a |the |this |its )?review)|^\W{0,12}(?:copilot|claude|bugbot|gemini|codex) (?:encountered an error|couldn.t run)"
+    r"|^codex review: something went wrong|^to use codex here"
+)
+STARTED = (
+    ALONE.format(r"(?:(?:code|pr) )?(?:review )?(?:is )?(?:in progress|queued|started|running)|reviewing|analy[sz]ing")
+    + r"|^\W{0,12}(?:I.m |I am |currently |[\w ]{1,20} is )?(?:currently )?(?:reviewing|analy[sz]ing|processing) "
+    r"(?:your|this|the|new) (?:pr|pull request|changes|code)\b|^\W{0,12}claude (?:code )?is working"
+    r"|^\W{0,12}(?:preparing (?:review|suggestions)|check back in a few minutes|looking for bugs\?)"
+    r"|\bI.m currently reviewing this pull request"
+)
+CODERABBIT_STATE = re.compile(r"<!-- This is an auto-generated comment: ([\w ]{1,40}) by coderabbit")
+CODEX_STATE = re.compile(r'codex-review-state:v1[^>]{0,600}?"status": ?"(\w+)"')
+CODEX_ROW = re.compile(r"\| \W{0,4}\*\*(Running|Queued|Failed|Cancelled)\*\*")
+REVIEW_PROPER = re.compile(r"(?i)<details|```|walkthrough|pull request overview|actionable comments|badge\]")
+
+
+@dataclass(frozen=True)
+class Notice:
+    signal: Signal
+    about: str
+    wording: str
+    states: tuple[str, ...] = ()  # as bots name it in their markers
+
+
+NOTICES = (
+    Notice("stopped", "a rate limit or quota was reached", LIMITED, ("rate limited", "rate_limited")),
+    Notice("stopped", "the pull request is too large to review", TOO_LARGE),
+    Notice("stopped", "the review was skipped", SKIPPED, ("skip review", "review paused", "skipped", "cancelled")),
+    Notice("stopped", "the review could not run", FAILED, ("failure", "failed", "error")),
+    Notice("started", "a review has started", STARTED, ("review in progress", "in_progress", "running", "queued")),
+)
+
+
+def signal(body: str) -> Signal:
+    return notice.signal if (notice := _find(body)) else ""
+
+
+def reason(body: str) -> str:
+    return f"A notice that {notice.about}." if (notice := _find(body)) else ""
+
+
+def _find(body: str) -> Notice | None:
+    states = CODERABBIT_STATE.findall(body) + CODEX_STATE.findall(body)
+    if "codex-pull-request-review-summary" in body:
+        states += [state.lower() for state in CODEX_ROW.findall(body)]
+    marked = (notice for notice in NOTICES if any(state in notice.states for state in states))
+    head = _head(body)
+    worded = (notice for notice in NOTICES if re.search(notice.wording, head, re.I | re.M))
+    return next(marked, None) or next(worded, None)
+
+
+def _head(body: str) -> str:
+    """A notice comes first, so only the words before any review are read."""
+    visible = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", body.replace("\r", "")).strip()
+    return re.sub(r"<[^<>]*>", "", REVIEW_PROPER.split(visible[:1000], 1)[0])[:400]
