@@ -31,12 +31,12 @@ ADVERT = opening(
 
 def thread(page: Page) -> list[Stated]:
     severity = SEVERITY.search(page.text) or SEVERITY.search(page.notes)
-    first, *others = list(LOCATION.finditer(page.notes.partition("LOCATIONS START")[2])) or [None]
+    places = list(LOCATION.finditer(page.notes.partition("LOCATIONS START")[2]))
     claim = claims.stated(prose.without(page.text, SEVERITY), severity=severity[1] if severity else "")
-    if others and claim.text:
-        also = ", ".join(f"`{other[0].strip()}`" for other in others if other)
+    if places[1:] and claim.text:
+        also = ", ".join(f"`{other[0].strip()}`" for other in places[1:])
         claim = replace(claim, text=f"{claim.text}\n\nAlso applies to: {also}")
-    return [page.files.spot(first["path"], first).of(claim) if first else claim]
+    return [page.files.spot(places[0]["path"], places[0]).of(claim) if places else claim]
 
 
 def summary(page: Page) -> Content | None:

@@ -10,7 +10,7 @@ from babysit.bots.values import Stated
 
 ONLY_A_SUGGESTION = "Make the suggested change."
 BADGES = re.compile(f"{BADGE}([^{BADGE}]*){BADGE} *")
-PRIORITY = re.compile(r"\A(?:\*\*)?\[?(P[0-4])(?:\]|:)(?:\*\*)? +(?!.*\*\*$)")
+PRIORITY = re.compile(r"(\*\*)?\[?(?P<level>P[0-4])[\]:](?(1)\*\*) +")
 ADDRESSED = re.compile(
     r"(?i)(?:✅[ *_]*(?:addressed|confirmed as addressed|resolved|fixed)\b"
     r"|[*_]{0,2}(?:addressed|resolved) in (?:commits? )?[\[`]{0,2}[0-9a-f]{7,40}\b)"
@@ -29,7 +29,7 @@ def stated(text: str, *, changes: Collection[str] = ("suggestion",), severity: s
     badge = BADGES.search(text)
     said = prose.tidy(BADGES.sub("", prose.without(unmarked, LEAD_IN) if suggestions else unmarked))
     if priority := PRIORITY.match(said):
-        said, severity = said[priority.end() :], severity or priority[1]
+        said, severity = said[priority.end() :], severity or priority["level"]
     title = TITLE.match(said.partition("\n")[0][:400])
     return Stated(
         text=code.unmask(said) or (ONLY_A_SUGGESTION if suggestions else ""),

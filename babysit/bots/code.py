@@ -1,7 +1,7 @@
 """Keeps code out of the parsers' way.
 
 Bots mix Markdown with HTML, and quote code that looks like either. `mask` swaps the marks in code for Unicode's
-noncharacters, so that a span is inert and a fenced block is one line. `unmask` swaps them back, in any piece of the text.
+noncharacters, so that a span is inert and a fenced block is one line. `unmask` swaps them back, in any piece of it.
 """
 
 import re

@@ -20,6 +20,7 @@ HEADER = re.compile(rf"(?m)^(?:{FIELD}(?: *[|·] *{FIELD}){{1,5}}|_[^\w\s][^_\n]
 SEVERITIES = {"Critical", "Major", "Minor", "Trivial", "Info"}
 UNVERIFIED = opening(r"unverified finding\*", "verification ran but")
 COMPLAINT = opening(r"(?:fix|missing|potential|possible|incorrect|critical|bug)\b")
+ACTIONABLE = opening("(?:no )?actionable comments")
 FRAME = opening(
     "actionable comments posted",
     "no actionable comments",
@@ -42,7 +43,7 @@ def thread(page: Page) -> list[Stated]:
 def summary(page: Page) -> Content | None:
     sections = [fold for fold in page.tree.find_all("details") if _section_name(fold)]
     declared = sum(int(number) for number in DECLARED.findall(page.body))
-    if not (sections or declared or page.opens_with(FRAME)):
+    if not (sections or declared or page.opens_with(ACTIONABLE)):
         return _status(page)
     entries = [(_section_name(fold), claim) for fold in sections for claim in _entries(page, fold.extract())]
     if len(entries) < declared:
@@ -106,6 +107,6 @@ LAYOUT = Layout(
     summary=summary,
     folds=r"analysis chain|tools$|learnings? (?:added|used)|(?:recent )?review (?:details|info)|additional context used"
     r"|actions? performed|autofix|fix all|commits$|files (?:selected|ignored|skipped)|run configuration|tips$|share$",
-    lines=r"source: [^\n]{1,80}_$|(?:duplicate_comment|approve_code_changes)\]|x?\W{0,8}fix (?:all |coderabbit )?comments"
-    r"|review thread resolved|you are interacting with an ai",
+    lines=r"source: [^\n]{1,80}_$|(?:duplicate_comment|approve_code_changes)\]"
+    r"|x?\W{0,8}fix (?:all |coderabbit )?comments|review thread resolved|you are interacting with an ai",
 )

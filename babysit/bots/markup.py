@@ -18,11 +18,12 @@ OTHERS = {"details", "summary", "a", "img", "picture", "source", "br", "li", "pr
 NAMES = "|".join(["h[1-6]", "span", "ins", "kbd", "relative-time", *sorted(BLOCKS | OTHERS | EMPHASIS.keys())])
 # Anything else in angle brackets is prose, such as List<String>.
 HTML = re.compile(rf"<!--(?s:(.*?))(-->|\Z)|(</?(?:{NAMES})(?: open|\s[\w\s-]++=[^<>]*+|\s*+/?)>)|[<&]")
+VOID = re.compile(r"<(?:br|hr|img|source)\b")  # Beautiful Soup is slow over many, unless they close themselves
 IMAGE = re.compile(r"!\[([^\[\]\n\"<>]{0,100})\]\([^()\s]*+\)")
 LEVEL = r"(P[0-4]|critical|high|medium|low|action required|(?:remediation|review) recommended)"
 BADGE_TEXT = re.compile(rf"(?i){LEVEL}(?:[ -](?:badge|severity|priority))?|security-(critical|high|medium|low)")
 SEVERITY_NOTE = re.compile(rf"(?i)\W*severity\W+{LEVEL}\b")
-FIX = re.compile(r"(?i)\W*(?:committable|proposed|suggested|possible)\b")
+FIX = re.compile(r"(?i)\W*(?:committable|proposed|suggested|possible|optional|alternative)\b")
 
 
 def parse(body: str) -> Tag:
@@ -144,7 +145,7 @@ def _well_formed(found: re.Match[str]) -> str:
         return f"<!--{code.hide(found[1])}-->"
     tag = found[3]
     if tag and not re.search("[\"']", re.sub(r"\"[^\"]*\"|'[^']*'", "", tag)):
-        return tag
+        return f"{tag[:-1]} />" if VOID.match(tag) and not tag.endswith("/>") else tag
     return found[0].replace("<", code.hide("<")).replace("&", code.hide("&"))
 
 

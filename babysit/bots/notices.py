@@ -25,8 +25,9 @@ SKIPPED = (
 )
 FAILED = (
     ALONE.format(r"(?:code )?review (?:failed|error)|something went wrong")
-    + r"|\b(?:unable to|(?:not|n.t) able to|could(?: not|n.t)|failed to) (?:review\b|(?:complete|generate) "
-    r"(?:a |the |this |its )?review)|^\W{0,12}(?:copilot|claude|bugbot|gemini|codex) (?:encountered an error|couldn.t run)"
+    + r"|(?:unable to|(?:not|n.t) able to|could(?: not|n.t)|failed to) (?:review\b|(?:complete|generate) "
+    r"(?:a |the |this |its )?review)"
+    r"|^\W{0,12}(?:copilot|claude|bugbot|gemini|codex) (?:encountered an error|couldn.t run)"
     r"|^codex review: something went wrong|^to use codex here"
 )
 STARTED = (

@@ -66,7 +66,7 @@ def _numbered(head: str, text: str, severity: str, struck: bool) -> Stated:
     title = NUMBER.sub("", TAG.sub("", head), 1).strip("~ ")
     kinds = ", ".join(tag for tag in tags if not STATUS.search(tag))
     claim = claims.stated(f"**{title}**\n\n{text}", severity=severity, category=kinds)
-    return replace(claim, addressed=(struck or "~~" in head) and "Dismissed" not in tags)
+    return replace(claim, addressed=claim.addressed or ((struck or "~~" in head) and "Dismissed" not in tags))
 
 
 def _table_folds(page: Page) -> Iterator[Stated]:

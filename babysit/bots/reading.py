@@ -90,7 +90,7 @@ def _from_bot(page: Page, place: Place) -> Content | None:
     if place != "reply":
         notice, content = _notice(page), page.layout.summary(page)
         return notice if notice and not (content and content.claims) else content
-    if notice := _notice(page):
+    if (notice := _notice(page)) and not remarks.OBJECTS.search(page.text):
         return notice
     if remarks.acknowledges(page.text):
         return Content(ignored=layout.ACKNOWLEDGEMENT)

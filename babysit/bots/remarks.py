@@ -6,8 +6,8 @@ from babysit.bots import code, known, prose
 
 HANDLES = "|".join(sorted({"codex", "greptile", "greptileai", *(login for bot in known.BOTS for login in bot.logins)}))
 VERBS = (
-    r"(?:(?:full |security |re-?)?review(?: (?:this|again|it))?(?: pr)?|summary|pause|resume|resolve|approve|help|ignore"
-    r"|dismiss|guide|title|configuration|run|generate (?:docstrings|unit tests|sequence diagram))"
+    r"(?:(?:full |security |re-?)?review(?: (?:this|again|it))?(?: pr)?|summary|pause|resume|resolve|approve|help"
+    r"|ignore|dismiss|guide|title|configuration|run|generate (?:docstrings|unit tests|sequence diagram))"
 )
 COMMAND = re.compile(
     rf"(?:@(?:{HANDLES})(?:\[bot\])?,?|/gemini|bugbot|cursor) (?:please )?{VERBS}(?:,? please)?|@(?:{HANDLES})"

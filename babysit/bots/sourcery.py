@@ -9,8 +9,9 @@ from babysit.bots.places import THREAD_LINK
 from babysit.bots.values import Content, Stated
 
 KIND = re.compile(r"\A\s*+\*\*[^\w*]{0,4}([a-z]{1,20}(?: \([\w, -]{1,60}\))?):\*\* *")
-GREETING = opening(r"hey\b.{0,80}\bI.ve (?:reviewed|found|left)")
-FRAME = opening(GREETING.pattern.removeprefix("(?i)"), r"(?:overall comments|blocking issues|general comments)\W*$")
+HEY = r"hey\b.{0,80}\bI.ve (?:reviewed|found|left)"
+GREETING = opening(HEY)
+FRAME = opening(HEY, r"(?:overall comments|blocking issues|general comments)\W*$")
 GUIDE = opening(r"reviewer.s guide")
 
 
