@@ -46,6 +46,7 @@ RUN_MEMORY_MB = _number("BABYSIT_RUN_MEMORY_MB", 4096, least=32)
 PUBLIC_URL = os.environ.get("BABYSIT_URL", "").strip().rstrip("/")
 SERVED_AT = HOME / "served-at"  # where `serve` last listened, for links that other processes make
 CONSOLE_URL = PUBLIC_URL or (SERVED_AT.read_text() if SERVED_AT.exists() else "http://127.0.0.1:8470")
+WEBHOOK_URL = os.environ.get("BABYSIT_WEBHOOK_URL", "").strip()
 DEMO = bool(os.environ.get("BABYSIT_DEMO"))
 
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.

@@ -50,8 +50,13 @@ def _advance(overview: Overview) -> None:
         wanted |= {TaskNeed("verify")} if overview.table.needs_verifying else set()
         wanted |= {TaskNeed("deliver")} if overview.table.needs_delivering else set()
         wanted |= {TaskNeed("tryout", tryout.pk) for tryout in pull.tryouts.filter(ended_at=None)}
-    tasks.keep(pull, wanted)
-    summaries.rewrite(overview)
+    tasks.keep(pull, wanted | _notices(pull))
+    if summaries.rewrite(overview):
+        tasks.keep(pull, wanted | _notices(pull))
+
+
+def _notices(pull: Pull) -> set[TaskNeed]:
+    return {TaskNeed("notify", pk) for pk in pull.notices.filter(unsent=True).values_list("pk", flat=True)}
 
 
 def _use_standing_grant(overview: Overview) -> bool:

@@ -16,6 +16,7 @@ from babysit.errors import Later
 from babysit.proofs import drafts, trials
 from babysit.proofs.models import Fix, Proof
 from babysit.pulls.models import Pull
+from babysit.readiness import notices
 from babysit.scope import verification
 
 
@@ -72,6 +73,7 @@ def _tryout(pull: Pull, pk: int) -> None:
 HANDLERS: dict[str, Callable[[Pull, int], None]] = {
     "read": _read,
     "read_log": logs.fetch,
+    "notify": notices.send,
     "job": _job,
     "prove": _prove,
     "check_fix": _check_fix,

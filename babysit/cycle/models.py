@@ -41,3 +41,8 @@ class Summary(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["group", "since"])]
+
+    @classmethod
+    def waiting(cls) -> int:
+        """How many pull requests need a decision or look ready."""
+        return cls.objects.filter(group__in=[cls.Group.NEEDS_YOU, cls.Group.READY]).count()

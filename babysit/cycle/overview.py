@@ -1,23 +1,23 @@
 """Everything that follows from one pull request's facts, at one moment. It reads only the database."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from babysit.agents import workers
 from babysit.agents.models import Job
-from babysit.bots import known
-from babysit.cycle import entries, facts, failures, outcomes
+from babysit.cycle import entries, facts, failures, outcomes, planning
 from babysit.cycle.facts import Facts
 from babysit.cycle.failures import Failure
 from babysit.cycle.outcomes import JobNeed, Standing
 from babysit.findings.models import Finding
-from babysit.github.values import Author, Check
+from babysit.github.values import Check
 from babysit.pulls.models import Pull, Site
-from babysit.scope import brake, offers, plan
+from babysit.readiness import reviewers, reviews
+from babysit.readiness.judging import Review
+from babysit.scope import brake, plan
 from babysit.scope.table import Ledger, Table
-from babysit.scope.values import Action, Setting
+from babysit.scope.values import Setting
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,24 @@ class Overview:
     @cached_property
     def review_checks(self) -> list[Check]:
         """Those of review bots, which are no CI."""
-        declared = self.site.known_bots.split()
-        return [c for c in self.pull.snapshot.checks if known.identify(Author(login=c.app, is_bot=True), declared)]
+        heard = f"{self.site.known_bots} {self.pull.repository.expected_reviewers}".replace(",", " ").split()
+        return [check for check in self.pull.snapshot.checks if reviewers.is_review_check(check, heard)]
+
+    @cached_property
+    def reviews(self) -> list[Review]:
+        return reviews.on_head(self.pull, self.site.known_bots.split()) if self.pull.head else []
+
+    @cached_property
+    def waived(self) -> set[str]:
+        return set(self.pull.waivers.values_list("key", flat=True))
+
+    def judging(self, review: Review) -> JobNeed | None:
+        """The job that would say whether this reviewer has finished, while that is in question."""
+        who = review.reviewer
+        need = JobNeed("judge", self.pull.head, about={"reviewer": who.key, "evidence": who.evidence})
+        given_up = need.key in self.jobs and self.jobs[need.key].end == Job.End.GAVE_UP
+        asked = review.needs_judging and not given_up and review.waiver(self.pull.head) not in self.waived
+        return need if asked else None
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -114,8 +130,7 @@ class Overview:
     @cached_property
     def table(self) -> Table:
         listed = [entries.entry(item.facts, item.standing) for item in self.items]
-        actions = plan.plan(listed, self.setting)
-        actions += [*self._for_checks(actions), *offers.ask_again(self._to_ask_again(), self.pull.head)]
+        actions = planning.actions(self.pull.snapshot, listed, self.failures, self.reviews, self.setting, self.ledger)
         rechecking = {item.finding.pk for item in self.items if item.standing.stage == "recheck"}
         return Table(self.pull, self.ledger, actions, plan.resolvable(listed, self.setting), rechecking)
 
@@ -123,32 +138,8 @@ class Overview:
     def needs(self) -> list[JobNeed | outcomes.TaskNeed]:
         """The jobs and runs that the findings wait for."""
         standings = [*(item.standing for item in self.items), *(failure.standing for failure in self.failures)]
-        return [*self._grouping(), *(standing.need for standing in standings if standing.need)]
-
-    def _for_checks(self, planned: list[Action]) -> Iterator[Action]:
-        head, snapshot = self.pull.head, self.pull.snapshot
-        drafts = ((failure.key, entries.draft(failure.standing)) for failure in self.failures)
-        moves = [plan.commit(key, draft, self.setting) for key, draft in drafts if draft]
-        stale = any(failure.verdict == "stale_base" for failure in self.failures)
-        if stale or snapshot.merge_state == "BEHIND":
-            can_push = self.setting.can_push
-            moves.append(offers.update_branch(head, snapshot.base_branch, mends_a_check=stale, can_push=can_push))
-        yield from moves
-        pushes = [*moves, *(action for action in planned if action.kind == "commit")]
-        if not any(not action.impossible and not action.optional for action in pushes):
-            flaky = [check for failure in self.failures if failure.verdict == "flaky" for check in failure.checks]
-            yield from offers.reruns(flaky, head, done=self.ledger.reruns(head))
-
-    def _to_ask_again(self) -> list[tuple[Author, known.Bot | None]]:
-        """After Babysit's own push: those whose claims it fixed, until they have reviewed it."""
-        snapshot, declared = self.pull.snapshot, self.site.known_bots.split()
-        if not self.ledger.pushed or all(approval.commit != snapshot.head for approval in self.ledger.pushed):
-            return []
-        spoken = {r.author.login for r in snapshot.reviews if r.commit == snapshot.head and r.body}
-        spoken |= {snapshot.viewer, snapshot.author.login, "ghost", *(r.login for r in snapshot.requested_reviewers)}
-        comments = (claim.comment for item in self.items if item.facts.pushes for claim in item.facts.claims)
-        authors = (Author(login=c.author, is_bot=c.is_bot) for c in comments if c and c.author not in spoken)
-        return [(author, known.identify(author, declared)) for author in authors]
+        wanted = [*self._grouping(), *(standing.need for standing in standings), *map(self.judging, self.reviews)]
+        return [need for need in wanted if need]
 
     def _grouping(self) -> list[JobNeed]:
         fresh = [claim for item in self.items if item.standing.stage == "investigate" for claim in item.facts.claims]

@@ -11,11 +11,12 @@ from babysit.cycle import advance, refresh
 from babysit.cycle.models import Summary
 from babysit.errors import Later, Problem
 from babysit.github import fingerprints
-from babysit.pulls import access
-from babysit.pulls.models import Pull, Site
+from babysit.pulls import access, watching
+from babysit.pulls.models import Pull, Repository, Site
 
 FULL_READ = timedelta(minutes=10)  # some edits change no fingerprint
 HANDFUL = 3
+DISCOVER_EVERY = 2  # polls
 RESERVE = 0.4  # of each quota, left for the account's other tools
 
 
@@ -24,16 +25,34 @@ def poll_if_due() -> None:
     now = timezone.now()
     waited = Q(polled_at=None) | Q(polled_at__lte=now - timedelta(seconds=settings.POLL_SECONDS)) | Q(polled_at__gt=now)
     if (turn := Site.objects.filter(waited)).exists() and turn.update(polled_at=now):
+        if int(now.timestamp()) // settings.POLL_SECONDS % DISCOVER_EVERY == 0:
+            discover()
         poll(watched())
 
 
 def poll_now(pulls: Sequence[Pull]) -> None:
     """For `sync`. A handful is read in full, which costs little more and misses nothing."""
+    if not pulls:
+        discover()
     if len(pulls := pulls or watched()) > HANDFUL:
         poll(pulls)
     else:
         for pull in pulls:
             want_read(pull)
+
+
+def discover() -> None:
+    """Start watching the new pull requests of repositories that are watched whole."""
+    for repository in Repository.objects.filter(watch_all=True):
+        try:
+            keep_reserve()
+            arrived, error = watching.discover(repository), ""
+        except Problem as problem:
+            arrived, error = [], str(problem)
+        if error != repository.watch_error:
+            Repository.objects.filter(pk=repository.pk).update(watch_error=error)
+        for pull in arrived:
+            advance.advance(pull)
 
 
 def watched() -> list[Pull]:
@@ -68,7 +87,7 @@ def poll(pulls: Sequence[Pull]) -> None:
 
 def want_read(pull: Pull, **fields: str) -> None:
     with advance.changing(pull):
-        Pull.objects.filter(pk=pull.pk).update(read_wanted_at=timezone.now(), **fields)
+        pull.want_read(**fields)
 
 
 def read_within_quota(pull: Pull) -> None:

@@ -1,7 +1,5 @@
 """Reading a pull request in full, and taking in what is new."""
 
-from django.utils import timezone
-
 from babysit import logs
 from babysit.cycle import advance
 from babysit.environments import environment
@@ -11,7 +9,8 @@ from babysit.git import push
 from babysit.github.errors import Unavailable
 from babysit.github.values import Snapshot
 from babysit.pulls import access, reading
-from babysit.pulls.models import Pull
+from babysit.pulls.models import Pull, Site
+from babysit.readiness import reviews
 from babysit.scope.table import Ledger
 from babysit.text import storable
 
@@ -36,13 +35,14 @@ def take_in(pull: Pull) -> None:
     """Call with the pull request locked."""
     ledger = Ledger.of(pull)
     intake.take_in(pull, ledger.resolved, {write.url for write in ledger.writes})
+    reviews.measure(pull, Site.load().known_bots.split())
 
 
 def fail(pull: Pull, problem: Problem) -> None:
     error = logs.scrub(storable(str(problem)))
     if error != pull.read_error:
         with advance.changing(pull):
-            Pull.objects.filter(pk=pull.pk).update(read_error=error, read_wanted_at=timezone.now())
+            pull.want_read(read_error=error)
             if not pull.read_error:
                 pull.record(f"Could not read GitHub. {error}")
 

@@ -7,8 +7,9 @@ from django.utils import timezone
 from babysit.cycle import waiting
 from babysit.cycle.models import Summary
 from babysit.cycle.overview import Overview
+from babysit.readiness import notices
 from babysit.readiness.values import READY, Readiness, Reason
-from babysit.text import count
+from babysit.text import count, digest
 
 Group = Summary.Group
 # The fingerprint does not show workflow runs, so one that is waited for needs full reads.
@@ -21,7 +22,8 @@ MANY = {
 }
 
 
-def rewrite(overview: Overview) -> None:
+def rewrite(overview: Overview) -> bool:
+    """Returns whether that was news, which is then announced."""
     pull, now = overview.pull, timezone.now()
     readiness = waiting.readiness(overview)
     group, lead = _place(readiness) if pull.watching else (Group.DONE, None)
@@ -42,6 +44,12 @@ def rewrite(overview: Overview) -> None:
         outcomes=overview.counts,
         review_at=min(moments, default=None) if pull.watching else None,
     ).save(force_insert=not before)
+    code = lead.code if lead else ""
+    news = group in (Group.NEEDS_YOU, Group.READY) and not (before and (before.group, before.code) == (group, code))
+    if news:
+        asked = sorted(reason.waiver or reason.text for reason in readiness.reasons if reason.code == code)
+        notices.announce(pull, digest(group, code, pull.head, asked), text, overview.site)
+    return news
 
 
 def _place(readiness: Readiness) -> tuple[Group, Reason | None]:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from babysit.bots import known
 from babysit.cycle.outcomes import JobNeed
 from babysit.cycle.overview import Item, Overview
-from babysit.readiness import rule
+from babysit.readiness import judging, rule
 from babysit.readiness.values import Move, Readiness, Reason
 from babysit.scope import offers
 from babysit.scope.table import Row
@@ -44,8 +44,8 @@ def readiness(overview: Overview) -> Readiness:
             has_no_ci=pull.repository.has_no_ci,
             conflicts=pull.latest_head.conflicts,
             review_checks=overview.review_checks,
-            feedback=[*_own_work(overview), *_feedback(overview), *_failures(overview)],
-            waived=set(pull.waivers.values_list("key", flat=True)),
+            feedback=[*_own_work(overview), *_feedback(overview), *_failures(overview), *_reviewers(overview)],
+            waived=overview.waived,
         )
     )
 
@@ -105,8 +105,9 @@ def _finding(overview: Overview, item: Item, rows: list[Row]) -> Reason:
         return Reason("no_agent" if unattended else "finding_open", text, move, waiver, url)
     if held := next((row.held or row.action.impossible for row in rows if row.held or row.action.impossible), ""):
         return Reason("write_held", f"{title} is held. {held}", "you", waiver, scope)
-    if any(not row.approval for row in rows):
-        return Reason("approval_needed", f"{title} waits for approval.", "you", waiver, scope)
+    if kinds := {row.action.kind for row in rows if not row.approval}:
+        what = "fix" if "commit" in kinds else "reply"
+        return Reason("approval_needed", f"The {what} for {title} waits for approval.", "you", waiver, scope)
     return Reason("delivering", f"{title} is approved, and being delivered.", "Babysit", waiver, scope)
 
 
@@ -127,6 +128,14 @@ def _failures(overview: Overview) -> Iterator[Reason]:
         if not row.action.findings and (row.held or not (row.approval or row.action.optional)):
             code, text = ("write_held", row.held) if row.held else ("check_action", "It waits for approval.")
             yield Reason(code, f"{row.action.title}. {text}", "you", url=overview.pull.scope_url)
+
+
+def _reviewers(overview: Overview) -> Iterator[Reason]:
+    for review in overview.reviews:
+        need = overview.judging(review)
+        at_hand = need is not None and overview.is_attended(overview.jobs.get(need.key))
+        if reason := judging.reason(review, overview.pull.head, judge_at_hand=at_hand):
+            yield reason
 
 
 def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:

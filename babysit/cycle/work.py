@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import Case, When
+from django.utils import timezone
 
 from babysit.agents import jobs, workers
 from babysit.agents.models import Job
@@ -13,8 +14,9 @@ from babysit.errors import Later, Problem
 from babysit.findings import group, investigate
 from babysit.proofs import fix, prove
 from babysit.pulls.models import Pull, Site
+from babysit.readiness import judge
 
-ROLES: dict[str, Role] = {module.ROLE.name: module.ROLE for module in (group, investigate, prove, fix, diagnose)}
+ROLES: dict[str, Role] = {module.ROLE.name: module.ROLE for module in (group, investigate, prove, fix, diagnose, judge)}
 
 
 def role_named(name: str) -> Role:
@@ -31,6 +33,12 @@ def next_job(worker: str, pull: Pull | None = None, role: str = "") -> dict[str,
         if claim(job, worker):
             return describe(job)
     return {"job": None}
+
+
+def claimed(pull: Pull | None) -> str:
+    """The open jobs that someone holds, in words."""
+    held = (pull.jobs if pull else Job.objects).filter(end="", claimed_until__gt=timezone.now())
+    return ", ".join(f"job {pk} ({role})" for pk, role in held.order_by("pk").values_list("pk", "role")[:20])
 
 
 def describe(job: Job) -> dict[str, Any]:

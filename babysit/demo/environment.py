@@ -32,7 +32,7 @@ def enter(parent: Path) -> None:
     (folder / "github").mkdir(parents=True)
     hub = LocalGitHub(folder / "github").start()
     scenario.open_pull(hub)
-    for name in ("DATABASE_URL", "BABYSIT_URL"):
+    for name in ("DATABASE_URL", "BABYSIT_URL", "BABYSIT_WEBHOOK_URL"):
         os.environ.pop(name, None)
     os.environ.setdefault("BABYSIT_SETTLE_SECONDS", "5")
     os.environ.update(

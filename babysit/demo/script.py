@@ -26,6 +26,9 @@ def _steps(role: str, brief: str, answers: list[Any]) -> Iterator[Step]:
         yield RESULT, {"merge": [group for group in groups if len(group) > 1 and "by a person" not in brief]}
     elif role == "investigate" and finding:
         yield from _investigate(finding, answers)
+    elif role == "judge":
+        reviews = re.findall(r"(?m)^(?:review|check), ended, (\S+)", brief)
+        yield RESULT, {"verdict": "finished" if reviews else "outstanding", "cites": reviews[:1]}
     elif role == "prove":
         yield RESULT, finding.get("prove", {"unable": UNSCRIPTED})
     elif role == "fix" and "fix" in finding:

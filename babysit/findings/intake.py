@@ -56,7 +56,7 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         row.body, row.created_at = comment.body, comment.created_at
         row.ignored, row.held, row.taken_as = content.ignored, held, taken_as
         row.save()
-        stated = [_located(claim, thread) for claim in content.claims]
+        stated = [_located(claim, thread, alone=len(content.claims) == 1) for claim in content.claims]
         commit = pull.head if edited else row.commit
         arrivals += [placing.Arrival(claim, edited) for claim in _reconcile(row, stated, commit)]
     for row in rows.values():
@@ -112,8 +112,9 @@ def _is_own(comment: github.Comment, viewer: str, own_urls: Collection[str]) -> 
     return bool(found and (known.bare(comment.author.login) == known.bare(viewer) or comment.url in own_urls))
 
 
-def _located(stated: Stated, thread: github.Thread | None) -> Stated:
-    if not thread or (stated.path and stated.line):
+def _located(stated: Stated, thread: github.Thread | None, *, alone: bool) -> Stated:
+    """A thread's place follows the branch, so it is preferred to the one in its text."""
+    if not thread or (stated.path and stated.line and not (alone and thread.line)):
         return stated
     return replace(stated, path=thread.path, line=thread.start_line or thread.line, end_line=thread.line)
 
@@ -134,7 +135,7 @@ def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Clai
 
 
 def _key(stated: Stated) -> str:
-    # A thread's line moves with every push, so only a place that the body itself gives could be used.
+    # Without the line, which moves with every push.
     return digest(stated.text.split(), stated.path, stated.suggestion.split())
 
 

@@ -30,8 +30,8 @@ Verdicts:
 For skip and disagree, `reason` is posted to the reviewer once a person approves it. Write it to them, in one
 to three plain sentences.
 
-Cite the lines that your verdict rests on. Each must come from `read_file` with `line`, in this job, and be
-copied exactly. Line numbers in comments may be out of date.
+Cite the lines that your verdict rests on. Copy each exactly, having read its whole function in this job:
+`read_file` with `line` gives just that. Line numbers in comments may be out of date.
 
 Severity: critical (security, data corruption, a broken API), major (logic, error handling, production
 impact) or minor (clarity, upkeep). A matter of style is a candidate only if `lint` reports the file or you cite

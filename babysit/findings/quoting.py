@@ -26,4 +26,6 @@ def quote_claims(claims: ClaimSet, room: int = 20_000, room_if_whole: int = 66_0
 def quote_investigation(investigation: Investigation) -> str:
     parts = [f"Verdict: {investigation.verdict}", investigation.hypothesis, investigation.reason]
     parts += [f"{cited['path']}:{cited['line']}: {cited['code']}" for cited in investigation.citations]
+    symbols = {(cited["path"], cited["start"]): cited["source"] for cited in investigation.citations[:4]}
+    parts += [f"\n{path}, from line {start}:\n{clip(source, 4_000)}" for (path, start), source in symbols.items()]
     return fenced("\n".join(filter(None, parts)))

@@ -40,12 +40,13 @@ class Result:
 
 
 class Client:
+    _next_write = 0.0  # shared, since each write may have a client of its own
+
     def __init__(self, server: Server, token: str, *, seconds: float = SECONDS) -> None:
         self.server = server
         self.quotas: dict[str, Quota] = {}  # by resource: "core" is REST, and "graphql"
         self._token = token.strip()
         self._limits = Limits(seconds, MAX_BYTES)
-        self._next_write = 0.0
         self._transport = Transport()
         self._transport.trust_env = not server.is_loopback  # a proxy would see the token in the clear
 
@@ -113,11 +114,11 @@ class Client:
     def _call(self, method: str, url: str, body: Json | None = None, *, writes: bool = False) -> Answer:
         if not writes or self.server.is_loopback:
             return self._checked(self._follow(method, url, body, self._limits))
-        time.sleep(max(0, self._next_write - time.monotonic()))
+        time.sleep(max(0, Client._next_write - time.monotonic()))
         try:
             return self._checked(self._follow(method, url, body, self._limits))
         finally:
-            self._next_write = time.monotonic() + WRITE_GAP_SECONDS
+            Client._next_write = time.monotonic() + WRITE_GAP_SECONDS
 
     def _follow(self, method: str, url: str, body: Json | None, limits: Limits) -> Answer:
         """Send a request, and again wherever a renamed repository has moved to within the API."""

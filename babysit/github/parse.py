@@ -87,6 +87,7 @@ def check(node: Json) -> Check:
         event=dig(run, "event") or "",
         run=dig(run, "databaseId"),
         url=node["detailsUrl"] or node["url"] or "",
+        page=node["url"] or "",
         summary="\n".join(filter(None, [node["title"], node["summary"]])),
         started_at=_time(node["startedAt"]),
         ended_at=_time(node["completedAt"]),

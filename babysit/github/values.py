@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from babysit.text import digest
+
 
 @dataclass(frozen=True, kw_only=True)
 class Author:
@@ -26,6 +28,11 @@ class Comment:
     commit: str = ""  # the commit that was reviewed; conversation comments have none
     state: str = ""  # reviews only: APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED
     edited_at: datetime | None = None
+
+    @property
+    def mark(self) -> str:
+        """Changes when it is rewritten."""
+        return digest(self.id, self.body)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +62,7 @@ class Check:
     event: str = ""
     run: int | None = None  # the Actions workflow run
     url: str = ""
+    page: str = ""  # on GitHub itself, where `url` may lead elsewhere
     summary: str = ""  # title and summary, or a status's description
     started_at: datetime | None = None
     ended_at: datetime | None = None
@@ -78,6 +86,10 @@ class Reaction:
     author: Author
     content: str  # EYES, THUMBS_UP, ...
     created_at: datetime
+
+    @property
+    def mark(self) -> str:
+        return digest(self.author.login, self.content, self.created_at.timestamp())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ from babysit.git import history, patches, trees
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
 from babysit.pulls import access
-from babysit.text import fenced
+from babysit.text import clip, fenced
 
 INSTRUCTIONS = """\
 Draft the smallest change that removes the cause, in the style of the code around it. Change nothing else,
@@ -50,7 +50,8 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         fix.save()
         checked.save(fix)
         job.pull.record(f"Drafted a fix: {fix.message.splitlines()[0]}", by=job.worker, finding=job.finding)
-    return {"files": [file.path for file in patches.parse(fix.patch)], "check": checked.check.state}
+    runs = [f"{run.label}: exit {run.exit_code}" for run in checked.runs]
+    return {"patch": clip(fix.patch, limits.TOOL_OUTPUT), "runs": runs, "reason": checked.check.reason}
 
 
 def material(job: Job) -> str:

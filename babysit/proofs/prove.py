@@ -35,8 +35,9 @@ literal texts. The engine runs it, and the engine decides the outcome.
   breaks that file's syntax, and your proof must then print neither marker. So do not grep the source, test a
   copy, or take any error for the bug. Do not change existing files, the target least of all.
 - If the proof passes, add a `flip`: a small unified diff that plants the claimed bug, under which the proof
-  fails. Without one the thread cannot be resolved. If the target is missing or is not source code, a flip is
-  required whichever way the proof goes, and must give the opposite verdict.
+  fails. Without one the thread cannot be resolved, unless the proof fails on the commit that was reviewed.
+  The diff's line numbers may be rough, but its context must be exact. If the target is missing or is not source
+  code, a flip is required whichever way the proof goes, and must give the opposite verdict.
 - Set `timing` for a race: it then gets up to 20 runs. For a hang, put `timeout` in the command.
 - The sandbox has no network. Try things with the `run` tool first; it takes your files and the flip.
 
@@ -118,7 +119,7 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         raise Refusal(verdict.reason + output)
     with jobs.ending(job):
         judged.save(job.worker)
-    return {"outcome": verdict.outcome, "reason": verdict.reason}
+    return {"outcome": verdict.outcome, "reason": verdict.reason, "observed": verdict.observed}
 
 
 def give_up(job: Job, reason: str) -> None:

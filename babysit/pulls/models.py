@@ -83,7 +83,9 @@ class Pull(models.Model):
     changed_at = models.DateTimeField(null=True)  # when activity was last seen
     read_error = models.TextField(blank=True)
     fingerprint = models.CharField(max_length=100, blank=True)
-    read_wanted_at = models.DateTimeField(default=timezone.now)
+    # Counted, not timed, so that a read which is under way cannot swallow a later wish for one.
+    reads_wanted = models.PositiveBigIntegerField(default=1)
+    reads_served = models.PositiveBigIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="one_pull_per_number")]
@@ -113,7 +115,11 @@ class Pull(models.Model):
 
     @property
     def needs_read(self) -> bool:
-        return self.read_at is None or self.read_at < self.read_wanted_at
+        return self.reads_served < self.reads_wanted
+
+    def want_read(self, **fields: object) -> None:
+        """Ask for a full read, while changing these fields."""
+        Pull.objects.filter(pk=self.pk).update(reads_wanted=models.F("reads_wanted") + 1, **fields)
 
     @cached_property
     def snapshot(self) -> values.Snapshot:
@@ -149,6 +155,7 @@ class Head(models.Model):
     sha = models.CharField(max_length=64)
     seen_at = models.DateTimeField(default=timezone.now)
     began_at = models.DateTimeField()  # the best guess at when it was pushed
+    carried = models.JSONField(default=list)  # marks of the comments and reactions that were there before it
     merge_base = models.CharField(max_length=64)
     commits = models.JSONField(default=list)
     changes = models.JSONField(default=list)  # path, added, removed

@@ -21,6 +21,7 @@ ACTIVITY = ("head", "draft", "threads", "reviews", "conversation", "reactions", 
 @dataclass(frozen=True)
 class Reading:
     began_at: datetime
+    serves: int  # the wishes for a read that had been made by then
     snapshot: Snapshot
     head: dict[str, Any]  # what git says, as fields of Head; empty where that cannot have changed
 
@@ -32,12 +33,13 @@ def fetch(pull: Pull) -> Reading:
         snapshot = read.snapshot(client, Address(owner, name, pull.number), pull.node_id)
     watching.rename(pull.repository, snapshot.repository, snapshot.repository_id)
     same = pull.head and _basis(pull.snapshot) == _basis(snapshot)
-    return Reading(began_at, snapshot, {} if same else _ask_git(pull, snapshot, began_at))
+    return Reading(began_at, pull.reads_wanted, snapshot, {} if same else _ask_git(pull, snapshot, began_at))
 
 
 def store(pull: Pull, reading: Reading) -> bool:
     """Call with the pull request locked. False if a later read has overtaken this one."""
-    if pull.read_at and (pull.read_at > reading.began_at or not (reading.head or pull.head == reading.snapshot.head)):
+    overtaken = pull.read_at and reading.began_at < pull.read_at <= timezone.now()  # the clock may be set back
+    if overtaken or not (reading.head or pull.head == reading.snapshot.head):
         return False
     snapshot, data = reading.snapshot, codec.dump(reading.snapshot)
     before = pull.snapshots.order_by("pk").values_list("data", flat=True).last() or {}
@@ -49,7 +51,9 @@ def store(pull: Pull, reading: Reading) -> bool:
         news = {name: value for name, value in reading.head.items() if name != "began_at"}
         pull.heads.filter(pk=pull.heads.latest("pk").pk).update(**news)
     else:
-        pull.heads.create(sha=snapshot.head, **reading.head)
+        earlier = codec.load(before) if before else None
+        carried = [each.mark for each in earlier.conversation] + [e.mark for e in earlier.reactions] if earlier else []
+        pull.heads.create(sha=snapshot.head, carried=carried, **reading.head)
         pull.record(f"The head is {snapshot.head[:7]}.", by="GitHub")
     if snapshot.state != pull.state:
         pull.record(f"The pull request is {snapshot.state}.", by="GitHub")
@@ -57,7 +61,7 @@ def store(pull: Pull, reading: Reading) -> bool:
     pull.head, pull.state = snapshot.head, snapshot.state
     pull.watching = pull.watching and snapshot.state == "open"
     pull.read_at = pull.confirmed_at = reading.began_at
-    pull.read_error = ""
+    pull.read_error, pull.reads_served = "", max(pull.reads_served, reading.serves)
     pull.save()
     return True
 

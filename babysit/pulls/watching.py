@@ -1,12 +1,12 @@
 """Naming a pull request, and starting to watch it."""
 
 from django.db import transaction
-from django.utils import timezone
+from django.db.models import Q
 
 from babysit.errors import Problem
-from babysit.github.address import Address, parse_pull
+from babysit.github.address import Address, parse_pull, parse_repository
 from babysit.pulls import access
-from babysit.pulls.models import Pull, Repository
+from babysit.pulls.models import Event, Pull, Repository
 
 
 def find(text: str) -> Pull:
@@ -38,10 +38,45 @@ def watch(text: str, by: object) -> Pull:
         return add(repository, snapshot.number, by, node_id=snapshot.id, title=snapshot.title)
 
 
+def watch_repository(text: str, authors: str, labels: str, by: object) -> list[Pull]:
+    """Watch its open pull requests and those to come. The filters are lists, with commas between."""
+    from babysit.github import read
+
+    name = parse_repository(text, access.server())
+    with access.github() as client:
+        read.open_pulls(client, name)  # so that a mistake leaves nothing behind
+    repository = Repository.named(name) or repository_named(name)
+    repository.watch_all, repository.watch_authors, repository.watch_labels = True, authors, labels
+    repository.save(update_fields=["watch_all", "watch_authors", "watch_labels"])
+    Event.objects.create(actor=str(by), text=f"Started watching {repository.name}.")
+    return discover(repository)
+
+
+def discover(repository: Repository) -> list[Pull]:
+    """One that a person stopped watching stays so; one that was closed and reopened comes back."""
+    from babysit.github import read
+
+    with access.github() as client:
+        found = read.open_pulls(client, repository.name)
+    authors, labels = _listed(repository.watch_authors), _listed(repository.watch_labels)
+    had = set(repository.pulls.filter(Q(state="open") | Q(watching=True)).values_list("number", flat=True))
+    return [
+        add(repository, each.number, "Babysit", node_id=each.id)
+        for each in found
+        if each.number not in had
+        if not authors or each.author.login.lower() in authors
+        if not labels or labels.intersection(map(str.lower, each.labels))
+    ]
+
+
+def _listed(text: str) -> set[str]:
+    return {each.strip().lower().removeprefix("@").removesuffix("[bot]") for each in text.split(",")} - {""}
+
+
 def add(repository: Repository, number: int, by: object, **facts: str) -> Pull:
     pull, new = Pull.objects.get_or_create(repository=repository, number=number, defaults=facts)
     if new or not pull.watching:
-        Pull.objects.filter(pk=pull.pk).update(watching=True, read_wanted_at=timezone.now())
+        pull.want_read(watching=True)
         pull.record("Started watching.", by=by)
     return Pull.current(pull.pk)
 

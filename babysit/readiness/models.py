@@ -28,3 +28,27 @@ class Judgment(models.Model):
     reason = models.TextField(blank=True)
     by = models.CharField(max_length=300)
     at = models.DateTimeField(default=timezone.now)
+
+
+class ReviewTime(models.Model):
+    """How long a reviewer took over one head."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="review_times")
+    reviewer = models.CharField(max_length=100, db_index=True)
+    head = models.CharField(max_length=64)
+    at = models.DateTimeField()
+    seconds = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pull", "reviewer", "head"], name="one_time_per_review")]
+
+
+class Notice(models.Model):
+    """A pull request came to need a decision, or to look ready."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="notices")
+    key = models.CharField(max_length=40)  # equal for the same news
+    text = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+    unsent = models.BooleanField(default=False)  # it waits for the webhook
+    attempts = models.PositiveSmallIntegerField(default=0)

@@ -142,4 +142,9 @@ def _quiet(situation: Situation) -> Iterator[Reason]:
     if (left := situation.changed_at + situation.settle - watched_until) > timedelta(0):
         seconds = int(left.total_seconds()) + 1
         wait = count(seconds, "second") if seconds < 90 else count(round(seconds / 60), "minute")
-        yield Reason("not_quiet", f"It must stay quiet for another {wait}.", "time", until=situation.now + left)
+        yield Reason(
+            "not_quiet",
+            f"More feedback may yet come. It needs another {wait} with no activity.",
+            "time",
+            until=situation.now + left,
+        )

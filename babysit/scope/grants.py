@@ -19,7 +19,7 @@ def proposed_text(action: Action, person: object) -> str:
 
 def approve(table: Table, person: User, texts: Mapping[str, str]) -> list[Action]:
     """Grant the actions with these digests, each with its text. Returns those that were granted."""
-    chosen = _with_their_commits(table, [action for action in table.undecided if action.digest in texts])
+    chosen = with_their_commits(table, [action for action in table.undecided if action.digest in texts])
     if chosen:
         grant = table.pull.grants.create(person=person)
         for action in chosen:
@@ -56,7 +56,7 @@ def cover(table: Table, grant: Grant, *, suspended: bool, working: bool) -> bool
         return False
     declined = set(table.pull.approvals.filter(declined=True).values_list("digest", flat=True))
     routine = [a for a in table.undecided if a.routine and a.digest not in declined]
-    chosen = _with_their_commits(table, [a for a in routine if not (working and a.kind == "commit")])
+    chosen = with_their_commits(table, [a for a in routine if not (working and a.kind == "commit")])
     for action in chosen:
         _add(grant, action, proposed_text(action, grant.person))
     return bool(chosen)
@@ -79,7 +79,7 @@ def withdraw(approvals: QuerySet[Approval], *, declined: bool = False) -> int:
     return unsent.exclude(pk__in=flying).update(withdrawn=True, declined=declined)
 
 
-def _with_their_commits(table: Table, actions: Collection[Action]) -> list[Action]:
+def with_their_commits(table: Table, actions: Collection[Action]) -> list[Action]:
     """Without what cannot be done, and without replies that cite a commit which is not approved."""
     possible = [action for action in actions if not action.impossible]
     approved = {action.key for action in possible} | {row.action.key for row in table.rows if row.approval}

@@ -1,9 +1,8 @@
 """The rest of the plan: re-runs, updating the branch, and asking reviewers again."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from babysit.bots.known import Bot
-from babysit.github.values import Author, Check
+from babysit.github.values import Check
 from babysit.scope.values import Action
 
 MOST_RERUNS = 3  # for one head
@@ -38,15 +37,13 @@ def update_branch(head: str, base_branch: str, *, mends_a_check: bool, can_push:
     )
 
 
-def ask_again(reviewers: Sequence[tuple[Author, Bot | None]], head: str) -> Iterator[Action]:
-    """One request for each reviewer and head. Some bots take a comment, the rest GitHub's own request."""
-    named = {bot.logins[0] if bot else author.login: (author, bot) for author, bot in reviewers}
-    for login, (author, bot) in named.items():
-        yield Action(
-            key=f"ask_again:{login}:{author.is_bot}",
-            kind="ask_again",
-            title=f"Ask {bot.name if bot else login} to review again",
-            text=bot.review_command if bot else "",
-            details={"login": f"{login}[bot]" if author.is_bot else login, "head": head},
-            optional=True,
-        )
+def ask_again(login: str, name: str, command: str, head: str) -> Action:
+    """Once for each reviewer and head. Some bots take a comment; the rest take GitHub's own request."""
+    return Action(
+        key=f"ask_again:{login}",
+        kind="ask_again",
+        title=f"Ask {name} to review again",
+        text=command,
+        details={"login": login, "head": head},
+        optional=True,
+    )

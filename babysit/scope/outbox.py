@@ -94,7 +94,7 @@ def _finish(write: Write, url: str) -> None:
         return
     now, members = timezone.now(), _members(write)
     Delivery.objects.filter(pk=write.delivery_id or 0).update(pushed_at=now)
-    Pull.objects.filter(pk=write.pull_id).update(read_wanted_at=now)
+    write.pull.want_read()
     for approval in Approval.objects.filter(pk__in=members).order_by("pk"):
         approval.done_at, approval.commit = approval.done_at or now, members[approval.pk]
         approval.save(update_fields=["done_at", "commit"])

@@ -14,8 +14,9 @@ from typing import Any
 from django.conf import settings
 
 from babysit.console import database
-from babysit.demo.github import LocalGitHub
+from babysit.demo.github import LocalGitHub, Pull
 from tests.support.driver import Babysit
+from tests.support.sample import BRANCH
 
 
 @contextlib.contextmanager
@@ -47,3 +48,14 @@ def medians(*actions: Callable[[], object], times: int = 5) -> list[float]:
 def report(name: str, figure: str, met: bool, target: str) -> bool:
     print(f"{name}: {figure} (target: {target}){'' if met else '  MISSED'}", flush=True)
     return met
+
+
+def quiet_pulls(babysit: Babysit, hub: LocalGitHub, count: int) -> list[Pull]:
+    """Watched and read, with green checks and no feedback."""
+    repository = hub.repository("sample/quiet")
+    pulls = [repository.open_pull(f"Change {number}", BRANCH) for number in range(count)]
+    for pull in pulls:
+        pull.check("test")
+    babysit.run("watch", *(pull.url for pull in pulls))
+    babysit.sync()
+    return pulls

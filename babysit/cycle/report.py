@@ -1,0 +1,65 @@
+"""A pull request's report: the status document with its evidence and history, as JSON or Markdown."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from django.forms import model_to_dict
+
+from babysit.cycle import status
+from babysit.cycle.overview import Item, Overview
+from babysit.environments.models import Run
+from babysit.text import fenced, one_line
+
+PROOF = ("files", "command", "fails_with", "passes_with", "target", "flip", "timing")
+RUN = ("id", "finding", "label", "commit", "sandbox", "image", "command", "exit_code", "stopped", "seconds")
+
+
+def document(overview: Overview) -> dict[str, Any]:
+    report, runs = status.document(overview), list(Run.objects.filter(pull=overview.pull).order_by("pk").values(*RUN))
+    for finding, item in zip(report["findings"], overview.items, strict=True):
+        finding |= _evidence(item) | {"runs": [run for run in runs if run["finding"] == item.finding.pk]}
+    return report | {"history": list(overview.pull.events.order_by("pk").values("at", "actor", "finding", "text"))}
+
+
+def markdown(report: dict[str, Any]) -> str:
+    return "\n\n".join(_blocks(report)) + "\n"
+
+
+def _evidence(item: Item) -> dict[str, Any]:
+    investigation, proof, fix = item.facts.investigation, item.standing.proof, item.standing.fix
+    investigated = ("verdict", "hypothesis", "reason", "severity", "citations")
+    return {
+        "investigation": investigation and model_to_dict(investigation, investigated),
+        "proof": model_to_dict(proof, PROOF) if proof and proof.command else None,
+        "fix": fix and model_to_dict(fix, ("message", "patch")),
+        "commits": [push.commit for push in item.facts.pushes],
+    }
+
+
+def _blocks(report: dict[str, Any]) -> Iterator[str]:
+    yield f"# {_text(report['title'])}"
+    yield f"<{report['url']}> at `{report['head']}`: **{report['readiness']['state']}**"
+    if reasons := report["readiness"]["reasons"]:
+        yield "\n".join(f"- {_text(reason['text'])}" for reason in reasons)
+    for finding in report["findings"]:
+        yield f"## {_text(finding['label'])}"
+        yield f"**{finding['outcome'].replace('_', ' ').capitalize()}.** {_text(finding['summary'])}"
+        yield from (
+            f"{_text(claim['author'])}, <{claim['url']}>:\n\n{fenced(claim['text'])}" for claim in finding["claims"]
+        )
+        if proof := finding["proof"]:
+            yield f"Proof:\n\n{fenced(proof['command'], 'sh')}"
+            yield from (f"{_text(path)}:\n\n{fenced(text)}" for path, text in proof["files"].items())
+        if fix := finding["fix"]:
+            yield f"Fix: {_text(fix['message'])}\n\n{fenced(fix['patch'], 'diff')}"
+    if report["ignored"]:
+        yield "## Ignored and held comments"
+        yield "\n".join(f"- <{each['url']}>: {_text(each['reason'])}" for each in report["ignored"])
+    yield "## History"
+    yield "\n".join(f"- {e['at']:%F %R} UTC, {_text(e['actor'])}: {_text(e['text'])}" for e in report["history"])
+
+
+def _text(text: str) -> str:
+    """Other people's words, which must not become links, images or HTML."""
+    return re.sub(r"([\\`*_\[\]<>#|~&])", r"\\\1", one_line(text, 2_000))

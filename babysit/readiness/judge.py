@@ -1,0 +1,77 @@
+"""The judge role."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import Field
+
+from babysit.agents import jobs
+from babysit.agents.models import Job
+from babysit.agents.roles import Refusal, Role, Shape
+from babysit.pulls.models import Pull, Site
+from babysit.readiness import judging, reviews
+from babysit.readiness.judging import Review
+from babysit.text import fenced
+
+MOST_OUTPUTS = 60
+INSTRUCTIONS = """\
+Say whether what this reviewer has produced on this head accounts for its review.
+
+- finished: an item is its review of this head, or its word that it found nothing. Cite that item.
+- stopped: it ended without reviewing. A timeout, a skip, or a notice about a rate limit or quota means this,
+  even on a green check. Cite that item.
+- outstanding: nothing here accounts for a review yet.
+
+A 👀 or a "reviewing…" note shows that a review started, never that it is still running: bots leave them
+there for ever. An unrelated check from the same app accounts for nothing. Cite items by their URLs; a
+reaction's is the pull request's."""
+
+
+class Result(Shape):
+    verdict: Literal["finished", "stopped", "outstanding"]
+    cites: list[str] = Field([], max_length=50)
+    reason: str = Field("", max_length=5_000)
+
+
+def find(pull: Pull, reviewer: str, evidence: str) -> Review:
+    for review in reviews.on_head(pull, Site.load().known_bots.split()):
+        if (review.reviewer.key, review.reviewer.evidence) == (reviewer, evidence):
+            return review
+    raise jobs.JobEnded("What that reviewer has produced has changed since. Look again.")
+
+
+def record(pull: Pull, review: Review, verdict: str, cites: Sequence[str], reason: str, by: object) -> None:
+    who = review.reviewer
+    if objection := judging.objection(verdict, cites, who.outputs):
+        raise Refusal(objection)
+    facts = {"verdict": verdict, "cites": list(cites), "reason": reason, "by": str(by)}
+    pull.judgments.create(reviewer=who.key, head=pull.head, evidence=who.evidence, **facts)
+    pull.record(f"Judged the review by {who.name}: {verdict}. {reason}".strip(), by=by)
+    reviews.measure(pull, Site.load().known_bots.split())
+
+
+def material(job: Job) -> str:
+    review = find(job.pull, **job.about)
+    who, pace = review.reviewer, reviews.paces(job.pull.repository).get(review.reviewer.key)
+    waited = (review.now - review.since).total_seconds()
+    usual = (
+        f"median {pace.median:.0f} s, p90 {pace.p90:.0f} s, over {pace.count} reviews" if pace else "not measured yet"
+    )
+    items = [
+        f"{output.kind}, {'ended' if output.ended else 'not ended'}, {output.urls[0]}\n  {output.text}"
+        for output in sorted(who.outputs, key=lambda output: output.kind == "thread")[:MOST_OUTPUTS]
+    ]
+    return (
+        f"## The reviewer\n{who.name} ({who.key}) is waited for because {who.expected}. The wait began "
+        f"{waited:.0f} s ago. Its time to review here: {usual}.\nOn this head it has produced:\n"
+    ) + fenced("\n".join(items))
+
+
+def accept(job: Job, result: Result) -> dict[str, Any]:
+    with jobs.ending(job):
+        pull = Pull.current(job.pull_id)
+        record(pull, find(pull, **job.about), result.verdict, result.cites, result.reason, job.worker)
+    return {"verdict": result.verdict}
+
+
+ROLE = Role(name="judge", instructions=INSTRUCTIONS, tools=(), result=Result, accept=accept, material=material)

@@ -1,0 +1,78 @@
+"""A pull request's reviewers, with what is recorded of them."""
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from babysit.pulls.models import Pull, Repository
+from babysit.readiness import reviewers
+from babysit.readiness.judging import Review
+from babysit.readiness.models import ReviewTime
+
+LATEST = 500  # reviews of a repository that are measured
+
+
+@dataclass(frozen=True)
+class Pace:
+    """A reviewer's time to review, in seconds."""
+
+    median: float
+    p90: float
+    count: int
+
+    @classmethod
+    def of(cls, seconds: Sequence[int]) -> "Pace":
+        return cls(statistics.median(seconds), sorted(seconds)[math.ceil(0.9 * len(seconds)) - 1], len(seconds))
+
+
+def on_head(pull: Pull, declared: Sequence[str]) -> list[Review]:
+    head, judgments = pull.latest_head, list(pull.judgments.order_by("pk"))
+    finished: dict[str, set[str]] = defaultdict(set)
+    for judgment in judgments:
+        finished[judgment.reviewer] |= {judgment.head} if judgment.verdict == "finished" else set()
+    verdicts = {(j.reviewer, j.evidence): j.verdict for j in judgments if j.head == pull.head}
+    listed = pull.repository.expected_reviewers.replace(",", " ").split()
+    context = reviewers.Context(
+        began_at=head.began_at, carried=set(head.carried), listed=listed, declared=declared, finished=finished
+    )
+    return [
+        Review(
+            who,
+            verdicts.get((who.key, who.evidence), ""),
+            max(head.seen_at, who.asked_at or head.seen_at),
+            timezone.now(),
+        )
+        for who in reviewers.gather(pull.snapshot, context)
+    ]
+
+
+def measure(pull: Pull, declared: Sequence[str]) -> None:
+    """Note how long each reviewer took over this head. CI's start is the nearest sign of the push."""
+    starts = [check.started_at for check in pull.snapshot.checks if check.started_at]
+    times = []
+    for review in on_head(pull, declared):
+        who = review.reviewer
+        done = (o for o in who.outputs if o.ended and not o.stopped)
+        moments = [o.at for o in done if o.at and (o.kind in ("review", "thread") or review.verdict == "finished")]
+        if moments:
+            at = min(moments)
+            began_at = max(
+                pull.latest_head.began_at, min([s for s in starts if s <= at], default=pull.latest_head.began_at)
+            )
+            seconds = max(0, int((at - began_at).total_seconds()))
+            times.append(
+                ReviewTime(pull=pull, reviewer=who.key, head=pull.head, at=at, seconds=min(seconds, 2**31 - 1))
+            )
+    ReviewTime.objects.bulk_create(times, ignore_conflicts=True)
+
+
+def paces(repository: Repository) -> dict[str, Pace]:
+    seconds = defaultdict(list)
+    latest = ReviewTime.objects.filter(pull__repository=repository).order_by("-pk")[:LATEST]
+    for reviewer, taken in latest.values_list("reviewer", "seconds"):
+        seconds[reviewer].append(taken)
+    return {reviewer: Pace.of(taken) for reviewer, taken in seconds.items()}

@@ -1,0 +1,91 @@
+"""Readiness over values."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from babysit.github.values import Author, Check, RequiredCheck, Rules, Snapshot, WorkflowRun
+from babysit.readiness.rule import Situation, assess
+from babysit.readiness.values import Reason
+
+NOW = datetime(2026, 1, 1, 12, tzinfo=UTC)
+GREEN = Check(name="test", conclusion="success", number=1)
+NAMES = dict.fromkeys(("id", "repository_id", "repository", "url", "title", "head_branch", "base", "viewer"), "x")
+SNAPSHOT = Snapshot(
+    **NAMES, number=1, author=Author(login="a"), head="h", head_repository="x", base_branch="main",
+    mergeable="MERGEABLE", merge_state="CLEAN", checks=(GREEN,),
+)  # fmt: skip
+READY = Situation(
+    snapshot=SNAPSHOT, now=NOW, head_seen_at=NOW, changed_at=NOW - timedelta(hours=1), confirmed_at=NOW,
+    settle=timedelta(minutes=5), interval=timedelta(seconds=30),
+)  # fmt: skip
+
+
+def github(**facts):
+    return lambda situation: replace(situation, snapshot=replace(situation.snapshot, **facts))
+
+
+def ours(**facts):
+    return lambda situation: replace(situation, **facts)
+
+
+UNMET = {
+    "draft": (github(draft=True), "the author"),
+    "conflicts": (github(mergeable="CONFLICTING"), "the author"),
+    "behind": (github(merge_state="BEHIND"), "the author"),
+    "mergeability_unknown": (github(mergeable="UNKNOWN"), "automation"),
+    "blocked_by_rules": (github(merge_state="BLOCKED"), "a maintainer"),
+    "check_failed": (github(checks=(GREEN, Check(name="lint", conclusion="cancelled"))), "the author"),
+    "check_running": (github(checks=(GREEN, replace(GREEN, number=2, conclusion=""))), "automation"),
+    "no_checks": (github(checks=()), "automation"),
+    "checks_unreadable": (github(checks_readable=False), "you"),
+    "required_check_missing": (github(rules=Rules(checks=(RequiredCheck(name="deploy"),))), "automation"),
+    "workflow_held": (
+        github(workflow_runs=(WorkflowRun(number=1, name="CI", conclusion="action_required"),)),
+        "a maintainer",
+    ),
+    "workflow_running": (github(workflow_runs=(WorkflowRun(number=1, name="Review"),)), "automation"),
+    "changes_requested": (github(review_decision="CHANGES_REQUESTED"), "a reviewer"),
+    "approval_missing": (github(review_decision="REVIEW_REQUIRED"), "a reviewer"),
+    "thread_open": (ours(feedback=[Reason("thread_open", "Open.", "you")]), "you"),
+    "not_quiet": (ours(changed_at=NOW), "time"),
+    "stale": (ours(confirmed_at=NOW - timedelta(minutes=10)), "Babysit"),
+    "unreadable": (ours(read_error="502."), "automation"),
+}
+
+
+def test_with_nothing_unmet_it_is_ready():
+    assert assess(READY).state == "ready"
+
+
+@pytest.mark.parametrize("code", UNMET)
+def test_each_unmet_condition_is_listed_with_whose_move_it_is(code):
+    change, move = UNMET[code]
+    assert [(reason.code, reason.move) for reason in assess(change(READY)).reasons] == [(code, move)]
+
+
+@settings(derandomize=True, database=None, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(sorted(UNMET)), min_size=1, max_size=6), st.integers(0, 299))
+def test_adding_an_unmet_condition_never_yields_ready(codes, seconds):
+    situation = replace(READY, now=NOW + timedelta(seconds=seconds))
+    for code in codes:
+        situation = UNMET[code][0](situation)
+        assert assess(situation).state != "ready"
+
+
+def test_a_required_check_from_the_wrong_app_does_not_count():
+    pinned = github(checks=(replace(GREEN, app_id=1),), rules=Rules(checks=(RequiredCheck(name="test", app_id=2),)))
+    assert [reason.code for reason in assess(pinned(READY)).reasons] == ["required_check_missing"]
+
+
+def test_a_review_bots_green_check_is_no_ci():
+    assert [reason.code for reason in assess(replace(READY, review_checks=[GREEN])).reasons] == ["no_checks"]
+
+
+def test_time_that_was_slept_through_is_not_quiet():
+    asleep = NOW - timedelta(minutes=4)
+    woken = replace(READY, changed_at=asleep - timedelta(minutes=2), confirmed_at=asleep)
+    assert [reason.code for reason in assess(woken).reasons] == ["not_quiet"]
