@@ -1,7 +1,21 @@
 from django.contrib.auth import views as auth
 from django.urls import include, path
 
-from babysit.console.views import evidence, finding, inbox, job, joining, proof, pull, repository, scope, setup
+from babysit.console.views import (
+    evidence,
+    finding,
+    history,
+    inbox,
+    job,
+    joining,
+    proof,
+    pull,
+    repository,
+    routine,
+    scope,
+    setup,
+    team,
+)
 
 # Under "-/", which no GitHub owner can be called, so that every other address can mirror GitHub's.
 own = [
@@ -13,6 +27,10 @@ own = [
     path("runs/<int:pk>/raw/", evidence.raw_output, name="run-raw"),
     path("fixes/<int:pk>/patch/", evidence.patch, name="patch"),
     path("jobs/<int:pk>/", job.page, name="job"),
+    path("approve/", routine.page, name="routine"),
+    path("history/", history.page, name="history"),
+    path("team/", team.page, name="team"),
+    path("news/", inbox.news, name="news"),
     path("setup/", setup.page, name="setup"),
     path("all/<slug:action>/", setup.pause_all, name="all"),
     path("account/", joining.account, name="account"),
@@ -24,6 +42,8 @@ of_a_pull = [
     path("authorize/", scope.authorize, name="authorize"),
     path("authorize/<slug:action>/", scope.act),
     path("do/<slug:action>/", pull.act),
+    path("report.md", evidence.report_of, {"kind": "md"}),
+    path("report.json", evidence.report_of, {"kind": "json"}),
 ]
 
 urlpatterns = [

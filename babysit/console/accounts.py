@@ -71,4 +71,4 @@ def invitation(secret: str) -> Invitation | None:
         return None
     inviter = found.invited_by
     valid = (inviter.is_active and inviter.is_superuser) if inviter else not User.objects.exists()
-    return found if valid else None
+    return found if valid and (not found.person or found.person.is_active) else None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.utils import timezone
@@ -16,6 +17,7 @@ from babysit.errors import Problem
 from babysit.github import read
 from babysit.pulls import access
 from babysit.pulls.models import Pull, Site
+from babysit.readiness import notices
 from babysit.readiness.rule import stale_after
 from babysit.sandbox.values import Request
 from babysit.text import count
@@ -100,6 +102,13 @@ def _workers(site: Site, test: bool) -> tuple[State, str]:
     )
 
 
+def _notices(site: Site, test: bool) -> tuple[State, str]:
+    if not (url := notices.webhook(site)):
+        return "ok", "Notices show in the browser. No webhook is set."
+    notices.check_webhook(url)
+    return "ok", f"Notices show in the browser, and go to a webhook at {urlsplit(url).hostname}."
+
+
 def is_polling(site: Site) -> bool:
     patience = stale_after(timedelta(seconds=settings.POLL_SECONDS))
     return site.polled_at is not None and timezone.now() - site.polled_at < patience
@@ -110,4 +119,5 @@ PARTS: dict[str, tuple[str, Callable[[Site, bool], tuple[State, str]]]] = {
     "agent": ("Agent", _agent),
     "sandbox": ("Sandbox", _sandbox),
     "workers": ("Workers", _workers),
+    "notices": ("Notices", _notices),
 }

@@ -43,7 +43,11 @@ class ScopeForm:
 
     @cached_property
     def fields(self) -> list[Field]:
-        return [self._field(action) for action in self.table.undecided if action.routine or not self.routine_only]
+        actions = self.table.undecided
+        if self.routine_only:
+            routine = [action for action in actions if action.routine and action.ticked]
+            actions = grants.with_their_commits(self.table, routine)
+        return [self._field(action) for action in actions]
 
     @cached_property
     def outdated(self) -> list[str]:

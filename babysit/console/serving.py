@@ -15,6 +15,7 @@ from babysit.agents import workers
 from babysit.console import accounts
 from babysit.errors import Problem
 from babysit.pulls import access
+from babysit.readiness import notices
 from babysit.sandbox.choose import NAMES
 
 PORT = 8470
@@ -47,6 +48,8 @@ def check_configuration() -> None:
     access.server()
     if settings.AGENT:
         workers.check_name(settings.AGENT)
+    if settings.WEBHOOK_URL:
+        notices.check_webhook(settings.WEBHOOK_URL)
     if settings.SANDBOX and settings.SANDBOX not in NAMES:
         raise Problem(f"BABYSIT_SANDBOX is {settings.SANDBOX!r}. Set it to one of: {', '.join(NAMES)}.")
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import sandboxes
+from tests.support.driver import PASSWORD, Person
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=90_000)
@@ -27,3 +28,22 @@ def page(browser):
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     yield page
     assert errors == []
+
+
+@pytest.fixture
+def signed_in(babysit, live_server, page):
+    """Returns a function that signs a person of some role in, through the form. It gives the console's address."""
+
+    def sign_in(role):
+        person = Person(role).user
+        person.set_password(PASSWORD)
+        person.save()
+        page.goto(f"{live_server.url}/accounts/login/")
+        page.get_by_label("Username").fill(person.username)
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("heading", name="Inbox").wait_for()
+        return live_server.url
+
+    yield sign_in
+    page.goto("about:blank")  # or its live updates would outlast the database

@@ -4,10 +4,9 @@ from playwright.sync_api import expect
 
 from babysit.demo import scenario
 from babysit.demo.script import script
+from tests.support.driver import PASSWORD
 from tests.support.installation import alive, family
 from tests.support.model import Model
-
-PASSWORD = "sample password 1"
 
 
 def join(page, link):

@@ -11,6 +11,8 @@ from django.test import Client
 
 from babysit.console import accounts
 
+PASSWORD = "sample password 1"
+
 
 class Babysit:
     def __init__(self, folder):

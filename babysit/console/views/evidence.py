@@ -1,11 +1,17 @@
 """Runs' logs, and downloads."""
 
+import json
+
+from django.core.serializers.json import DjangoJSONEncoder
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from babysit.console import markup
 from babysit.console.accounts import Request
 from babysit.console.templatetags.console import deciding_line
+from babysit.console.views.lookup import pull_at
+from babysit.cycle import report
+from babysit.cycle.overview import Overview
 from babysit.environments.models import Run
 from babysit.proofs.models import Fix
 
@@ -30,6 +36,14 @@ def patch(request: Request, pk: int) -> HttpResponse:
     # Quoted, so that nothing in the message can pass for a part of the diff.
     message = "".join(f"# {line}\n" for line in fix.message.split("\n"))
     return download(f"{message}\n{fix.patch}", f"fix-{pk}.patch")
+
+
+def report_of(request: Request, owner: str, name: str, number: int, kind: str) -> HttpResponse:
+    pull = pull_at(owner, name, number)
+    document, file = report.document(Overview(pull)), f"{pull.repository.name.replace('/', '-')}-{number}.{kind}"
+    if kind == "md":
+        return download(report.markdown(document), file, "text/markdown; charset=utf-8")
+    return download(json.dumps(document, indent=2, cls=DjangoJSONEncoder), file, "application/json")
 
 
 def download(content: str | bytes, name: str, kind: str = "text/plain; charset=utf-8") -> HttpResponse:

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
 from django.db.models import Count, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 
 from babysit.agents import workers
@@ -17,6 +17,7 @@ from babysit.cycle.models import Summary
 from babysit.errors import Problem
 from babysit.pulls import watching
 from babysit.pulls.models import Repository, Site
+from babysit.readiness.models import Notice
 
 Group = Summary.Group
 PAGE = 20
@@ -30,11 +31,23 @@ NEXT_ACTION = {
     "reviewer_unjudged": "Judge",
     "no_agent": "Work the jobs",
 }
-ON_SCOPE_PAGE = ("approval_needed", "check_action", "push_held", "write_held", "braked", "decision_needed")
+APPROVABLE = ("approval_needed", "check_action")
+ON_SCOPE_PAGE = (*APPROVABLE, "push_held", "write_held", "braked", "decision_needed")
 
 
 class WatchForm(forms.Form):
     url = forms.CharField(max_length=2000)
+    whole = forms.BooleanField(required=False)
+    authors = forms.CharField(max_length=2000, required=False)
+    labels = forms.CharField(max_length=2000, required=False)
+
+    def watch(self, by: object) -> str:
+        """Returns the page to go to."""
+        url, whole, authors, labels = (self.cleaned_data[name] for name in self.fields)
+        pulls = watching.watch_repository(url, authors, labels, by) if whole else [watching.watch(url, by)]
+        for pull in pulls:
+            advance(pull)
+        return "/" if whole else pulls[0].get_absolute_url()
 
 
 @needs("approver")
@@ -42,14 +55,12 @@ def inbox(request: Request) -> HttpResponse:
     form = WatchForm(request.POST or None)
     if form.is_valid():
         try:
-            advance(pull := watching.watch(form.cleaned_data["url"], request.user))
+            return redirect(form.watch(request.user))
         except Problem as problem:
             form.add_error("url", str(problem))
-        else:
-            return redirect(pull)
-    site, summaries = Site.load(), _filtered(request)
+    site, summaries = Site.load(), filtered(request)
     counts = dict(summaries.values_list("group").annotate(Count("pk")))
-    only, page = request.GET.get("group"), max(1, number(request.GET.get("page")))
+    only, page = request.GET.get("group"), min(max(1, number(request.GET.get("page"))), 10**6)
     groups = [group for group in Group if group == only] or [group for group in Group if group != Group.DONE]
     context = {
         "form": form,
@@ -65,13 +76,28 @@ def inbox(request: Request) -> HttpResponse:
     return render(request, "inbox.html", context, status=400 if form.errors else 200)
 
 
+def news(request: Request) -> JsonResponse:
+    """For the tab's title and the browser's notifications."""
+    notices = Notice.objects.select_related("pull__repository").order_by("-pk")[:10]
+    listed = [
+        {
+            "id": each.pk,
+            "title": f"{each.pull} {each.pull.title}",
+            "text": each.text,
+            "url": each.pull.get_absolute_url(),
+        }
+        for each in notices
+    ]
+    return JsonResponse({"waiting": Summary.waiting(), "notices": listed})
+
+
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
     connection.ensure_connection()
     return HttpResponse("ok\n", content_type="text/plain")
 
 
-def _filtered(request: Request) -> QuerySet[Summary]:
+def filtered(request: Request) -> QuerySet[Summary]:
     summaries, author = Summary.objects.all(), request.GET.get("author", "").strip()
     if repository := request.GET.get("repository"):
         summaries = summaries.filter(pull__repository__name__iexact=repository.replace("\0", ""))
@@ -84,6 +110,7 @@ def _filtered(request: Request) -> QuerySet[Summary]:
 def _section(summaries: QuerySet[Summary], group: Group, total: int, page: int) -> dict[str, Any]:
     order = "-since" if group == Group.DONE else "since"  # what has waited longest comes first
     shown = summaries.filter(group=group).select_related("pull__repository").order_by(order)
+    shown = shown[(page - 1) * PAGE : page * PAGE]
     rows = [
         {
             "summary": summary,
@@ -91,10 +118,11 @@ def _section(summaries: QuerySet[Summary], group: Group, total: int, page: int) 
             "action": NEXT_ACTION.get(summary.code, "Merge on GitHub" if group == Group.READY else "Open"),
             "url": _next_url(summary),
         }
-        for summary in shown[(page - 1) * PAGE : page * PAGE]
+        for summary in shown
     ]
+    approvable = any(summary.code in APPROVABLE for summary in shown)
     next_page = page + 1 if total > page * PAGE else None
-    return {"group": group, "total": total, "rows": rows, "next_page": next_page}
+    return {"group": group, "total": total, "rows": rows, "next_page": next_page, "approvable": approvable}
 
 
 def _next_url(summary: Summary) -> str:

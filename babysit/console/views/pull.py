@@ -1,6 +1,6 @@
 """A pull request's page, and what people do there."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -23,9 +23,11 @@ from babysit.errors import Problem
 from babysit.findings import intake
 from babysit.github import attempts
 from babysit.pulls.models import Pull
+from babysit.readiness import judge, reviews
 from babysit.readiness.values import PEOPLE, READY
 from babysit.text import count, digest
 
+EARLIER_COMMITS = 3
 FOLDED_PAST = 3  # reasons of one kind
 
 
@@ -46,10 +48,33 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
         "ignored": [(comment, reason) for comment, reason in unclaimed if not comment.held],
         "checks": attempts.newest_checks(pull.snapshot.checks) if pull.head else [],
         "open_jobs": [job for job in overview.jobs.values() if not job.end and not job.finding],
+        **_grid(overview),
         "waivers": pull.waivers.select_related("person").order_by("-pk")[:10],
         "spent": Spend.objects.filter(job__pull=pull).aggregate(tokens=Sum("tokens"), cost=Sum("cost")),
     }
     return render(request, "pull.html", context)
+
+
+def _grid(overview: Overview) -> dict[str, Any]:
+    """Reviewers by commit."""
+    pull = overview.pull
+    if not overview.reviews:
+        return {}
+    reviewed = {commit for review in overview.reviews for commit in review.reviewer.reviewed}
+    seen = [*pull.heads.order_by("pk").values_list("sha", flat=True), *pull.latest_head.commits]
+    order = {commit: place for place, commit in enumerate(seen)}
+    earlier = sorted(reviewed - {pull.head, ""}, key=lambda commit: order.get(commit, -1))[-EARLIER_COMMITS:]
+    paces = reviews.paces(pull.repository)
+    rows = [
+        {
+            "review": review,
+            "cells": [Counter(review.reviewer.reviewed.get(commit, ())).items() for commit in earlier],
+            "pace": paces.get(review.reviewer.key),
+            "waived": review.waiver(pull.head) in overview.waived,
+        }
+        for review in overview.reviews
+    ]
+    return {"earlier_commits": earlier, "grid": rows}
 
 
 def heading(overview: Overview) -> dict[str, Any]:
@@ -73,7 +98,7 @@ def act(request: Request, owner: str, name: str, number: int, action: str) -> Ht
 
 def _set(told: str, **fields: bool) -> Callable[[Request, Pull], str]:
     def change(request: Request, pull: Pull) -> str:
-        Pull.objects.filter(pk=pull.pk).update(read_wanted_at=timezone.now(), **fields)
+        pull.want_read(**fields)
         return told
 
     return change
@@ -123,6 +148,18 @@ def _waive(request: Request, pull: Pull) -> str:
     return f"Waived: {reason.text} {typed(request, 'reason')}".strip()
 
 
+def _judge(request: Request, pull: Pull) -> str:
+    review, verdict = (
+        judge.find(pull, typed(request, "reviewer"), typed(request, "evidence")),
+        typed(request, "verdict"),
+    )
+    if verdict not in ("finished", "stopped", "outstanding"):
+        raise Problem("Choose finished, stopped or outstanding.")
+    cites = [output.urls[0] for output in review.reviewer.outputs if output.ended]
+    judge.record(pull, review, verdict, cites, "", request.user)
+    return ""
+
+
 ACTIONS: dict[str, Callable[[Request, Pull], str]] = {
     "refresh": _retry,
     "pause": _set("Paused.", paused=True),
@@ -134,4 +171,5 @@ ACTIONS: dict[str, Callable[[Request, Pull], str]] = {
     "constrain": _constrain,
     "admit": _admit,
     "waive": _waive,
+    "judge": _judge,
 }

@@ -21,19 +21,35 @@ from babysit.text import storable
 class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Repository
-        fields = ("image", "setup", "verify", "has_no_ci")
+        fields = (
+            "image",
+            "setup",
+            "verify",
+            "has_no_ci",
+            "expected_reviewers",
+            "watch_all",
+            "watch_authors",
+            "watch_labels",
+        )
         labels = {
             "image": "Docker image",
             "setup": "Set-up commands",
             "verify": "Verification commands",
             "has_no_ci": "This repository has no CI",
+            "expected_reviewers": "Bots that review every head",
+            "watch_all": "Watch its new pull requests as they arrive",
+            "watch_authors": "Only by these authors",
+            "watch_labels": "Only with one of these labels",
         }
         help_texts = {
             "image": "Leave a field empty to use .babysit.toml on the base branch, or what is detected.",
             "setup": "They install the dependencies, from the repository's root, with the network and no credentials.",
             "verify": "One on each line, run from the repository's root before a push.",
+            "expected_reviewers": "Logins, with commas between. They are waited for even if they do not announce it.",
+            "watch_labels": "Both lists have commas between their entries. An empty one lets all through.",
         }
-        widgets = dict.fromkeys(("setup", "verify"), forms.Textarea({"rows": 3, "class": "mono"}))
+        widgets: dict[str, Any] = dict.fromkeys(("setup", "verify"), forms.Textarea({"rows": 3, "class": "mono"}))
+        widgets |= dict.fromkeys(("expected_reviewers", "watch_authors", "watch_labels"), forms.TextInput())
 
 
 @needs("approver")

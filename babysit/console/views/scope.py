@@ -54,7 +54,7 @@ def authorize(request: Request, owner: str, name: str, number: int) -> HttpRespo
         "passes_left": standing and grants.passes_left(standing),
     }
     if "plan" not in request.GET:  # a live update leaves the form alone
-        context |= {"cards": cards(overview, form), "button": button([form]), "commands": _commands(overview, form)}
+        context |= {"cards": cards(overview, form), "button": button([form]), "commands": commands(overview, form)}
     context["cautions"] = list(cautions(overview))
     return render(request, "authorize.html", context, status=409 if request.method == "POST" else 200)
 
@@ -121,7 +121,7 @@ def _other(field: Field) -> str:
     return titles.get(field.action.kind, "Failed checks")
 
 
-def _commands(overview: Overview, form: ScopeForm) -> list[str] | str | None:
+def commands(overview: Overview, form: ScopeForm) -> list[str] | str | None:
     """What verification will run; or why that is not known; or None where nothing is to be pushed."""
     if not (ids := [field.action.details["fix"] for field in form.fields if field.action.kind == "commit"]):
         return None

@@ -1,5 +1,6 @@
 """The Set-up page."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -19,6 +20,7 @@ from babysit.environments import obstacles
 from babysit.environments.models import Obstacle
 from babysit.errors import Problem
 from babysit.pulls.models import Event, Pull, Site
+from babysit.readiness import notices
 
 SANDBOXES = [
     ("", "Automatic: Docker, else bubblewrap"),
@@ -69,19 +71,35 @@ class AgentForm(PartForm):
     day_cost = forms.DecimalField(label="Dollars per day", min_value=0, max_digits=8, decimal_places=2)
 
     def clean_agent(self) -> str:
-        try:
-            if agent := self.cleaned_data["agent"]:
-                workers.check_name(agent)
-        except Problem as problem:
-            raise forms.ValidationError(str(problem)) from None
-        return str(agent)
+        return _checked(self.cleaned_data["agent"], workers.check_name)
 
 
 class SandboxForm(PartForm):
     sandbox = forms.ChoiceField(choices=SANDBOXES, required=False)
 
 
-FORMS: dict[str, type[PartForm]] = {"github": GitHubForm, "agent": AgentForm, "sandbox": SandboxForm}
+class NoticesForm(PartForm):
+    webhook_url = Secret("Webhook", "A Slack-compatible address. BABYSIT_WEBHOOK_URL comes first.")
+
+    def clean_webhook_url(self) -> str:
+        return _checked(self.cleaned_data["webhook_url"], notices.check_webhook)
+
+
+def _checked(value: str, check: Callable[[str], None]) -> str:
+    try:
+        if value:
+            check(value)
+    except Problem as problem:
+        raise forms.ValidationError(str(problem)) from None
+    return value
+
+
+FORMS: dict[str, type[PartForm]] = {
+    "github": GitHubForm,
+    "agent": AgentForm,
+    "sandbox": SandboxForm,
+    "notices": NoticesForm,
+}
 
 
 @needs("admin")

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from babysit.agents import jobs
 from babysit.console.management import base
 from babysit.cycle import work
 from babysit.pulls import watching
@@ -14,8 +15,12 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         steps = parser.add_subparsers(dest="step", required=True)
         claim = steps.add_parser("next", help="Claim a job, for 30 minutes from the last call.")
-        claim.add_argument("url", nargs="?", metavar="URL")
-        claim.add_argument("--role", default="")
+        claim.add_argument("url", nargs="?", metavar="URL", help="Only this pull request's jobs.")
+        claim.add_argument("--role", default="", help=f"Only one of: {', '.join(work.ROLES)}.")
+        show = steps.add_parser("show", help="Print a claimed job's brief again, as plain text.")
+        show.add_argument("job", type=int, metavar="JOB")
+        release = steps.add_parser("release", help="Put a claimed job back in the queue.")
+        release.add_argument("job", type=int, metavar="JOB")
         call = steps.add_parser("call", help="Call one of a job's tools.")
         call.add_argument("job", type=int, metavar="JOB")
         call.add_argument("tool", metavar="TOOL")
@@ -27,7 +32,13 @@ class Command(base.Command):
     def handle(self, *, step: str, **given: Any) -> None:
         if step == "next":
             pull = watching.find(given["url"]) if given["url"] else None
-            self.print_json(work.next_job(WORKER, pull, given["role"]))
+            self.print_json(job := work.next_job(WORKER, pull, given["role"]))
+            if not job["job"] and (claimed := work.claimed(pull)):
+                self.stderr.write(f"Still claimed: {claimed}. See `agent show JOB` and `agent release JOB`.")
+        elif step == "show":
+            self.stdout.write(work.held(given["job"], WORKER).brief)
+        elif step == "release":
+            jobs.release(work.held(given["job"], WORKER))
         elif step == "call":
             arguments = base.parse_json(base.read_file("-") if given["json"] == "-" else given["json"], "The argument")
             self.print_json(work.call(work.held(given["job"], WORKER), given["tool"], arguments))

@@ -24,7 +24,10 @@ class Command(base.Command):
         state, reasons = document["readiness"]["state"], document["readiness"]["reasons"]
         lines = [f"{document['url']}: {READY if state == 'ready' else state}"]
         lines += [f"  - {reason['text']}" for reason in reasons]
-        lines += [f"{found['id']:>5}  {found['outcome']:<15} {found['label']}" for found in document["findings"]]
+        for found in document["findings"]:
+            lines += [f"{found['id']:>5}  {found['outcome']:<15} {found['label']}", f"{'':<23}{found['summary']}"]
         lines += [f"{count(len(document['ignored']), 'comment')} ignored or held."]
+        if any(reason["code"] == "approval_needed" for reason in reasons):
+            lines += [f"A person approves the fixes and replies at {document['authorize_url']}"]
         for line in lines:  # titles are other people's text, and must not steer the terminal
             self.stdout.write("".join(character if character.isprintable() else " " for character in line))

@@ -1,0 +1,84 @@
+"""Each page's queries and time, with 100 pull requests and with 1,000. Each has 50 findings."""
+
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Model
+from django.test.utils import CaptureQueriesContext
+
+from babysit.agents.models import Job
+from babysit.cycle.models import Summary
+from babysit.findings.models import Claim, Finding
+from babysit.pulls.models import Pull
+from scripts.benchmarks import harness
+from tests.support import routes
+from tests.support.driver import Person
+from tests.support.sample import ADD, BOT, BRANCH
+
+SEARCHES = ["/-/history/?q=finding", "/-/history/?reviewer=codex&file=calc"]
+NO_MATCH = "/-/history/?q=nothing+says+this"
+
+
+def run() -> bool:
+    with harness.stand_ins() as (babysit, hub):
+        pull = hub.repository("acme/widgets").open_pull("Sample", BRANCH | {f"m{n}.py": "x = 1\n" for n in range(49)})
+        babysit.settle(pull, ADD)
+        for number in range(49):
+            pull.thread(BOT, f"m{number}.py", 1, f"Sample claim {number}.")
+        babysit.sync()
+        client = Person("admin").client
+        paths = [
+            p for p in routes.paths() if "html" in (got := client.get(p))["Content-Type"] and got.status_code == 200
+        ]
+        paths += [*SEARCHES, NO_MATCH]
+        small, large = (measure(client, paths, size) for size in (100, 1000))
+    print(f"{Pull.objects.count():,} pull requests and {Finding.objects.count():,} findings, against a tenth")
+    met = []
+    for path in paths:
+        (queries, seconds), (more_queries, more_seconds) = small[path], large[path]
+        figure = f"{queries} and {more_queries} queries, {more_seconds / seconds:.2f}x ({more_seconds * 1000:.0f} ms)"
+        met.append(harness.report(path, figure, queries == more_queries and more_seconds <= 1.5 * seconds, "1.5x"))
+    return all(met)
+
+
+def measure(client: Any, paths: list[str], size: int) -> dict[str, tuple[int, float]]:
+    with transaction.atomic():
+        for number in range(Pull.objects.count() + 1, size + 1):
+            clone(number)
+    figures = {}
+    for path in paths:
+        with CaptureQueriesContext(connection) as queries:
+            client.get(path)
+        count = len(queries)
+        figures[path] = (count, *harness.medians(lambda path=path: client.get(path), times=15))
+    return figures
+
+
+def clone(number: int) -> None:
+    """Another pull request like the first, spread over the inbox's groups."""
+    first = Pull.objects.earliest("pk")
+    (pull,) = copies([Pull.objects.earliest("pk")], number=number).values()
+    findings, comments = copies(first.findings.all(), pull=pull), copies(first.comments.all(), pull=pull)
+    claims = list(Claim.objects.filter(finding__pull=first))
+    for claim in claims:
+        claim.finding, claim.comment = findings[claim.finding_id], comments[claim.comment_id]
+    copies(claims)
+    for rows in (list(first.events.all()), list(Job.objects.filter(pull=first))):
+        for row in rows:
+            row.finding = row.finding and findings[row.finding].pk
+        copies(rows, pull=pull)
+    for related in (first.snapshots, first.heads, first.tallies):
+        copies(related.all(), pull=pull)
+    copies(Summary.objects.filter(pull=first), pull=pull, group=Summary.Group.values[number % 4])
+
+
+def copies(rows: Any, **changes: object) -> dict[int, Model]:
+    """Saved as new rows, by the ids of their originals."""
+    by_id = {row.pk: row for row in rows}
+    for row in by_id.values():
+        row.pk = None
+        for name, value in changes.items():
+            setattr(row, name, value)
+    if by_id:
+        type(row).objects.bulk_create(by_id.values())
+    return by_id

@@ -1,0 +1,150 @@
+"""Each page's main action, in a real browser, for each role."""
+
+import re
+
+from playwright.sync_api import expect
+
+from babysit.environments.models import Run
+from tests.support import npm, routes
+from tests.support.sample import ADD, DOUBLE, HALF, OTHER_BOT, PERSON
+
+PULL = "/acme/widgets/pull/1/"
+
+
+def test_axe_finds_nothing_serious_and_nothing_overflows(signed_in, page, babysit, pull):
+    pull.react(OTHER_BOT, "EYES")
+    pull.check("Cursor Bugbot", app=OTHER_BOT, workflow="")
+    pull.check("lint", "failure", log="Error: sample\n")
+    pull.comment("sample-stranger", "Hello", association="NONE")
+    HALF.raise_on(pull, PERSON)
+    babysit.settle(pull, ADD, DOUBLE)
+    url, axe = signed_in("admin"), npm.file("axe-core", "4.11.0", "axe.min.js")
+    paths = [*routes.paths(), f"/-/findings/{babysit.finding(pull, 'subtracts')}/"]
+    pages = [p for p in paths if (got := page.request.get(url + p)).ok and "html" in got.headers["content-type"]]
+    assert len(pages) >= 14
+    faults = []
+    for path in pages:
+        page.goto(url + path)
+        page.evaluate(axe)
+        page.evaluate("document.querySelectorAll('details:not(.menu)').forEach((fold) => (fold.open = true))")
+        for scheme, width in (("light", 1440), ("dark", 390)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 900})
+            found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
+            serious = (each for each in found if each["impact"] in ("serious", "critical"))
+            faults += [(path, scheme, each["id"], each["nodes"][0]["html"][:100]) for each in serious]
+            faults += [(path, "overflows")] if page.evaluate("document.documentElement.scrollWidth") > width else []
+    assert faults == []
+
+
+def test_an_approver_goes_from_the_inbox_to_an_approval_by_keyboard(signed_in, page, babysit, pull):
+    babysit.settle(pull, ADD)
+    signed_in("approver")
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    for key in ("Escape", "j", "a"):
+        page.keyboard.press(key)
+    page.get_by_label("Reply to").first.uncheck()
+    page.get_by_role("button", name="Approve: Push 1 commit", exact=True).click()
+    expect(page.get_by_text("Approved, and on its way")).to_be_visible()
+    babysit.sync()
+    expect(page.get_by_text("Delivered")).to_be_visible()
+
+    page.goto(page.url.replace(f"{PULL}authorize/", "/"))
+    page.get_by_role("link", name="Approve routine items").click()
+    page.get_by_role("button", name="Approve: Post 1 reply").click()
+    page.get_by_text("Approved.").wait_for()
+    babysit.sync()
+    expect(page.get_by_text("Your call to merge")).to_be_visible()
+    page.keyboard.type("gh")
+    page.get_by_label("Text or person").fill("Pushed")
+    page.keyboard.press("Enter")
+    expect(page.locator("[data-row]")).to_have_count(1)
+
+
+def test_a_viewer_follows_the_evidence_and_has_nothing_to_press(signed_in, page, babysit, pull):
+    babysit.settle(pull, ADD)
+    url = signed_in("viewer")
+    for path in (f"{PULL}authorize/", PULL):
+        page.goto(url + path)
+        expect(page.locator("main button")).to_have_count(0)
+    page.get_by_role("link", name=re.compile(r"^\[calc.py:2\]")).click()
+    expect(page.locator("main button")).to_have_count(0)
+    page.get_by_role("link", name="Log").first.click()
+    expect(page.locator(".line:target")).to_contain_text("IS_WRONG")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the raw log").click()
+    assert "IS_WRONG" in download.value.path().read_text()
+
+
+def test_an_admin_invites_sets_up_and_decides(signed_in, page, babysit, pull):
+    ADD.raise_on(pull)
+    babysit.watch(pull)
+    url = signed_in("admin")
+    page.get_by_role("link", name="Team").click()
+    page.get_by_role("button", name="Invite").click()
+    expect(page.locator("#link")).to_have_value(re.compile("/-/join/"))
+    page.goto(f"{url}/-/setup/")
+    page.get_by_role("button", name="Test Sandbox").click()
+    expect(page.get_by_text("A test command ran.")).to_be_visible()
+    page.goto(f"{url}/acme/widgets/")
+    page.get_by_role("button", name="Test this environment").click()
+    page.locator("#tryout").wait_for()
+    babysit.sync()
+    expect(page.locator("#tryout")).to_contain_text("The last test")
+    page.goto(url + PULL)
+    page.get_by_role("link", name="Work the job").click()
+    page.get_by_role("button", name="Take this job").click()
+    page.locator("[name=read_file-path]").fill("calc.py")
+    page.get_by_role("button", name="Call read_file").click()
+    expect(page.locator("#latest + pre")).to_contain_text("2|     total = a - b")
+    page.get_by_role("link", name=re.compile("^Finding")).click()
+    page.get_by_role("button", name="Defer").click()
+    expect(page.locator(".verdict")).to_contain_text("Deferred by sample-admin")
+
+
+def test_a_live_update_disturbs_no_typing_scrolling_or_fold(signed_in, page, babysit, pull):
+    pull.comment(PERSON, "LGTM")
+    babysit.settle(pull, ADD)
+    url = signed_in("approver")
+    page.set_viewport_size({"width": 1000, "height": 300})
+    page.goto(url + PULL)
+    page.get_by_text("Ignored comments").click()
+    scrolled = page.evaluate("scrollY")
+    pull.title = "Renamed"
+    babysit.sync()
+    expect(page.locator("h1")).to_contain_text("Renamed")
+    assert (page.evaluate("scrollY"), page.locator("#ignored").evaluate("fold => fold.open")) == (scrolled, True)
+    assert scrolled > 0
+
+    field = page.get_by_label("What every agent is told")
+    field.press_sequentially("Leave the")
+    pull.title = "Renamed again"
+    babysit.sync()
+    page.wait_for_timeout(3_500)  # one turn of the live update
+    page.keyboard.type(" retries.")
+    expect(field).to_have_value("Leave the retries.")
+
+
+def test_a_log_is_live_while_it_runs(signed_in, page, babysit, pull):
+    babysit.settle(pull, ADD)
+    running = Run.objects.filter(pk=Run.objects.earliest("pk").pk)
+    running.update(seconds=None, output="first\n")
+    page.goto(signed_in("viewer") + running.get().get_absolute_url())
+    running.update(output="first\n\x1b[31msecond\x1b[0m\n")
+    expect(page.locator("#L2 .ansi-red")).to_have_text("second")
+    running.update(seconds=1, truncated=True)
+    expect(page.get_by_text("The output was truncated.")).to_be_visible()
+
+
+def test_a_notice_reaches_the_title_and_the_browser_once(signed_in, page, babysit, pull):
+    page.add_init_script(
+        "window.shown = []; window.Notification = class { static permission = 'granted';"
+        " constructor(title, { body }) { shown.push(body); } }"
+    )
+    signed_in("viewer")
+    page.evaluate("readNews()")
+    babysit.watch(pull)
+    for _ in range(2):
+        page.evaluate("readNews()")
+    assert (page.title(), page.evaluate("shown")) == ("(1) Inbox · Babysit", ["Looks ready. Your call to merge."])
