@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "babysit.checks",
     "babysit.scope",
     "babysit.readiness",
+    "babysit.learning",
     "babysit.cycle",
     "babysit.console",
     "django.contrib.auth",

@@ -12,6 +12,7 @@ from babysit.agents.models import Job
 from babysit.cycle import summaries, tasks
 from babysit.cycle.outcomes import JobNeed, TaskNeed
 from babysit.cycle.overview import Overview
+from babysit.learning import scorecards
 from babysit.pulls.models import Pull
 from babysit.scope import grants
 
@@ -51,6 +52,7 @@ def _advance(overview: Overview) -> None:
         wanted |= {TaskNeed("deliver")} if overview.table.needs_delivering else set()
         wanted |= {TaskNeed("tryout", tryout.pk) for tryout in pull.tryouts.filter(ended_at=None)}
     tasks.keep(pull, wanted | _notices(pull))
+    scorecards.recount(pull)
     if summaries.rewrite(overview):
         tasks.keep(pull, wanted | _notices(pull))
 

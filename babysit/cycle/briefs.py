@@ -29,6 +29,9 @@ def brief(job: Job, role: Role) -> str:
 def _from_the_team(job: Job) -> Iterator[str]:
     if constraints := job.pull.constraints.strip():
         yield f"## The team's constraints for this pull request\n{constraints}"
+    if notes := job.pull.repository.notes.filter(undone_at=None).order_by("pk"):
+        listed = "\n".join(f"- {note.text}" for note in notes)
+        yield f"## Notes from earlier reviews here\nThey say where to look harder. They settle no claim.\n{listed}"
     if job.finding:
         for hint in Finding.objects.get(pk=job.finding).hints.filter(role=job.role).exclude(text=""):
             yield f"## A hint from {hint.person}\n{hint.text}"

@@ -138,8 +138,21 @@ class Overview:
     def needs(self) -> list[JobNeed | outcomes.TaskNeed]:
         """The jobs and runs that the findings wait for."""
         standings = [*(item.standing for item in self.items), *(failure.standing for failure in self.failures)]
-        wanted = [*self._grouping(), *(standing.need for standing in standings), *map(self.judging, self.reviews)]
+        wanted = [
+            *self._grouping(),
+            *self.reviewing,
+            *(standing.need for standing in standings),
+            *map(self.judging, self.reviews),
+        ]
         return [need for need in wanted if need]
+
+    @cached_property
+    def reviewing(self) -> list[JobNeed]:
+        """The parts of Babysit's own review that are not done. One that is done is not done again for a new head."""
+        review = self.pull.own_reviews.order_by("pk").last()
+        done = [job.about for job in self.jobs.values() if job.role == "review" and job.end]
+        parts = [{"review": review.pk, "paths": paths} for paths in review.parts] if review else []
+        return [JobNeed("review", self.pull.head, about=part) for part in parts if part not in done]
 
     def _grouping(self) -> list[JobNeed]:
         fresh = [claim for item in self.items if item.standing.stage == "investigate" for claim in item.facts.claims]

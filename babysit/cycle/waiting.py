@@ -59,6 +59,11 @@ def _own_work(overview: Overview) -> Iterator[Reason]:
         yield Reason("braked", f"{overview.brake} Decide whether to go on, or defer the rest.", "you", url=scope)
     for error, stuck in sorted(set(pull.tasks.exclude(error="").exclude(kind="read").values_list("error", "stuck"))):
         yield Reason("stuck", error, "you") if stuck else Reason("retrying", error, "automation")
+    if overview.reviewing:
+        need = overview.reviewing[0]
+        attended = overview.is_attended(overview.jobs.get(need.key))
+        text = f"Babysit's own review has not finished. {'' if attended else NO_AGENT}".strip()
+        yield Reason("reviewing", text, "Babysit" if attended else "you", f"review:{need.about['review']}")
     blocked = Counter(item.standing.obstacle for item in overview.items)
     for obstacle in filter(None, blocked):
         text = f"{count(blocked[obstacle], 'finding')} could not be checked. {obstacle.text}"

@@ -11,12 +11,14 @@ from babysit.agents.roles import Role
 from babysit.checks import diagnose
 from babysit.cycle import briefs
 from babysit.errors import Later, Problem
-from babysit.findings import group, investigate
+from babysit.findings import group, investigate, review
 from babysit.proofs import fix, prove
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import judge
 
-ROLES: dict[str, Role] = {module.ROLE.name: module.ROLE for module in (group, investigate, prove, fix, diagnose, judge)}
+ROLES: dict[str, Role] = {
+    module.ROLE.name: module.ROLE for module in (group, investigate, prove, fix, diagnose, judge, review)
+}
 
 
 def role_named(name: str) -> Role:

@@ -29,6 +29,9 @@ def _steps(role: str, brief: str, answers: list[Any]) -> Iterator[Step]:
     elif role == "judge":
         reviews = re.findall(r"(?m)^(?:review|check), ended, (\S+)", brief)
         yield RESULT, {"verdict": "finished" if reviews else "outstanding", "cites": reviews[:1]}
+    elif role == "review":
+        yield "read_file", {"path": "ledger.py", "line": 9}
+        yield RESULT, SCENARIO["review"]
     elif role == "prove":
         yield RESULT, finding.get("prove", {"unable": UNSCRIPTED})
     elif role == "fix" and "fix" in finding:

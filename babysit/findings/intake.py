@@ -124,7 +124,7 @@ def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Clai
     wanted = {_key(claim): claim for claim in stated}
     existing = list(comment.claims.select_related("finding"))
     for claim in existing:
-        retired = "" if claim.key in wanted else comment.ignored or "An edit took it out of the comment."
+        retired = "" if claim.key in wanted else comment.ignored or Claim.EDITED_OUT
         if retired != claim.retired:
             claim.retired = retired
             claim.save(update_fields=["retired"])

@@ -30,23 +30,13 @@ class Comment(models.Model):
         constraints = [models.UniqueConstraint(fields=["pull", "node_id"], name="one_row_per_comment")]
 
 
-class Finding(models.Model):
-    """The claims that share a cause.
-
-    Reopening starts a new round. Rulings from earlier rounds stay on the record and no longer count.
-    """
-
-    pull = models.ForeignKey(Pull, models.CASCADE, related_name="findings")
+class Located(models.Model):
     title = models.TextField()
     path = models.TextField(blank=True)
     line = models.PositiveIntegerField(null=True)
-    round = models.PositiveIntegerField(default=1)
-    reopened_because = models.TextField(blank=True)
-    pinned = models.BooleanField(default=False)  # a person chose its claims, so no agent regroups them
-    created_at = models.DateTimeField(default=timezone.now)
 
-    def get_absolute_url(self) -> str:
-        return reverse("finding", args=[self.pk])
+    class Meta:
+        abstract = True
 
     @property
     def place(self) -> str:
@@ -55,6 +45,22 @@ class Finding(models.Model):
     @property
     def label(self) -> str:
         return f"[{self.place}] {self.title}" if self.path else self.title
+
+
+class Finding(Located):
+    """The claims that share a cause.
+
+    Reopening starts a new round. Rulings from earlier rounds stay on the record and no longer count.
+    """
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="findings")
+    round = models.PositiveIntegerField(default=1)
+    reopened_because = models.TextField(blank=True)
+    pinned = models.BooleanField(default=False)  # a person chose its claims, so no agent regroups them
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("finding", args=[self.pk])
 
     def reopen(self, because: str, by: object = "Babysit") -> None:
         """Also for any change to its claims, so that none takes a verdict reached about another."""
@@ -72,6 +78,8 @@ class ClaimSet(models.QuerySet["Claim"]):
 
 class Claim(models.Model):
     """One problem, stated in one comment or by Babysit's own review."""
+
+    EDITED_OUT = "An edit took it out of the comment."
 
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="claims")
     comment = models.ForeignKey(Comment, models.CASCADE, null=True, related_name="claims")
@@ -138,3 +146,30 @@ class Hint(models.Model):
     text = models.TextField(blank=True)
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
+
+
+class Review(models.Model):
+    """A request for Babysit's own review. Each part, a list of files, is one job."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="own_reviews")
+    parts = models.JSONField()
+    asked_by = models.CharField(max_length=300)
+    at = models.DateTimeField(default=timezone.now)
+
+
+class Remark(Located):
+    """Something that a review job said, and what the gates made of it."""
+
+    class Kind(models.TextChoices):
+        CLAIM = "claim"
+        QUESTION = "question"
+        DROPPED = "dropped"
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="remarks")
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind)
+    text = models.TextField(blank=True)
+    severity = models.CharField(max_length=10, blank=True)
+    rule = models.TextField(blank=True)
+    why = models.TextField(blank=True)  # the gates' objection
+    claim = models.ForeignKey(Claim, models.SET_NULL, null=True, related_name="+")

@@ -53,6 +53,9 @@ class Repository(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(Lower("name"), name="one_repository_per_name")]
 
+    def __str__(self) -> str:
+        return self.name
+
     def get_absolute_url(self) -> str:
         return reverse("repository", args=self.name.split("/"))
 

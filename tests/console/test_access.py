@@ -37,11 +37,9 @@ def test_a_stranger_gets_nothing_but_the_sign_in_page(paths):
 
 def test_a_viewer_reads_and_changes_nothing(paths):
     viewer = client_for(Person("viewer"))
-    read_only = re.compile(r"/raw/|/patch/|/replay/|/report\.|/history/|/news/|/runs/|/export/|/reviewers/$|/\d+/$")
     for path in paths:
         assert viewer.get(path).status_code in ((403,) if re.search("/team/|/proof/", path) else (200, 405)), path
-        if path not in OWN and (not read_only.search(path) or "/jobs/" in path):
-            assert viewer.post(path).status_code == 403, path
+        assert path in OWN or viewer.post(path).status_code in (403, 405), path
     assert not Grant.objects.exists()
 
 
@@ -49,7 +47,7 @@ def test_an_approver_does_all_but_administer(paths, approver):
     for path in paths:
         forbidden = path in ("/-/team/", "/-/setup/")
         assert client_for(approver).get(path).status_code in ((403,) if "team" in path else (200, 405)), path
-        assert client_for(approver).post(path).status_code in ((403,) if forbidden else (200, 302, 400, 404)), path
+        assert client_for(approver).post(path).status_code in ((403,) if forbidden else (200, 302, 400, 404, 405)), path
 
 
 def test_every_change_needs_a_csrf_token(paths, admin):

@@ -16,6 +16,7 @@ from babysit.console import markup
 from babysit.cycle.overview import Item, Overview
 from babysit.environments.models import Run
 from babysit.git import patches
+from babysit.learning import log
 from babysit.proofs.models import FixCheck, Verdict
 
 register = template.Library()
@@ -50,6 +51,7 @@ EXCERPT = 12  # lines
 register.filter("markdown", markup.markdown)
 register.filter("ticks", lambda value: markup.ticks(str(value)))
 register.filter("count", text.count)
+register.filter("dismissal", lambda item: log.verdict_for("dismissed", item.standing.outcome))
 register.filter("words", lambda name: name.replace("_", " "))
 register.filter("explain_run", lambda label: RUNS.get(label, ""))
 register.filter("is_text", lambda value: isinstance(value, str))
@@ -100,6 +102,16 @@ def deciding_runs(item: Item) -> list[Run]:
     records: list[Verdict | FixCheck | None] = [item.standing.verdict, item.standing.check]
     runs = (run for record in records if record for run in record.runs.only("label", "exit_code").order_by("pk"))
     return list({run.label: run for run in runs if run.label in ("head", "fixed", "flip")}.values())
+
+
+@register.simple_tag
+def rate(part: int, whole: int, tone: str = "neutral") -> SafeString:
+    """A share as a small bar, with the count behind it."""
+    if not whole:
+        return format_html('<span class="muted">{}</span>', "none")
+    bar = format_html('<progress class="{}" value="{}" max="{}" aria-hidden="true"></progress>', tone, part, whole)
+    html = '<span class="rate">{} {}% <span class="muted">{} of {}</span></span>'
+    return format_html(html, bar, round(100 * part / whole), part, whole)
 
 
 @register.filter

@@ -5,6 +5,7 @@ import json
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
 
 from babysit.console import markup
 from babysit.console.accounts import Request
@@ -18,6 +19,7 @@ from babysit.proofs.models import Fix
 MOST_LINES = 5_000
 
 
+@require_safe
 def run(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(Run.objects.select_related("pull__repository"), pk=pk)
     deciding = deciding_line(found) if found.seconds is not None else 0
@@ -27,10 +29,12 @@ def run(request: Request, pk: int) -> HttpResponse:
     return render(request, "run.html", context)
 
 
+@require_safe
 def raw_output(request: Request, pk: int) -> HttpResponse:
     return download(get_object_or_404(Run, pk=pk).output, f"run-{pk}.log")
 
 
+@require_safe
 def patch(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
     # Quoted, so that nothing in the message can pass for a part of the diff.
@@ -38,6 +42,7 @@ def patch(request: Request, pk: int) -> HttpResponse:
     return download(f"{message}\n{fix.patch}", f"fix-{pk}.patch")
 
 
+@require_safe
 def report_of(request: Request, owner: str, name: str, number: int, kind: str) -> HttpResponse:
     pull = pull_at(owner, name, number)
     document, file = report.document(Overview(pull)), f"{pull.repository.name.replace('/', '-')}-{number}.{kind}"

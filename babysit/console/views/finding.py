@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
+from babysit.console import verdicts
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, number, typed
 from babysit.console.views.pull import heading
@@ -17,6 +18,7 @@ from babysit.environments.models import Run
 from babysit.errors import Problem
 from babysit.findings import placing
 from babysit.findings.models import Decision, Finding
+from babysit.learning import log
 from babysit.proofs.models import Verdict
 from babysit.pulls.models import Pull
 
@@ -24,11 +26,12 @@ DECIDED = {"dismissed": "Dismissed.", "deferred": "Deferred.", "fix_anyway": "As
 RUN_ORDER = ("head", "control", "base", "reviewed", "flip", "fixed", "test, head", "test, fixed")
 
 
+@require_safe
 def page(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
     overview = Overview(Pull.current(finding.pull_id))
     pull, item = overview.pull, next((item for item in overview.items if item.finding.pk == pk), None)
-    verdicts = list(Verdict.objects.filter(proof__finding=finding).select_related("proof").order_by("-pk"))
+    every = list(Verdict.objects.filter(proof__finding=finding).select_related("proof").order_by("-pk"))
     current = item and item.standing.verdict
     context = heading(overview) | {
         "finding": finding,
@@ -38,7 +41,7 @@ def page(request: Request, pk: int) -> HttpResponse:
         "investigation": finding.investigations.select_related("job").order_by("pk").last(),
         "runs": _side_by_side(_evidence(item)) if item else [],
         "running": pull.runs.filter(finding=pk, seconds=None).last(),
-        "earlier": [(v, v.runs.defer("output", "files", "patch").order_by("pk")) for v in verdicts if v != current],
+        "earlier": [(v, v.runs.defer("output", "files", "patch").order_by("pk")) for v in every if v != current],
         "jobs": pull.jobs.filter(finding=pk)
         .exclude(claimed_at=None)
         .prefetch_related("calls", "spends")
@@ -84,6 +87,12 @@ def _decide(request: Request, finding: Finding) -> str:
         raise Problem("Choose to fix anyway, dismiss or defer.")
     if kind == Decision.Kind.DISMISS and not reason:
         raise Problem("Give a reason for dismissing it. The reviewer is told, once you approve the reply.")
+    item = next((item for item in Overview(finding.pull).items if item.finding == finding), None)
+    if kind == Decision.Kind.UNDO:
+        finding.feedback.all().delete()
+    elif item:
+        chosen = request.POST.get("verdict") if kind == Decision.Kind.DISMISS else None
+        log.record(finding, verdicts.verdict(item, chosen, log.verdict_for(kind, item.standing.outcome)), reason)
     finding.decisions.create(round=finding.round, kind=kind, reason=reason, person=request.user)
     told, outcome = (DECIDED.get(kind, "Undid the decision."), kind if kind in ("dismissed", "deferred") else "")
     finding.pull.record(f"{told} {reason}".strip(), by=request.user, finding=finding.pk, outcome=outcome)

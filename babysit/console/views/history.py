@@ -6,6 +6,7 @@ from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from babysit.console.accounts import Request
 from babysit.console.templatetags.console import OUTCOMES
@@ -56,6 +57,7 @@ class SearchForm(forms.Form):
         return events.filter(**{name: value for name, value in exact.items() if value})
 
 
+@require_safe
 def page(request: Request) -> HttpResponse:
     form = SearchForm(request.GET, label_suffix="")
     # Paged by id and never counted, so that a long history costs no more than a short one.

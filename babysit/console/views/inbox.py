@@ -6,6 +6,7 @@ from django.db import connection
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
 
 from babysit.agents import workers
 from babysit.console import health
@@ -76,6 +77,7 @@ def inbox(request: Request) -> HttpResponse:
     return render(request, "inbox.html", context, status=400 if form.errors else 200)
 
 
+@require_safe
 def news(request: Request) -> JsonResponse:
     """For the tab's title and the browser's notifications."""
     notices = Notice.objects.select_related("pull__repository").order_by("-pk")[:10]

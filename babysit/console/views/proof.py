@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
 
 from babysit.agents.roles import parse
 from babysit.console.accounts import Request, needs
@@ -75,6 +76,7 @@ def _store(finding: Finding, result: prove.Result, person: object) -> None:
         pull.record("Wrote a proof.", by=person, finding=finding.pk)
 
 
+@require_safe
 def download(request: Request, pk: int) -> HttpResponse:
     proof = get_object_or_404(Proof.objects.exclude(command=""), pk=pk)
     return evidence.download(replay.bundle(proof), f"proof-{pk}.zip", "application/zip")

@@ -9,7 +9,7 @@ from django.db.models import Sum
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from babysit.agents.models import Spend
 from babysit.console.accounts import Request, needs
@@ -20,17 +20,19 @@ from babysit.cycle.outcomes import OUTCOMES
 from babysit.cycle.overview import Overview
 from babysit.environments import recipes
 from babysit.errors import Problem
-from babysit.findings import intake
+from babysit.findings import intake, review
 from babysit.github import attempts
 from babysit.pulls.models import Pull
 from babysit.readiness import judge, reviews
 from babysit.readiness.values import PEOPLE, READY
 from babysit.text import count, digest
 
+SEVERITIES = ("critical", "major", "minor")
 EARLIER_COMMITS = 3
 FOLDED_PAST = 3  # reasons of one kind
 
 
+@require_safe
 def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     overview = Overview(pull_at(owner, name, number))
     pull, context = overview.pull, heading(overview)
@@ -53,6 +55,24 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
         "spent": Spend.objects.filter(job__pull=pull).aggregate(tokens=Sum("tokens"), cost=Sum("cost")),
     }
     return render(request, "pull.html", context)
+
+
+@require_safe
+def own_review(request: Request, owner: str, name: str, number: int) -> HttpResponse:
+    """The report of Babysit's own review."""
+    overview = Overview(pull_at(owner, name, number))
+    latest = overview.pull.own_reviews.order_by("pk").last()
+    remarks = list(latest.remarks.select_related("claim").order_by("path", "line")) if latest else []
+    outcomes = {item.finding.pk: item.standing.outcome for item in overview.items}
+    claimed = [(remark, outcomes.get(remark.claim.finding_id)) for remark in remarks if remark.claim]
+    context = heading(overview) | {
+        "review": latest,
+        "severities": [(name, [each for each in claimed if each[0].severity == name]) for name in SEVERITIES],
+        "questions": [remark for remark in remarks if remark.kind == "question"],
+        "dropped": [remark for remark in remarks if remark.kind == "dropped"],
+        "jobs": [job for job in overview.jobs.values() if latest and job.about.get("review") == latest.pk],
+    }
+    return render(request, "review.html", context)
 
 
 def _grid(overview: Overview) -> dict[str, Any]:
@@ -149,15 +169,23 @@ def _waive(request: Request, pull: Pull) -> str:
 
 
 def _judge(request: Request, pull: Pull) -> str:
-    review, verdict = (
+    judged, verdict = (
         judge.find(pull, typed(request, "reviewer"), typed(request, "evidence")),
         typed(request, "verdict"),
     )
     if verdict not in ("finished", "stopped", "outstanding"):
         raise Problem("Choose finished, stopped or outstanding.")
-    cites = [output.urls[0] for output in review.reviewer.outputs if output.ended]
-    judge.record(pull, review, verdict, cites, "", request.user)
+    cites = [output.urls[0] for output in judged.reviewer.outputs if output.ended]
+    judge.record(pull, judged, verdict, cites, "", request.user)
     return ""
+
+
+def _review(request: Request, pull: Pull) -> str:
+    if not pull.head or not pull.watching:
+        raise Problem("Only a pull request that is watched, and has been read, can be reviewed.")
+    if not Overview(pull).reviewing:
+        review.request(pull, request.user)
+    return "Asked for Babysit's own review."
 
 
 ACTIONS: dict[str, Callable[[Request, Pull], str]] = {
@@ -172,4 +200,5 @@ ACTIONS: dict[str, Callable[[Request, Pull], str]] = {
     "admit": _admit,
     "waive": _waive,
     "judge": _judge,
+    "review": _review,
 }

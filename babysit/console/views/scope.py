@@ -9,7 +9,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from babysit.console import scope_form
+from babysit.console import scope_form, verdicts
 from babysit.console.accounts import Request, needs
 from babysit.console.scope_form import Field, ScopeForm
 from babysit.console.views.lookup import number, pull_at, typed
@@ -66,6 +66,7 @@ def grant(request: Request, forms: list[ScopeForm]) -> None:
         if form.taken:
             messages.info(request, f"{', '.join(form.taken)} had approved some of this already; their wording stands.")
         approved += (granted := grants.approve(form.table, request.user, form.texts))
+        verdicts.log_approved(request, form.table.pull, granted)
         tasks.hurry(form.table.pull.tasks.filter(kind="deliver"))
         if len(granted) < len(form.texts):
             messages.warning(request, "Replies that cite a commit which you left unticked were not approved.")
@@ -84,6 +85,7 @@ def cards(overview: Overview, form: ScopeForm) -> list[dict[str, Any]]:
     items = {item.finding.pk: item for item in overview.items}
     fixes = Fix.objects.in_bulk([field.action.details["fix"] for field in form.fields if field.action.kind == "commit"])
     grouped: dict[int | str, list[dict[str, Any]]] = defaultdict(list)
+    proposed: set[int] = set()
     for field in form.fields:
         findings = field.action.findings
         answered = [
@@ -93,6 +95,9 @@ def cards(overview: Overview, form: ScopeForm) -> list[dict[str, Any]]:
             if claim.comment and field.action.details.get("source") in (claim.comment.thread, claim.comment.node_id)
         ]
         row: dict[str, Any] = {"field": field, "fix": fixes.get(field.action.details.get("fix")), "answered": answered}
+        # A finding's row in the feedback log is proposed once, under its first action.
+        row["logged"] = [verdicts.proposal(items[pk], form.data) for pk in findings if pk not in proposed]
+        proposed.update(findings)
         row["failure"] = next((each for each in overview.failures if each.key == field.action.key), None)
         grouped[findings[0] if len(findings) == 1 else _other(field)].append(row)
     ordered = sorted(grouped.items(), key=lambda pair: isinstance(pair[0], str))

@@ -1,0 +1,144 @@
+"""Scorecards, the feedback log and its recommendations."""
+
+from collections import defaultdict
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from babysit import limits
+from babysit.console.accounts import Request, needs
+from babysit.console.views import evidence
+from babysit.console.views.lookup import back, number, typed
+from babysit.errors import Problem
+from babysit.learning import log, logfile, recommendations, scorecards
+from babysit.learning.models import Feedback, Note
+from babysit.learning.recommendations import Recommendation
+from babysit.pulls.models import Event, Repository
+from babysit.text import count, one_line, storable
+
+PAGE = 50
+MOST_RECOMMENDATIONS = 30
+PERIODS = {30: "Last 30 days", 90: "Last 90 days", 365: "Last year", 0: "All time"}
+
+
+@require_safe
+def reviewers(request: Request) -> HttpResponse:
+    repository, days = _repository(request), number(request.GET.get("days", "90"))
+    days = days if days in PERIODS else 90
+    since = (timezone.now() - timedelta(days=days)).date() if days else None
+    context = {"cards": scorecards.scorecards(repository, since), "periods": PERIODS.items(), "days": days}
+    return render(request, "reviewers.html", context | _choosing(repository))
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(label="A feedback log, as CSV")
+    repository = forms.ModelChoiceField(
+        Repository.objects.order_by("name"), required=False, empty_label="None in particular"
+    )
+    dates = forms.ChoiceField(
+        required=False,
+        label="A date such as 03/04/2026",
+        choices=[
+            ("", "Is refused, unless other dates settle it"),
+            ("day-first", "Is in April"),
+            ("month-first", "Is in March"),
+        ],
+    )
+
+    def take_in(self) -> str:
+        upload = self.cleaned_data["file"]
+        if upload.size > limits.UPLOAD:
+            raise Problem(f"The file is larger than the limit of {limits.UPLOAD:,} bytes. Split it.")
+        rows = logfile.read(upload.read(), self.cleaned_data["dates"])
+        added = log.take_in(rows, self.cleaned_data["repository"])
+        return f"Imported {count(added, 'row')}; the log had {len(rows) - added} already."
+
+
+@needs("approver")
+def feedback(request: Request) -> HttpResponse:
+    form = ImportForm(request.POST or None, request.FILES or None, label_suffix="")
+    if form.is_valid():
+        try:
+            messages.success(request, form.take_in())
+            return redirect("feedback")
+        except Problem as problem:
+            form.add_error(None, str(problem))
+    repository, rule = _repository(request), storable(request.GET.get("rule", ""))
+    logged = _logged(repository)
+    shown = logged.filter(rule_source=rule) if rule else logged
+    shown = shown.filter(pk__lt=before) if (before := number(request.GET.get("before"))) else shown
+    rows = list(shown.order_by("-pk")[: PAGE + 1])
+    context = {
+        "form": form,
+        "rule": rule,
+        "rows": rows[:PAGE],
+        "before": rows[PAGE - 1].pk if len(rows) > PAGE else None,
+        "recommendations": _recommendations(logged.filter(rule_source=rule) if rule else logged),
+        "notes": Note.objects.filter(undone_at=None).select_related("repository", "person").order_by("-pk"),
+    }
+    return render(request, "feedback.html", context | _choosing(repository), status=400 if form.errors else 200)
+
+
+@require_safe
+def export(request: Request) -> HttpResponse:
+    rows = log.rows(_logged(_repository(request)))
+    return evidence.download(logfile.write(rows), "feedback.csv", "text/csv; charset=utf-8")
+
+
+@require_POST
+@needs("approver")
+def note(request: Request) -> HttpResponse:
+    if "undo" in request.POST:
+        undone = get_object_or_404(Note, pk=number(request.POST["undo"]))
+        undone.undone_at = timezone.now()
+        undone.save()
+        told = f"Took the note on {undone.rule_source} out of the briefs of {undone.repository.name}."
+    else:
+        repository, rule = Repository.named(typed(request, "repository")), typed(request, "rule")[:300]
+        if not repository or not (text := one_line(typed(request, "text"), 2_000)):
+            raise Problem("A note needs a text and a repository. Watch one of the repository's pull requests first.")
+        facts = {"text": text, "person": request.user}
+        repository.notes.update_or_create(rule_source=rule, undone_at=None, defaults=facts)
+        told = f"Added a note on {rule} to the later briefs of {repository.name}."
+    Event.objects.create(actor=request.user.username, text=told)
+    messages.success(request, told)
+    return back(request, "feedback")
+
+
+def _repository(request: Request) -> Repository | None:
+    return Repository.named(storable(name)) if (name := request.GET.get("repository")) else None
+
+
+def _choosing(repository: Repository | None) -> dict[str, Any]:
+    return {
+        "repository": repository,
+        "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
+    }
+
+
+def _logged(repository: Repository | None) -> QuerySet[Feedback]:
+    """Rows that were imported for no repository count for each."""
+    return Feedback.objects.filter(Q(repository=repository) | Q(repository=None) if repository else Q())
+
+
+def _recommendations(logged: QuerySet[Feedback]) -> list[Recommendation]:
+    counted = (
+        logged.exclude(rule_source="")
+        .values_list("rule_source")
+        .annotate(rejected=Count("pk", filter=Q(verdict="REJECT")), verdicts=Count("pk"))
+    )
+    flagged = [row for row in counted.order_by("-rejected", "rule_source") if recommendations.is_flagged(*row[1:])]
+    verdicts = {rule: total for rule, _, total in flagged[:MOST_RECOMMENDATIONS]}
+    rationales = defaultdict(list)
+    for rule, rationale in logged.filter(rule_source__in=verdicts, verdict="REJECT").values_list(
+        "rule_source", "rationale"
+    ):
+        rationales[rule].append(rationale)
+    return [Recommendation(rule, total, tuple(rationales[rule])) for rule, total in verdicts.items()]

@@ -1,0 +1,87 @@
+"""Which rules are rejected too often, and why."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from babysit.text import one_line
+
+THRESHOLD = 30  # percent
+FEWEST = 5  # verdicts; with fewer, a recommendation is tentative
+
+
+@dataclass(frozen=True)
+class Reason:
+    name: str
+    wording: str  # in a rationale
+    advice: str
+
+
+REASONS = (
+    Reason(
+        "The linter covers it",
+        r"\blint|\b(ruff|mypy|pyright|eslint|clippy|credo|flake8|prettier|black|formatter|type.?checker|[EWF]\d{3})\b",
+        "Leave to the project's linters what they check or have turned off.",
+    ),
+    Reason(
+        "A valid framework pattern",
+        r"framework|idiom|\bpattern|\b(docs|documentation) (show|say|recommend)|convention|standard|supported",
+        "Check the framework's documentation before calling one of its patterns a fault.",
+    ),
+    Reason(
+        "Intentional design",
+        r"intention|intended|deliberate|by design|on purpose|design (choice|decision)|\bmeant\b",
+        "Look for signs that the behaviour is deliberate before reporting it.",
+    ),
+    Reason(
+        "A wrong assumption about the code path",
+        r"not reproduced|assum|code path|unreachable|never (called|reach|happen|\w+ed)|can(no|.)t (happen|be|occur)"
+        r"|already (handled|checked|validated|guarded)|caller|upstream",
+        "Trace the callers, and name an input that reaches the fault, before reporting it.",
+    ),
+    Reason("Other", "", "Report it only with a concrete failing case."),
+)
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    rule_source: str
+    verdicts: int
+    rationales: tuple[str, ...]  # of the rejections
+
+    @property
+    def rejected(self) -> int:
+        return len(self.rationales)
+
+    @property
+    def is_tentative(self) -> bool:
+        return self.verdicts < FEWEST
+
+    @property
+    def reasons(self) -> list[tuple[Reason, list[str]]]:
+        """The commonest first."""
+        grouped = defaultdict(list)
+        for rationale in self.rationales:
+            grouped[reason_for(rationale)].append(rationale)
+        return sorted(grouped.items(), key=lambda pair: -len(pair[1]))
+
+    @property
+    def advice(self) -> str:
+        """For a brief, and for the bot's own instructions."""
+        examples = _distinct(rationale for _, rationales in self.reasons for rationale in rationales)[:3]
+        lead = f"Claims under {self.rule_source} were rejected {self.rejected} times in {self.verdicts}."
+        why = f" Reasons given: {'; '.join(examples)}" if examples else ""
+        return f"{lead} {' '.join(reason.advice for reason, _ in self.reasons[:2])}{why}"
+
+
+def is_flagged(rejected: int, verdicts: int) -> bool:
+    return 100 * rejected > THRESHOLD * verdicts
+
+
+def reason_for(rationale: str) -> Reason:
+    return next(reason for reason in REASONS if re.search(reason.wording, rationale, re.IGNORECASE))
+
+
+def _distinct(rationales: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(f"“{one_line(rationale, 160)}”" for rationale in rationales if rationale))
