@@ -1,22 +1,37 @@
 """`babysit X` and `python manage.py X`."""
 
+import io
 import os
 import sys
 
 from babysit import home
-from babysit.errors import Problem
+from babysit.errors import FULL_DISK, Problem, is_full_disk
 
 # These manage the schema themselves, or never open the database.
-WITHOUT_UPGRADE = {"help", "version", "makemigrations", "migrate", "showmigrations", "restore"}
+WITHOUT_UPGRADE = {"help", "version", "makemigrations", "showmigrations", "restore"}
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # JSON and CSV are UTF-8 in any locale
     try:
         _run(sys.argv[1:] or ["help"])
-    except Problem as problem:
-        sys.exit(f"babysit: {problem}")
+    except Exception as error:
+        sys.exit(f"babysit: {_explain(error)}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _explain(error: Exception) -> str:
+    from django.db import DatabaseError, OperationalError
+
+    if is_full_disk(error):
+        return FULL_DISK
+    if isinstance(error, OperationalError) or type(error) is DatabaseError:
+        return f"The database cannot be used: {error}\nCheck the disk and DATABASE_URL, or restore a backup."
+    if isinstance(error, Problem):
+        return str(error)
+    raise error
 
 
 def _run(arguments: list[str]) -> None:

@@ -2,16 +2,19 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from babysit.errors import Problem
+
+SCRATCH = "babysit-tmp-"
 
 
 class TooLarge(Problem):
@@ -71,3 +74,20 @@ def kill_group(child: subprocess.Popen[bytes]) -> None:
 
 def _size(file: IO[bytes]) -> int:
     return os.fstat(file.fileno()).st_size
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[Path]:
+    """A private folder. Its name tells `sweep` whose it is, should this process be killed."""
+    with tempfile.TemporaryDirectory(prefix=f"{SCRATCH}{os.getpid()}-") as folder:
+        yield Path(folder)
+
+
+def sweep() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(f"{SCRATCH}[0-9]*-*"):
+        try:
+            os.kill(int(folder.name.removeprefix(SCRATCH).partition("-")[0]), 0)
+        except ProcessLookupError:
+            shutil.rmtree(folder, ignore_errors=True)
+        except (OSError, ValueError, OverflowError):
+            continue

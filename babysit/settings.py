@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +30,18 @@ def _database() -> dict[str, Any]:
             "timeout": 30,
             "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL;",
         }
+    elif "postgresql" in database["ENGINE"]:
+        database["OPTIONS"] = {"connect_timeout": 10} | database.get("OPTIONS", {})
+    else:
+        raise Problem("DATABASE_URL names a database that Babysit does not use. Use postgres:// or sqlite://.")
     return database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 
 HOME = home.locate()
-SECRET_KEY = home.prepare(HOME)
+SHARED_KEY = os.environ.get("BABYSIT_SECRET_KEY", "")
+_own_key = home.prepare(HOME)
+SECRET_KEY = SHARED_KEY or _own_key
+CACHE_MB = _number("BABYSIT_CACHE_MB", 10_240)
 GITHUB_SERVER_URL = os.environ.get("GITHUB_SERVER_URL") or "https://github.com"
 AGENT = os.environ.get("BABYSIT_AGENT", "").strip()
 SANDBOX = os.environ.get("BABYSIT_SANDBOX", "").strip()
@@ -55,6 +63,12 @@ _assets = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if PUBLIC_URL:
+    if not re.fullmatch(r"https://[\w.-]+(:\d+)?", PUBLIC_URL):
+        raise Problem(f"BABYSIT_URL is {PUBLIC_URL!r}. Set it to https://HOST, with no path.")
+    ALLOWED_HOSTS.append(PUBLIC_URL.split(":")[1].strip("/"))
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 ROOT_URLCONF = "babysit.urls"
 DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

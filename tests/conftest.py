@@ -21,6 +21,12 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+def pytest_collection_modifyitems(items):
+    """On PostgreSQL, only the tests that use the database are worth running again."""
+    if os.environ.get("BABYSIT_TEST_ON") == "postgres":
+        items[:] = [item for item in items if "transactional_db" in item.fixturenames]
+
+
 @pytest.fixture
 def hub(tmp_path):
     with LocalGitHub(tmp_path / "hub") as hub:

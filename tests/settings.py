@@ -5,9 +5,8 @@ import os
 import shutil
 import tempfile
 
-KEPT = ("BABYSIT_TEST_IMAGE", "BABYSIT_TEST_DATABASE_URL")
 for name in list(os.environ):
-    if name.startswith(("BABYSIT_", "GITHUB_", "GH_", "OPENAI_", "ANTHROPIC_", "OLLAMA_")) and name not in KEPT:
+    if name.startswith(("BABYSIT_", "GITHUB_", "GH_", "OPENAI_", "ANTHROPIC_", "OLLAMA_")) and "_TEST_" not in name:
         del os.environ[name]
 _home = tempfile.mkdtemp(prefix="test-home-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
@@ -15,7 +14,7 @@ os.environ.update(
     BABYSIT_HOME=_home,
     BABYSIT_SANDBOX="bubblewrap",
     BABYSIT_SETTLE_SECONDS="0",
-    DATABASE_URL=os.environ.get("BABYSIT_TEST_DATABASE_URL", ""),
+    DATABASE_URL=os.environ["BABYSIT_TEST_POSTGRES"] if os.environ.get("BABYSIT_TEST_ON") == "postgres" else "",
     GITHUB_SERVER_URL="http://127.0.0.1:9",
     GH_CONFIG_DIR=_home,
 )

@@ -10,7 +10,11 @@ STEP_LINES = 120
 STAMP = re.compile(r"(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z ?")
 ERROR = "##[error]"
 TELLING = re.compile(r"(?i)error|fail|panic|exception|fatal|timed? ?out|not ok|✕|✗")
-VARYING = re.compile(r"[\w.:~-]*[/\\](?=[\w.-])|\b[0-9a-f]{7,}\b|\d+(?:\.\d+)*|[=_\s-]+")
+# Absolute folders, hashes, versions, timings, ports and the like. A small number may tell two tests apart.
+VARYING = re.compile(
+    r"(?<![\w./])(?:[A-Z]:)?[/\\](?:[\w.~@+-]+[/\\])+"
+    r"|\b[0-9a-f]{7,}\b|\d+(?:\.\d+)+|\d+ ?m?s\b|\d{4,}|[=_\s-]+"
+)
 
 
 def clean(log: str) -> str:

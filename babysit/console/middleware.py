@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
-from babysit.errors import Problem
+from babysit.errors import FULL_DISK, Problem, is_full_disk
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -38,6 +38,8 @@ class ShowProblems(MiddlewareMixin):
     """A Problem that no form caught is still the person's to mend, not a server error."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if is_full_disk(exception):
+            return HttpResponse(FULL_DISK, content_type="text/plain", status=507)
         if isinstance(exception, Problem):
             return render(request, "problem.html", {"title": "That did not work", "text": exception}, status=400)
         return None

@@ -19,6 +19,7 @@ from babysit.readiness import notices
 from babysit.sandbox.choose import NAMES
 
 PORT = 8470
+BEHIND_PROXY = {"url_scheme": "https", "trusted_proxy": "127.0.0.1", "trusted_proxy_headers": {"x-forwarded-for"}}
 
 
 def serve(port: int, announce: Callable[[str], None], *, open_browser: bool) -> None:
@@ -28,9 +29,13 @@ def serve(port: int, announce: Callable[[str], None], *, open_browser: bool) -> 
     from babysit.cycle.supervisor import supervising
 
     check_configuration()
-    with until_stopped(), _alone(), _listening(port) as listener, supervising():
+    with until_stopped(), alone(), _listening(port) as listener, supervising():
         server = create_server(
-            get_wsgi_application(), sockets=[listener], threads=8, max_request_body_size=2 * limits.UPLOAD
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=8,
+            max_request_body_size=2 * limits.UPLOAD,
+            **BEHIND_PROXY if settings.PUBLIC_URL else {},
         )
         link = settings.CONSOLE_URL
         lines = [f"Babysit is at {link}/ and its data is in {settings.HOME}. Ctrl-C stops it."]
@@ -72,7 +77,7 @@ def until_stopped() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _alone() -> Iterator[None]:
+def alone() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(home.locked(settings.HOME / "serve.lock", wait=False))

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from babysit.cycle.facts import Facts
 from babysit.cycle.outcomes import Standing
@@ -12,14 +13,24 @@ from babysit.scope.values import Draft, Entry, Source
 SERIOUS = re.compile(r"(?i)critical|major|high|important|\bp[01]\b")
 
 
-def entry(facts: Facts, standing: Standing) -> Entry:
+def of(facts: Facts, standing: Standing, peoples_threads: Collection[str]) -> list[Entry]:
+    """Claims that came after a fix was pushed are answered by their own ruling, not by that fix."""
+    if not standing.later:
+        return [_entry(facts, standing, peoples_threads)]
+    after = [claim for claim in facts.claims if claim.created_at > facts.pushed_at]
+    before = [claim for claim in facts.claims if claim not in after]
+    parts = ((before, standing), (after, standing.later))
+    return [_entry(replace(facts, claims=claims), ruling, peoples_threads) for claims, ruling in parts]
+
+
+def _entry(facts: Facts, standing: Standing, peoples_threads: Collection[str]) -> Entry:
     investigation, verdict = facts.investigation, standing.verdict
     severities = [investigation.severity if investigation else "", *(claim.severity for claim in facts.claims)]
     return Entry(
         finding=facts.finding.pk,
         title=facts.finding.title,
         outcome=standing.outcome,
-        sources=tuple(_sources(facts)),
+        sources=tuple(_sources(facts, peoples_threads)),
         statement=_statement(facts, standing),
         flipped=bool(verdict and verdict.flipped),
         serious=any(SERIOUS.search(severity) for severity in severities),
@@ -36,7 +47,7 @@ def draft(standing: Standing, *, nth: int = 1, drafts: int = 1) -> Draft | None:
     return Draft(fix=fix.pk, message=fix.message, patch=fix.patch, proven=proven, nth=nth, drafts=drafts, undoes=undoes)
 
 
-def _sources(facts: Facts) -> Iterator[Source]:
+def _sources(facts: Facts, peoples_threads: Collection[str]) -> Iterator[Source]:
     grouped = defaultdict(list)
     for claim in facts.claims:
         if claim.comment:  # Babysit's own review is answered nowhere
@@ -48,7 +59,7 @@ def _sources(facts: Facts) -> Iterator[Source]:
             is_thread=bool(last.thread),
             author=last.author,
             url=last.url,
-            known_bot=all(comment.bot for _, comment in members),
+            known_bot=key not in peoples_threads and all(comment.bot for _, comment in members),
             claims=tuple(pk for pk, _ in members),
         )
 

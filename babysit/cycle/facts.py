@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from babysit.environments.models import Obstacle
@@ -48,6 +49,12 @@ class Facts:
     @property
     def pushed_fix(self) -> Fix | None:
         return next((fix for fix in self.fixes if fix.pk == self.pushes[-1].fix_id), None) if self.pushes else None
+
+    @property
+    def pushed_at(self) -> datetime:
+        """Only for a finding that has a pushed fix."""
+        assert self.pushes[-1].done_at
+        return self.pushes[-1].done_at
 
     def hint(self, role: str) -> Hint | None:
         return next((hint for hint in reversed(self.hints) if hint.role == role), None)

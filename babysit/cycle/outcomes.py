@@ -46,6 +46,7 @@ class Standing:
     fix: Fix | None = None
     check: FixCheck | None = None
     obstacle: Obstacle | None = None
+    later: "Standing | None" = None  # for `fixed`: the ruling on what was claimed after the push
 
     @property
     def may_fix_anyway(self) -> bool:
@@ -57,7 +58,7 @@ def standing(facts: Facts) -> Standing:
     if not fix:
         return _unfixed(facts, facts.proof)
     delivered = _delivered(facts, fix)
-    newer_proof = facts.proof and facts.proof.pk > (fix.proof_id or 0) and facts.proof.created_at > _pushed_at(facts)
+    newer_proof = facts.proof and facts.proof.pk > (fix.proof_id or 0) and facts.proof.created_at > facts.pushed_at
     reopened = fix.job.about["round"] != facts.finding.round or newer_proof
     if not delivered:  # the fix was lost, or no longer works
         return _unfixed(facts, facts.proof if newer_proof or not fix.proof else fix.proof)
@@ -65,17 +66,13 @@ def standing(facts: Facts) -> Standing:
         return replace(delivered, outcome="pending") if reopened else delivered
     again = _unfixed(facts, facts.proof)
     nothing_new = again.stage == "settled" and again.outcome in ("skip", "already_fixed", "not_reproduced", "dismissed")
-    return delivered if nothing_new else again
-
-
-def _pushed_at(facts: Facts) -> Any:
-    return facts.pushes[-1].done_at
+    return replace(delivered, later=again) if nothing_new else again
 
 
 def _delivered(facts: Facts, fix: Fix) -> Standing | None:
     """`fixed`, unless this head shows that the pushed fix does not hold."""
     fixed = Standing("fixed", "settled", proof=fix.proof, fix=fix)
-    if facts.pull.read_at < _pushed_at(facts):  # the head in hand is from before the push
+    if not facts.pull.read_at or facts.pull.read_at < facts.pushed_at:  # the head in hand is from before the push
         return replace(fixed, stage="recheck", need=TaskNeed("read"))
     if fix.proof:
         if not (verdict := facts.verdict(fix.proof)):

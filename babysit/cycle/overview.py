@@ -61,7 +61,7 @@ class Overview:
     @cached_property
     def review_checks(self) -> list[Check]:
         """Those of review bots, which are no CI."""
-        heard = f"{self.site.known_bots} {self.pull.repository.expected_reviewers}".replace(",", " ").split()
+        heard = [*self.site.known_bots.split(), *self.pull.repository.listed_reviewers]
         return [check for check in self.pull.snapshot.checks if reviewers.is_review_check(check, heard)]
 
     @cached_property
@@ -129,7 +129,8 @@ class Overview:
 
     @cached_property
     def table(self) -> Table:
-        listed = [entries.entry(item.facts, item.standing) for item in self.items]
+        peoples = set(self.pull.comments.filter(place="thread", bot="").values_list("thread", flat=True))
+        listed = [entry for item in self.items for entry in entries.of(item.facts, item.standing, peoples)]
         actions = planning.actions(self.pull.snapshot, listed, self.failures, self.reviews, self.setting, self.ledger)
         rechecking = {item.finding.pk for item in self.items if item.standing.stage == "recheck"}
         return Table(self.pull, self.ledger, actions, plan.resolvable(listed, self.setting), rechecking)

@@ -1,6 +1,7 @@
 """Noticing change at almost no cost: one batched fingerprint query, and a full read only when called for."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
@@ -70,19 +71,24 @@ def poll(pulls: Sequence[Pull]) -> None:
             found = fingerprints.fingerprints(client, [pull.node_id for pull in known])
     except Problem as problem:
         for pull in known:
-            refresh.fail(pull, problem)
+            refresh.note_error(pull, str(problem))
         return
-    unchanged = []
     reviewable = set(Summary.objects.filter(review_at__lte=began_at).values_list("pk", flat=True))
+    unchanged, overdue = [], _overdue(known, reviewable, began_at)
     for pull in known:
         fingerprint = found[pull.node_id]
         if isinstance(fingerprint, Problem):
-            refresh.fail(pull, fingerprint)
-        elif fingerprint != pull.fingerprint or _is_overdue(pull, began_at) or pull.pk in reviewable:
+            refresh.note_error(pull, str(fingerprint))
+        elif fingerprint != pull.fingerprint or pull in overdue:
             want_read(pull, fingerprint=fingerprint)
         elif not pull.needs_read:
-            unchanged.append(pull.pk)
-    Pull.objects.filter(pk__in=unchanged, confirmed_at__lt=began_at).update(confirmed_at=began_at)
+            unchanged.append(pull)
+    confirmed = Pull.objects.filter(pk__in=[pull.pk for pull in unchanged], confirmed_at__lt=began_at)
+    confirmed.update(confirmed_at=began_at)
+    for pull in unchanged:
+        refresh.note_error(pull, "")
+        if pull.pk in reviewable:
+            advance.advance(pull)
 
 
 def want_read(pull: Pull, **fields: str) -> None:
@@ -94,7 +100,7 @@ def read_within_quota(pull: Pull) -> None:
     try:
         keep_reserve()
     except Later as problem:
-        refresh.fail(pull, problem)
+        refresh.note_error(pull, str(problem))
         raise
     refresh.refresh(pull)
 
@@ -110,5 +116,9 @@ def keep_reserve() -> None:
             )
 
 
-def _is_overdue(pull: Pull, now: datetime) -> bool:
-    return pull.read_at is not None and now - pull.read_at > FULL_READ
+def _overdue(pulls: Sequence[Pull], reviewable: Collection[int], now: datetime) -> list[Pull]:
+    """The oldest few, so that a night's sleep is made up for over minutes and not in one burst."""
+    ages = ((pull.read_at, pull.pk, pull) for pull in pulls if pull.read_at)
+    late = sorted(each for each in ages if now - each[0] > FULL_READ or each[1] in reviewable)
+    share = len(pulls) * timedelta(seconds=settings.POLL_SECONDS) / FULL_READ
+    return [pull for _, _, pull in late[: math.ceil(share) + HANDFUL]]

@@ -3,7 +3,7 @@
 from babysit import logs
 from babysit.cycle import advance
 from babysit.environments import environment
-from babysit.errors import Problem
+from babysit.errors import FULL_DISK, Problem, is_full_disk
 from babysit.findings import intake
 from babysit.git import push
 from babysit.github.errors import Unavailable
@@ -21,12 +21,13 @@ def refresh(pull: Pull) -> None:
     try:
         found = reading.fetch(pull)
         _refuse_if_behind(pull, found.snapshot)
-    except Problem as problem:
-        fail(pull, problem)
+        with advance.changing(pull) as locked:
+            if reading.store(locked, found):
+                take_in(Pull.current(pull.pk))
+    except Exception as error:
+        said = str(error) if isinstance(error, Problem) else "The read failed unexpectedly; the log has the details."
+        note_error(pull, FULL_DISK if is_full_disk(error) else said)
         raise
-    with advance.changing(pull) as locked:
-        if reading.store(locked, found):
-            take_in(Pull.current(pull.pk))
     if environment.recheck(Pull.current(pull.pk)):
         advance.advance_all(pull.repository.pulls.all())
 
@@ -34,16 +35,16 @@ def refresh(pull: Pull) -> None:
 def take_in(pull: Pull) -> None:
     """Call with the pull request locked."""
     ledger = Ledger.of(pull)
-    intake.take_in(pull, ledger.resolved, {write.url for write in ledger.writes})
+    intake.take_in(pull, ledger.resolved, {write.url for write in ledger.writes if write.url})
     reviews.measure(pull, Site.load().known_bots.split())
 
 
-def fail(pull: Pull, problem: Problem) -> None:
-    error = logs.scrub(storable(str(problem)))
-    if error != pull.read_error:
+def note_error(pull: Pull, error: str) -> None:
+    """An empty one says that GitHub can be read again."""
+    if (error := logs.scrub(storable(error))) != pull.read_error:
         with advance.changing(pull):
-            pull.want_read(read_error=error)
-            if not pull.read_error:
+            Pull.objects.filter(pk=pull.pk).update(read_error=error)
+            if error and not pull.read_error:
                 pull.record(f"Could not read GitHub. {error}")
 
 

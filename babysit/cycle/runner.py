@@ -5,16 +5,18 @@ from collections import Counter
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
+from django.conf import settings
+from django.db import OperationalError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from babysit import logs
 from babysit.cycle import advance, handlers, tasks
 from babysit.cycle.models import Task
-from babysit.errors import Later, Problem, Stuck
+from babysit.errors import FULL_DISK, Later, Problem, Stuck, is_full_disk
 from babysit.git.command import GitError
 from babysit.github.errors import GitHubError, RateLimited
-from babysit.pulls.models import Pull
+from babysit.pulls.models import Pull, Site
 from babysit.text import storable
 
 MOST_ATTEMPTS = 5
@@ -42,8 +44,8 @@ def attempt(pk: int) -> Exception | None:
         with tasks.holding(task):
             handlers.handle(task)
     except Exception as error:
-        failure = error
-        if not isinstance(error, Problem):
+        failure = Later(FULL_DISK, timezone.now() + timedelta(minutes=1)) if is_full_disk(error) else error
+        if not isinstance(failure, Problem):
             log.exception("A task failed", extra={"task": task.key, "pull": task.pull_id})
     if task.pull:
         with advance.changing(task.pull):
@@ -70,6 +72,13 @@ def drain(pulls: Collection[Pull] = ()) -> list[str]:
     return errors
 
 
+def share_key() -> None:
+    """django-q2 signs tasks with the key in the data folder, which other machines lack."""
+    from django_q.conf import Conf
+
+    Conf.SECRET_KEY = settings.SHARED_KEY or Site.load().key
+
+
 def due_on(queue: str) -> QuerySet[Task]:
     return tasks.due().filter(Q(kind__in=QUICK) if queue == "quick" else ~Q(kind__in=QUICK))
 
@@ -93,10 +102,10 @@ def _close(task: Task, failure: Exception | None) -> None:
     if not failure:
         row.delete()
         return
-    # An outage is waited out for as long as it lasts; only other failures use up the attempts.
-    patient = isinstance(failure, Later | GitHubError | GitError)
+    # An outage, or whatever stops a read, is waited out for as long as it lasts.
+    patient = isinstance(failure, Later | GitHubError | GitError | OperationalError) or task.kind == "read"
     stuck = isinstance(failure, Stuck) or (not patient and task.attempts >= MOST_ATTEMPTS)
-    attempts = min(task.attempts, MOST_ATTEMPTS - 2) if patient else task.attempts
+    attempts = min(task.attempts, MOST_ATTEMPTS - 1) if patient else task.attempts
     error = _describe(task, failure)
     row.update(leased_until=None, due_at=_next_try(task, failure), attempts=attempts, error=error, stuck=stuck)
     if stuck and task.pull:

@@ -16,7 +16,6 @@ from django.db import close_old_connections, connection
 
 from babysit import process
 from babysit.cycle import housekeeping, polling, runner, tasks
-from babysit.pulls.models import Site
 
 WEDGED_SECONDS = 25  # longer than it takes for a lost task to be handed over again
 log = logging.getLogger(__name__)
@@ -72,15 +71,24 @@ class Cluster:
 
 @contextlib.contextmanager
 def supervising() -> Iterator[None]:
-    Site.load()
+    runner.share_key()
     clusters, stopping = [Cluster(queue) for queue in settings.QUEUES], threading.Event()
+
+    awake_at = time.time()
 
     def tend() -> None:
         for cluster in clusters:
             cluster.keep_running()
         tasks.release_dead()
 
-    chores = [(tend, 3), (runner.dispatch, 1), (polling.poll_if_due, 1), (housekeeping.tidy, 300)]
+    def dispatch() -> None:
+        nonlocal awake_at
+        if time.time() - awake_at > tasks.RENEW_SECONDS:  # the machine slept, and its leases with it
+            tasks.renew_here()
+        awake_at = time.time()
+        runner.dispatch()
+
+    chores = [(tend, 3), (dispatch, 1), (polling.poll_if_due, 1), (housekeeping.tidy, 300)]
     threads = [threading.Thread(target=_repeat, args=(*chore, stopping), daemon=True) for chore in chores]
     for thread in threads:
         thread.start()

@@ -90,6 +90,12 @@ def holding(task: Task) -> Iterator[None]:
         renewer.join()
 
 
+def renew_here() -> None:
+    Task.objects.filter(holder__startswith=_machine(), leased_until__isnull=False).update(
+        leased_until=timezone.now() + LEASE
+    )
+
+
 def release_dead() -> None:
     """A dead process on this machine need not be waited out."""
     for holder in set(held_here().values_list("holder", flat=True)):

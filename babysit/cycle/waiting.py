@@ -30,6 +30,8 @@ def readiness(overview: Overview) -> Readiness:
     if not (pull.head and pull.changed_at and pull.confirmed_at):
         if pull.read_error:
             return Readiness("unknown", (Reason("unreadable", pull.read_error, "you"),))
+        if stuck := pull.tasks.filter(stuck=True).first():
+            return Readiness("blocked", (Reason("stuck", stuck.error, "you"),))
         return Readiness("waiting", (Reason("not_read", "It has not been read yet.", "Babysit"),))
     return rule.assess(
         rule.Situation(
@@ -57,7 +59,9 @@ def _own_work(overview: Overview) -> Iterator[Reason]:
         yield Reason("paused", "Work is paused. Resume it to go on.", "you")
     if overview.brake and any(action.kind == "commit" for action in table.undecided):
         yield Reason("braked", f"{overview.brake} Decide whether to go on, or defer the rest.", "you", url=scope)
-    for error, stuck in sorted(set(pull.tasks.exclude(error="").exclude(kind="read").values_list("error", "stuck"))):
+    for error, stuck in sorted(
+        set(pull.tasks.exclude(error="").exclude(kind="read", stuck=False).values_list("error", "stuck"))
+    ):
         yield Reason("stuck", error, "you") if stuck else Reason("retrying", error, "automation")
     if overview.reviewing:
         need = overview.reviewing[0]
@@ -98,7 +102,7 @@ def _finding(overview: Overview, item: Item, rows: list[Row]) -> Reason:
     finding, standing = item.finding, item.standing
     title, waiver = (
         f"“{one_line(finding.title, 80)}”",
-        f"finding:{finding.pk}:{finding.round}:{len(item.facts.pushes)}",
+        f"finding:{finding.pk}:{finding.round}:{len(item.facts.pushes)}:{standing.outcome == 'reproduced'}",
     )
     url, scope = finding.get_absolute_url(), overview.pull.scope_url
     if standing.stage == "decide":

@@ -1,12 +1,12 @@
 """A sandbox and a recipe, made ready to run."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from babysit import process
 from babysit.environments import installing, obstacles, runs
 from babysit.environments.cache import Slot
 from babysit.environments.models import Obstacle, Run
@@ -97,7 +97,7 @@ def _install(pull: Pull, head: str, path: str, environment: Environment, afresh:
     if not afresh and (known := obstacles.standing(pull.repository).filter(key=environment.key).first()):
         raise Blocked(known)
     recipe, commit = environment.recipe, install_commit(pull, head)
-    with tempfile.TemporaryDirectory(prefix="babysit-") as scratch:
+    with process.scratch() as scratch:
         access.mirror(pull).archive(commit, archive := Path(scratch, "tree.tar"))
         request = Request(
             command=installing.script(recipe),

@@ -15,8 +15,6 @@ from babysit.pulls.models import Pull, Repository
 
 __all__ = ["GENERAL_IMAGE", "Recipe", "install_commit", "is_outside", "recipe_for"]
 
-INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
-
 
 def recipe_for(pull: Pull, head: str, path: str) -> Recipe:
     """For the project that holds `path`. Raises Blocked if the settings file is malformed."""
@@ -36,7 +34,7 @@ def recipe_for(pull: Pull, head: str, path: str) -> Recipe:
 
 
 def is_outside(pull: Pull) -> bool:
-    return pull.snapshot.from_fork or pull.snapshot.author.association not in INSIDERS
+    return pull.snapshot.from_fork or not pull.snapshot.author.is_insider
 
 
 def install_commit(pull: Pull, head: str) -> str:

@@ -4,11 +4,11 @@ import contextlib
 import io
 import shlex
 import tarfile
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from babysit import process
 from babysit.environments import obstacles, runs
 from babysit.environments.environment import Environment, prepared
 from babysit.environments.models import Run
@@ -118,9 +118,9 @@ def workbench(
     mirror = access.mirror(pull, head)
     with (
         prepared(pull, head, path, afresh=afresh) as environment,
-        tempfile.TemporaryDirectory(prefix="babysit-") as scratch,
+        process.scratch() as scratch,
     ):
-        yield Workbench(pull, head, path, finding, mirror, environment, Path(scratch))
+        yield Workbench(pull, head, path, finding, mirror, environment, scratch)
 
 
 def _watching(command: str, target: str) -> str:

@@ -12,8 +12,8 @@ from babysit.github import values as github
 from babysit.pulls.models import Pull, Site
 from babysit.text import digest, one_line
 
-HEARD = {"OWNER", "MEMBER", "COLLABORATOR"}
 OWN_MARKER = re.compile(r"(?m)^<!-- babysit:[0-9a-f]+ -->\s*\Z")
+RESOLVED = "Its thread was resolved on GitHub."
 HELD = "Held: its author is no member, collaborator or known bot. Admit it in the console to have it checked."
 
 
@@ -34,16 +34,18 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
     snapshot, declared = pull.snapshot, Site.load().known_bots.split()
     paths = tuple(change["path"] for change in pull.latest_head.changes)
     rows = {row.node_id: row for row in pull.comments.all()}
+    closed = {row.thread for row in rows.values() if row.ignored == RESOLVED}
     arrivals: list[placing.Arrival] = []
     for source in _sources(snapshot):
         comment, thread = source.comment, source.thread
         row = rows.pop(comment.id, None) or Comment(pull=pull, node_id=comment.id, commit=comment.commit or pull.head)
+        row.late = row.late or bool(not row.pk and thread and thread.id in closed)
         bot = known.identify(comment.author, declared)
         held = not (bot or _is_heard(comment.author, snapshot) or row.admitted == digest(comment.body))
         if _is_own(comment, snapshot.viewer, own_urls):
             held, silenced = False, "Babysit's own reply."
-        elif thread and thread.resolved and thread.id not in resolved_by_babysit:
-            held, silenced = False, "Its thread was resolved on GitHub."
+        elif thread and thread.resolved and thread.id not in resolved_by_babysit and not row.late:
+            held, silenced = False, RESOLVED
         else:
             silenced = HELD if held else ""
         taken_as = digest(comment.body, comment.url, silenced, bot and bot.name)
@@ -104,7 +106,7 @@ def _sources(snapshot: github.Snapshot) -> Iterator[Source]:
 
 def _is_heard(author: github.Author, snapshot: github.Snapshot) -> bool:
     same_account = (author.login, author.is_bot) == (snapshot.author.login, snapshot.author.is_bot)
-    return (same_account and author.login != "ghost") or (not author.is_bot and author.association in HEARD)
+    return (same_account and author.login != "ghost") or (not author.is_bot and author.is_insider)
 
 
 def _is_own(comment: github.Comment, viewer: str, own_urls: Collection[str]) -> bool:

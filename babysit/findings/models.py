@@ -23,6 +23,7 @@ class Comment(models.Model):
     created_at = models.DateTimeField()
     ignored = models.TextField(blank=True)  # why it has no claims
     held = models.BooleanField(default=False)
+    late = models.BooleanField(default=False)  # written after its thread was seen resolved
     admitted = models.CharField(max_length=40, blank=True)  # digest of the body that a person let in
     taken_as = models.CharField(max_length=40, blank=True)  # digest of all that its claims were made from
 

@@ -88,13 +88,17 @@ def _group(pull: Pull, arrivals: Sequence[Arrival]) -> None:
 def _follow_up(pull: Pull, reply: Claim) -> None:
     """A reply belongs with the claim that opened its thread."""
     assert reply.comment
-    in_thread = Claim.objects.live().filter(comment__pull=pull, comment__thread=reply.comment.thread)
-    if opening := in_thread.order_by("pk").first():
-        reply.finding = opening.finding
-        reply.save()
-        opening.finding.reopen(f"{reply.author} replied in the thread.")
-    else:
+    in_thread = Claim.objects.filter(comment__pull=pull, comment__thread=reply.comment.thread, set_aside="")
+    if not (opening := in_thread.order_by("retired", "pk").first()):
         found(pull, [reply])
+        return
+    finding = reply.finding = opening.finding
+    reply.save()
+    decision = finding.decisions.filter(round=finding.round).order_by("pk").last()
+    if reply.comment.is_bot and decision and decision.kind in (decision.Kind.DISMISS, decision.Kind.DEFER):
+        pull.record(f"Replied; the decision by {decision.person} stands.", by=reply.author, finding=finding.pk)
+    else:
+        finding.reopen(f"{reply.author} replied in the thread.")
 
 
 def _item(claim: Claim) -> grouping.Item:

@@ -1,12 +1,11 @@
 """New trees and commits, built in an index with no working copy."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from babysit import limits
+from babysit import limits, process
 from babysit.errors import Problem
 from babysit.git import command
 from babysit.git.mirror import EXECUTABLE, REGULAR, Mirror
@@ -91,7 +90,7 @@ def commit(
 
 @contextlib.contextmanager
 def _index(mirror: Mirror, revision: str) -> Iterator[dict[str, str]]:
-    with tempfile.TemporaryDirectory(prefix="babysit-") as folder:
+    with process.scratch() as folder:
         env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
         mirror.git("read-tree", revision, env=env)
         yield env

@@ -14,6 +14,10 @@ class Author:
     is_bot: bool = False  # by account type, never by name
     association: str = "NONE"  # OWNER, MEMBER, COLLABORATOR, CONTRIBUTOR, ...
 
+    @property
+    def is_insider(self) -> bool:
+        return self.association in ("OWNER", "MEMBER", "COLLABORATOR")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Comment:

@@ -9,10 +9,11 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from babysit.findings.models import Claim, Finding
-from babysit.learning import logfile
+from babysit.learning import dates, logfile
 from babysit.learning.logfile import Row
 from babysit.learning.models import Feedback
 from babysit.pulls.models import Repository, Site
+from babysit.text import count
 
 # What approving each outcome's fix or reply says. `unable` and `unsure` have nothing to approve.
 PROPOSED = {
@@ -62,8 +63,15 @@ def rows(feedback: QuerySet[Feedback]) -> list[Row]:
     return [Row(*values) for values in feedback.order_by("date", "pk").values_list(*Row._fields)]
 
 
+def take_in(content: bytes, order: dates.Order, repository: Repository | None) -> str:
+    """Import a file, whole or not at all. Returns what to tell the person."""
+    added = _add(imported := logfile.read(content, order), repository)
+    others = "".join(f" The column {name!r} was left out." for name in logfile.other_columns(content))
+    return f"Imported {count(added, 'row')}; the log had {len(imported) - added} already.{others}"
+
+
 @transaction.atomic
-def take_in(imported: Sequence[Row], repository: Repository | None) -> int:
+def _add(imported: Sequence[Row], repository: Repository | None) -> int:
     """Add the rows that the log lacks, and return how many. Rows that repeat within a file all count."""
     Site.objects.select_for_update().get(pk=Site.load().pk)  # two imports at once would both find them missing
     missing = list((Counter(imported) - Counter(rows(Feedback.objects.all()))).elements())

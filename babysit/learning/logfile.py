@@ -66,6 +66,12 @@ def read(content: bytes, order: dates.Order = "") -> list[Row]:
     return rows
 
 
+def other_columns(content: bytes) -> list[str]:
+    """Those that `read` leaves out."""
+    _, _, names = _header(io.StringIO(_decoded(content), newline=None).readlines())
+    return [name for name in names if name and name not in Row._fields]
+
+
 def _decoded(content: bytes) -> str:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise Problem("This is a spreadsheet's own format. Save it as CSV, and import that.")
@@ -95,11 +101,8 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
             names = _names(next(csv.reader([line[:2_000]], delimiter=delimiter, skipinitialspace=True), []))
             if len(REQUIRED.intersection(names)) < 4:
                 continue
-            unknown = [name for name in names if name and (name not in Row._fields or names.count(name) > 1)]
-            if faults := [
-                *(f"lacks {name}" for name in sorted(REQUIRED - set(names))),
-                *(f"has an extra {name}" for name in unknown),
-            ]:
+            faults = [f"lacks {name}" for name in sorted(REQUIRED - set(names))]
+            if faults := faults + [f"has {name} twice" for name in Row._fields if names.count(name) > 1]:
                 raise Problem(f"Line {index + 1}: the header {' and '.join(faults)}. Use: {','.join(Row._fields)}")
             return index, delimiter, names
     raise Problem(f"The file has no header. It needs this one: {','.join(Row._fields)}")

@@ -1,3 +1,4 @@
+import secrets
 from functools import cached_property
 
 from django.conf import settings
@@ -7,6 +8,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from babysit.github import values
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(48)
 
 
 class Site(models.Model):
@@ -23,6 +28,7 @@ class Site(models.Model):
     day_tokens = models.PositiveBigIntegerField(default=50_000_000)
     job_cost = models.DecimalField(max_digits=8, decimal_places=2, default=5)
     day_cost = models.DecimalField(max_digits=8, decimal_places=2, default=50)
+    key = models.CharField(max_length=100, default=new_key)  # a secret that all the machines share
     polled_at = models.DateTimeField(null=True)
     quotas = models.JSONField(default=dict)
     rate_limited_until = models.DateTimeField(null=True)
@@ -58,6 +64,10 @@ class Repository(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("repository", args=self.name.split("/"))
+
+    @property
+    def listed_reviewers(self) -> list[str]:
+        return self.expected_reviewers.replace(",", " ").split()
 
     @classmethod
     def named(cls, name: str) -> "Repository | None":

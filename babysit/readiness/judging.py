@@ -37,14 +37,14 @@ class Review:
         who = self.reviewer
         if not who.expected:
             return "not waited for"
-        if self.verdict == "finished":
-            return "finished"
-        stopped = self.verdict == "stopped" or (self.needs_judging and any(output.stopped for output in who.outputs))
-        asked_again = who.asked_at and all(output.at and output.at <= who.asked_at for output in who.outputs)
-        if stopped and not asked_again:
-            return "stopped"
-        if self.needs_judging and self.may_have_finished:
-            return "unjudged"
+        asked_again = who.asked_at and all(output.at and output.at < who.asked_at for output in who.outputs)
+        if not asked_again:
+            if self.verdict == "finished":
+                return "finished"
+            if self.verdict == "stopped" or (self.needs_judging and any(output.stopped for output in who.outputs)):
+                return "stopped"
+            if self.needs_judging and self.may_have_finished:
+                return "unjudged"
         return "missing" if self.now >= self.since + PATIENCE else "outstanding"
 
 

@@ -97,7 +97,7 @@ def gather(snapshot: Snapshot, context: Context) -> list[Reviewer]:
         if context.is_since_head(comment.mark, comment.edited_at or comment.created_at):
             if bot := known.identify(comment.author, heard):
                 reviewer(comment.author).outputs.append(_written("comment", comment, bot))
-            elif asked := _asked_for(comment):
+            elif (asked := _asked_for(comment)) and (comment.author.is_insider or comment.author == snapshot.author):
                 reviewer(Author(login=asked.logins[0], is_bot=True)).asked_at = comment.created_at
     for check in attempts.newest_checks(snapshot.checks):
         if bot := owner(check, heard):
@@ -177,5 +177,4 @@ def _checked(check: Check, is_review: bool, otherwise: str) -> Output:
 def _asked_for(comment: Comment) -> known.Bot | None:
     """The bot that a comment's first line tells to review. Qodo's bare /review may be meant for another."""
     first = comment.body.strip().partition("\n")[0].strip().lower()
-    heard = comment.author.association in ("OWNER", "MEMBER", "COLLABORATOR")
-    return next((bot for bot in known.BOTS if heard and first == bot.review_command not in ("", "/review")), None)
+    return next((bot for bot in known.BOTS if first == bot.review_command not in ("", "/review")), None)

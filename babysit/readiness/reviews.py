@@ -35,7 +35,7 @@ def on_head(pull: Pull, declared: Sequence[str]) -> list[Review]:
     for judgment in judgments:
         finished[judgment.reviewer] |= {judgment.head} if judgment.verdict == "finished" else set()
     verdicts = {(j.reviewer, j.evidence): j.verdict for j in judgments if j.head == pull.head}
-    listed = pull.repository.expected_reviewers.replace(",", " ").split()
+    listed = pull.repository.listed_reviewers
     context = reviewers.Context(
         began_at=head.began_at, carried=set(head.carried), listed=listed, declared=declared, finished=finished
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from babysit.github import attempts
-from babysit.github.values import Check, RequiredCheck, Snapshot
+from babysit.github.values import Check, RequiredCheck, Snapshot, WorkflowRun
 from babysit.readiness.values import PEOPLE, Readiness, Reason
 from babysit.text import count, one_line
 
@@ -109,8 +109,13 @@ def _workflows(snapshot: Snapshot, checks: Sequence[Check]) -> Iterator[Reason]:
             yield Reason(
                 "workflow_running", f"The workflow {run.name} has not finished.", "automation", waiver, run.url
             )
-        elif run.conclusion in attempts.FAILED and not any(check.workflow == run.name for check in checks):
-            yield Reason("check_failed", f"The workflow {run.name} failed with no job.", "the author", url=run.url)
+        elif run.conclusion not in ("", *attempts.PASSED) and not _explains(snapshot.checks, run):
+            text = f"The workflow {run.name} ended as {run.conclusion.replace('_', ' ')}, though no job of it failed."
+            yield Reason("check_failed", text, "the author", waiver, run.url)
+
+
+def _explains(checks: Sequence[Check], run: WorkflowRun) -> bool:
+    return any(check.run == run.number and check.conclusion not in attempts.PASSED for check in checks)
 
 
 def _reports(check: Check, wanted: RequiredCheck) -> bool:

@@ -48,12 +48,15 @@ def cover(table: Table, grant: Grant, *, suspended: bool, working: bool) -> bool
 
     While findings are still `working`, commits wait, so that one round of review costs one pass.
     """
-    unsent = [row for row in table.rows if row.approval and row.approval.grant_id == grant.pk]
-    lapsed = [row.approval.pk for row in unsent if row.approval and (suspended or not row.action.routine)]
-    if suspended or lapsed:
+    spent = not passes_left(grant)
+    lapsed = [
+        row.approval.pk
+        for row in table.rows
+        if row.approval and row.approval.grant_id == grant.pk
+        if suspended or not row.action.routine or (spent and (row.action.kind == "commit" or row.action.needs))
+    ]
+    if suspended or spent or lapsed:
         return bool(lapsed) and bool(withdraw(grant.approvals.filter(pk__in=lapsed)))
-    if not passes_left(grant):
-        return False
     declined = set(table.pull.approvals.filter(declined=True).values_list("digest", flat=True))
     routine = [a for a in table.undecided if a.routine and a.digest not in declined]
     chosen = with_their_commits(table, [a for a in routine if not (working and a.kind == "commit")])

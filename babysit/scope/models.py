@@ -1,5 +1,3 @@
-import secrets
-
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -7,10 +5,6 @@ from django.utils import timezone
 from babysit.environments.models import Obstacle, Run
 from babysit.proofs.models import Fix
 from babysit.pulls.models import Pull
-
-
-def new_token() -> str:
-    return secrets.token_hex(12)
 
 
 class Grant(models.Model):
@@ -21,6 +15,10 @@ class Grant(models.Model):
     at = models.DateTimeField(default=timezone.now)
     passes = models.PositiveSmallIntegerField(null=True)
     revoked_at = models.DateTimeField(null=True)
+
+    @property
+    def is_in_force(self) -> bool:
+        return self.revoked_at is None and self.person.is_active
 
 
 class Approval(models.Model):
@@ -93,7 +91,7 @@ class Write(models.Model):
     kind = models.CharField(max_length=20)
     approval = models.ForeignKey(Approval, models.CASCADE, related_name="writes")  # for a push, the first
     delivery = models.ForeignKey(Delivery, models.CASCADE, null=True, related_name="writes")
-    token = models.CharField(max_length=24, default=new_token)  # hidden in a comment, to find it again
+    token = models.CharField(max_length=40)  # hidden in a comment, to find it again
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     attempts = models.PositiveSmallIntegerField(default=0)
     before = models.BigIntegerField(null=True)  # a workflow run's attempt number before the re-run

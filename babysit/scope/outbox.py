@@ -6,9 +6,10 @@ from django.utils import timezone
 from babysit.errors import Problem
 from babysit.git.push import BranchMoved, PushRefused
 from babysit.github import errors
-from babysit.pulls.models import Pull
+from babysit.pulls.models import Pull, Site
 from babysit.scope import writes
 from babysit.scope.models import Approval, Delivery, Write
+from babysit.text import digest
 
 MOST_ATTEMPTS = 5
 State = Write.State
@@ -18,7 +19,9 @@ def send(kind: str, approval: Approval, delivery: Delivery | None = None) -> Non
     """Raises if the write may be tried again later. A refusal holds the approval for a person."""
     key = f"{kind}:{delivery.pk if delivery else approval.pk}"
     facts = {"pull": approval.pull, "kind": kind, "approval": approval, "delivery": delivery}
-    write = Write.objects.get_or_create(key=key, defaults=facts)[0]
+    # The same for the same content, so that a reply is recognised even by a restored backup that predates it.
+    token = digest(Site.load().key, approval.pull.node_id, approval.digest)
+    write = Write.objects.get_or_create(key=key, defaults=facts | {"token": token})[0]
     write.pull = approval.pull  # as it was read for this delivery
     writer = writes.KINDS[kind]
     write.before = writer.prepare(write)
@@ -66,7 +69,8 @@ def _mark_sent(write: Write) -> bool:
     """The last look at the grant. Of two workers, only one gets past here."""
     with transaction.atomic():
         pull = Pull.lock(write.pull_id)
-        if pull.paused or Approval.objects.filter(pk__in=_members(write), withdrawn=True).exists():
+        approvals = Approval.objects.filter(pk__in=_members(write)).select_related("grant__person")
+        if pull.paused or Site.load().paused or any(a.withdrawn or not a.grant.is_in_force for a in approvals):
             return False
         waiting = Write.objects.filter(pk=write.pk, state=State.PENDING, attempts=write.attempts)
         write.attempts += 1

@@ -1,5 +1,6 @@
 """The plan: what Babysit proposes to write to GitHub, given where each finding stands."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
@@ -13,6 +14,7 @@ from babysit.text import clip, digest, one_line
 
 MOST_REPLIES = 3  # in a bot's thread; some bots answer every reply
 MOST_DRAFTS = 3  # past this a standing grant could go round in circles
+SILENCES = re.compile(r"(?i)[.@:]\s?(skip|xfail|only|todo)|#\[ignore|\bx(it|describe)\(|^\s*return;?\s*$")
 NO_PUSH = "The token's account may not push to this branch. Download the patch and give it to the author."
 
 
@@ -98,6 +100,8 @@ def _may_resolve(members: list[tuple[Entry, Source]]) -> bool:
 
 
 def _settles(entry: Entry) -> bool:
+    if entry.draft:
+        return True
     if entry.outcome == "not_reproduced":
         return entry.flipped
     return bool(entry.statement) and entry.outcome != "disagree"
@@ -110,6 +114,10 @@ def _warnings(draft: Draft, setting: Setting) -> tuple[str, ...]:
             found.append(f"It changes the workflow file {file.path}.")
         if patches.is_test(file.path) and (file.removed or "\ndeleted file mode" in file.text):
             found.append(f"It changes or deletes existing lines of the test file {file.path}.")
+        elif patches.is_test(file.path) and (
+            file.path.endswith("conftest.py") or any(map(SILENCES.search, file.added))
+        ):
+            found.append(f"It may turn tests off, in {file.path}.")
         if any(_matches(file.path, glob) for glob in setting.protected):
             found.append(f"It changes {file.path}, which is protected.")
     for sha in draft.undoes:

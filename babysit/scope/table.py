@@ -126,7 +126,8 @@ class Table:
             approval
             for thread, approval in latest.items()
             if approval.details["resolve"] and thread in still_open and thread in self.resolvable
-            if approval.pk not in done and not approval.held and approval.grant.person.is_active
+            if approval.pk not in done and not approval.held and approval.grant.is_in_force
+            if not (approval.grant.passes and self.pull.snapshot.auto_merge)
         ]
 
     @property
@@ -139,7 +140,8 @@ class Table:
 
     @property
     def _cleared(self) -> list[Approval]:
-        return [row.approval for row in self.rows if row.approval and not row.held and not row.action.needs]
+        approved = (row.approval for row in self.rows if not row.held and not row.action.needs)
+        return [approval for approval in approved if approval and approval.grant.is_in_force]
 
     def _held(self, action: Action, approval: Approval | None) -> str:
         if not approval:

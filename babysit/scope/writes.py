@@ -57,6 +57,8 @@ def _find_push(write: Write) -> str | None:
 
 
 def _post(write: Write) -> str:
+    if url := _find_post(write):
+        return url
     pull, approval = write.pull, write.approval
     pushed = {pk: given.commit for given in Ledger.of(pull).pushed for pk in given.findings if pk in approval.findings}
     body = f"{wording.with_commits(approval.text, pushed)}\n\n{marker(write.token)}"

@@ -1,5 +1,7 @@
 """Each page's queries and time, with 100 pull requests and with 1,000. Each has 50 findings."""
 
+import statistics
+from pathlib import Path
 from typing import Any
 
 from django.db import connection, transaction
@@ -31,27 +33,39 @@ def run() -> bool:
             p for p in routes.paths() if "html" in (got := client.get(p))["Content-Type"] and got.status_code == 200
         ]
         paths += [*SEARCHES, NO_MATCH]
-        small, large = (measure(client, paths, size) for size in (100, 1000))
+        small, large = (grown(size, babysit.folder / f"{size}.sqlite3") for size in (100, 1000))
+        return compare(client, paths, small, large)
+
+
+def compare(client: Any, paths: list[str], small: Path, large: Path) -> bool:
     print(f"{Pull.objects.count():,} pull requests and {Finding.objects.count():,} findings, against a tenth")
     met = []
     for path in paths:
-        (queries, seconds), (more_queries, more_seconds) = small[path], large[path]
+        samples = [[measure(client, path, database) for database in (small, large)] for _ in range(7)]
+        (queries, seconds), (more_queries, more_seconds) = (
+            statistics.median_low(side) for side in zip(*samples, strict=True)
+        )
         figure = f"{queries} and {more_queries} queries, {more_seconds / seconds:.2f}x ({more_seconds * 1000:.0f} ms)"
         met.append(harness.report(path, figure, queries == more_queries and more_seconds <= 1.5 * seconds, "1.5x"))
     return all(met)
 
 
-def measure(client: Any, paths: list[str], size: int) -> dict[str, tuple[int, float]]:
+def grown(size: int, copy: Path) -> Path:
     with transaction.atomic():
         for number in range(Pull.objects.count() + 1, size + 1):
             clone(number)
-    figures = {}
-    for path in paths:
-        with CaptureQueriesContext(connection) as queries:
-            client.get(path)
-        count = len(queries)
-        figures[path] = (count, *harness.medians(lambda path=path: client.get(path), times=15))
-    return figures
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [str(copy)])
+    return copy
+
+
+def measure(client: Any, path: str, database: Path) -> tuple[int, float]:
+    """The two databases take turns, so that they share the machine's moods."""
+    connection.close()
+    connection.settings_dict["NAME"] = database
+    with CaptureQueriesContext(connection) as queries:
+        client.get(path)
+    return len(queries), *harness.medians(lambda: client.get(path), times=3)
 
 
 def clone(number: int) -> None:

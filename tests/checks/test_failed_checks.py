@@ -127,3 +127,8 @@ def test_conflicts_are_reported_with_their_files(babysit, pull, repo):
     repo.commit({"calc.py": CALC.replace("add", "plus")}, "Race")
     babysit.watch(pull)
     assert babysit.reasons(pull)["conflicts"] == "It conflicts with main, in calc.py."
+
+
+def test_failures_that_differ_only_in_a_folder_or_a_number_are_different_causes():
+    failures = ["api/test_x.py::test_case[1]", "web/test_x.py::test_case[1]", "api/test_x.py::test_case[7]"]
+    assert len({cutting.cause(f"FAILED {failure}") for failure in failures}) == 3

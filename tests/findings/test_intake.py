@@ -312,3 +312,11 @@ def test_no_sequence_of_changes_loses_a_comment(babysit, pull, approver, seed):
         seen |= {comment.url for comment in standing()}
         assert (claimed | set_aside, claimed & set_aside) == (seen, set())
     assert claimed and set_aside
+
+
+def test_a_reply_that_comes_after_its_thread_was_resolved_is_heard(babysit, pull, skipped):
+    skipped.resolved = True
+    babysit.sync()
+    skipped.reply(PERSON, "This is still broken.")
+    babysit.sync()
+    assert (claims(babysit, pull), babysit.outcomes(pull)) == ([["This is still broken."]], ["pending"])

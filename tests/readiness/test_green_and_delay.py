@@ -234,3 +234,25 @@ def test_the_watch_ends_and_the_history_stays(babysit, clock, hub, pull, state):
         {"job": None},
         [],
     )
+
+
+def test_a_bot_that_is_asked_again_after_finishing_is_waited_for(babysit, clock, pull):
+    pull.react(BOT, "EYES")
+    pull.review(BOT, CLEAN)
+    quiet(babysit, clock, pull)
+    judge(babysit, "finished", "review")
+    pull.comment(PERSON, "@codex review")
+    assert quiet(babysit, clock, pull) == ["reviewer_outstanding"]
+
+
+def test_a_workflow_that_was_cancelled_before_it_had_jobs_is_not_green(babysit, clock, pull):
+    pull.workflow_run("Build", "cancelled")
+    assert quiet(babysit, clock, pull) == ["check_failed"]
+
+
+def test_a_waiver_of_an_unchecked_claim_ends_when_it_is_reproduced(babysit, clock, pull, approver):
+    pull.comment(PERSON, ADD.comment)
+    quiet(babysit, clock, pull)
+    approver.pull(pull).press("Stop waiting")
+    babysit.prove(babysit.finding(pull, "add"), ADD.proof | {"target": "calc.py"})
+    assert babysit.state(pull) == "blocked"

@@ -6,15 +6,13 @@ import signal
 import threading
 
 import pytest
-import requests
-from bs4 import BeautifulSoup
 from django.db import connection
 
 from babysit.cycle import handlers
 from babysit.errors import Problem
 from babysit.git import push
 from babysit.scope.models import Approval, Write
-from tests.support.driver import Person, form_values
+from tests.support.driver import Person
 from tests.support.sample import ADD, DOUBLE, HALF
 
 REQUESTS = {"push": "git-receive-pack", "reply": "/replies", "resolve": "Resolve"}
@@ -39,7 +37,7 @@ def sync_until_it_works(babysit):
 @pytest.mark.parametrize("moment", ["before_write", "after_write"])
 def test_killing_the_worker_around_every_write(installation, hub, pull, moment):
     installation.settle(pull, ADD)
-    approve_over_http(installation, pull)
+    installation.approve(pull)
     killed, workers = [], []
 
     def kill_once(write):
@@ -55,22 +53,6 @@ def test_killing_the_worker_around_every_write(installation, hub, pull, moment):
         workers[-1].wait(120)
     assert killed == ["push", "reply", "resolve"]
     assert_delivered_once(installation, pull)
-
-
-def approve_over_http(installation, pull):
-    """Paused first, so that the server's own workers deliver nothing."""
-    server, session = installation.serve(), requests.Session()
-
-    def post(url, selector, target="", **typed):
-        form = BeautifulSoup(session.get(url, timeout=30).text, "html.parser").select_one(selector)
-        session.post(target or url, form_values(form) | typed, timeout=30).raise_for_status()
-
-    page = f"{server.url}/{pull.repository.name}/pull/{pull.number}/"
-    post(server.link, "form", username="sample-lead", password1="sample words 1", password2="sample words 1")
-    post(page, "form.buttons", f"{page}do/pause/")
-    post(f"{page}authorize/", "#scope")
-    installation.stop(server)
-    installation.run("shell", "-c", "Pull.objects.update(paused=False)")
 
 
 @pytest.mark.parametrize("kind", REQUESTS)

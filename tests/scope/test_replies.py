@@ -1,7 +1,7 @@
 import pytest
 
 from babysit.scope import wording
-from tests.support.sample import ADD, BOT, DOUBLE, Case, proof
+from tests.support.sample import ADD, BOT, DOUBLE, PERSON, Case, proof
 
 ZERO_WIDTH = "\u200b"
 
@@ -85,3 +85,34 @@ def test_a_bots_acknowledgement_starts_nothing(babysit, pull, approver):
     thread.reply(BOT, "Thanks for the fix! That addresses it.")
     babysit.sync()
     assert (babysit.outcomes(pull), babysit.state(pull), len(thread.comments)) == (["fixed"], "ready", 3)
+
+
+def test_a_claim_made_after_the_fix_is_answered_by_its_own_ruling(babysit, pull, approver):
+    (thread,) = babysit.settle(pull, ADD)
+    approver.approve(pull)
+    babysit.sync()
+    thread.reply(PERSON, "It also overflows.")
+    babysit.sync()
+    babysit.prove(babysit.finding(pull, "overflows"), proof("add(2**70, 1)", 2**70 + 1))
+    approver.scope(pull).tick("Reply to").press("Approve")
+    babysit.sync()
+    assert (babysit.outcomes(pull), thread.comments[3].body[:14]) == (["fixed"], "Not reproduced")
+
+
+def test_a_bots_objection_does_not_void_a_persons_dismissal(babysit, pull, approver):
+    (thread,) = babysit.settle(pull, ADD)
+    approver.finding(babysit.finding(pull, "add")).press("Dismiss", reason="It is meant.")
+    thread.reply(BOT, "I disagree: this is still a bug.")
+    babysit.sync()
+    assert babysit.outcomes(pull) == ["dismissed"]
+
+
+def test_fixing_anyway_what_was_out_of_scope_is_asked_about_once(babysit, pull, approver):
+    thread = ADD.raise_on(pull)
+    babysit.watch(pull)
+    babysit.investigate(ADD, "disagree")
+    approver.finding(babysit.finding(pull, "add")).press("Fix anyway")
+    babysit.submit(babysit.next("fix"), {"message": ADD.message, "patch": ADD.patch})
+    approver.approve(pull, everything=True)
+    babysit.sync()
+    assert thread.resolved

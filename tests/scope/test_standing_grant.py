@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from babysit.cycle import runner
+from babysit.cycle.models import Task
+from babysit.errors import Problem
 from babysit.scope import brake, plan
 from babysit.scope.values import Draft, Entry, Setting, Source
 from tests.support.sample import ADD, BOT, CALC, DOUBLE, HALF, PERSON, Case, diff, patch, proof
@@ -24,6 +27,7 @@ def touching(path, body="+new\n"):
         ({"patch": touching("other.py")}, False),
         ({"patch": touching(".github/workflows/ci.yml")}, False),
         ({"patch": touching("tests/test_calc.py", "-assert old\n")}, False),
+        ({"patch": touching("tests/test_calc.py", "+@pytest.mark.skip\n")}, False),
         ({"patch": touching("db/a/b.sql")}, False),
         ({"undoes": ("abc",)}, False),
         ({"drafts": 4}, False),
@@ -159,3 +163,37 @@ def test_one_request_for_another_review_is_offered_for_each_push(babysit, hub, p
     approver.approve(pull, everything=True)
     babysit.sync()
     assert (hub.writes[-1].kind, approver.scope(pull).ticks) == (write, [])
+
+
+def test_a_persons_thread_is_not_a_bots_because_a_bot_joined_it(babysit, hub, pull, granted):
+    granted()
+    pull.thread("sample-stranger", "calc.py", 2, "Hello.", association="NONE").reply(BOT, "This is still a bug.")
+    babysit.sync()
+    babysit.investigate(ADD, "skip")
+    babysit.sync()
+    assert (babysit.outcomes(pull), hub.writes) == (["skip"], [])
+
+
+@pytest.mark.parametrize("end", ["revoke", "auto-merge"])
+def test_it_can_end_between_the_reply_and_the_resolving(babysit, hub, pull, approver, granted, end):
+    granted()
+    ADD.raise_on(pull)
+    babysit.sync()
+    babysit.investigate(ADD, "skip")
+    hub.fail("Resolve")
+    with pytest.raises(Problem):
+        babysit.sync()
+    approver.scope(pull).press("Revoke") if end == "revoke" else setattr(pull, "auto_merge", True)
+    babysit.sync()
+    assert [write.kind for write in hub.writes] == ["reply"]
+
+
+def test_one_pass_is_one_push_however_the_fixes_arrive(babysit, hub, pull, granted):
+    granted(1)
+    HALF.raise_on(pull)
+    babysit.settle(pull, ADD)
+    runner.attempt(Task.objects.get(kind="verify").pk)
+    babysit.prove(babysit.finding(pull, "Halving"), HALF.proof)
+    babysit.submit(babysit.next("fix"), {"message": HALF.message, "patch": HALF.patch})
+    babysit.sync()
+    assert [write.kind for write in hub.writes] == ["push", "reply", "resolve"]

@@ -88,7 +88,7 @@ class Person:
     """Someone who is signed in, with a browser that runs no JavaScript."""
 
     def __init__(self, role, name=None):
-        self.user = User(username=name or f"sample-{role}")
+        self.user = User.objects.get_or_create(username=name or f"sample-{role}")[0]
         accounts.set_role(self.user, role)
         self.user.save()
         self.client = Client(enforce_csrf_checks=True)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import signal
 import subprocess
 import sys
@@ -9,10 +10,22 @@ import time
 from pathlib import Path
 
 import psutil
+import psycopg
+import pytest
 
 from tests.support.driver import Babysit
 
 CHECKOUT = Path(__file__).parents[2]
+APPROVE = """
+import sys
+sys.path.append({checkout!r})
+from django.conf import settings
+from tests.support.driver import Person
+settings.ALLOWED_HOSTS.append("testserver")
+person = Person("admin")
+for path in {paths!r}:
+    assert "Approved." in person.open(path).press("Approve").text
+"""
 
 
 class Failed(Exception):
@@ -65,6 +78,11 @@ class Installation(Babysit):
         child.link = next(iter(re.findall(r"link: (\S+)", child.log.read_text())), None)
         return child
 
+    def approve(self, *pulls):
+        """Through the console's form, with no server and so no workers."""
+        paths = [f"/{pull.repository.name}/pull/{pull.number}/authorize/" for pull in pulls]
+        self.run("shell", "-v0", "-c", APPROVE.format(checkout=str(CHECKOUT), paths=paths))
+
     def stop(self, child):
         if child.poll() is None:
             child.send_signal(signal.SIGINT)
@@ -85,3 +103,13 @@ def eventually(condition, seconds=90):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.2)
     return result
+
+
+def new_postgres_database():
+    """The address of an empty database on the scratch server, which is thrown away whole."""
+    if not (url := os.environ.get("BABYSIT_TEST_POSTGRES")):
+        pytest.skip("This needs PostgreSQL. Run it as: scripts/test-postgres scripts/test")
+    name = f"sample_{secrets.token_hex(6)}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{url.rpartition('/')[0]}/{name}"

@@ -1,13 +1,12 @@
 """Starting a program on a job, and what its end means for the job."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from babysit import logs
+from babysit import logs, process
 from babysit.agents import jobs, mcp_tools, workers
 from babysit.agents.mcp_tools import Json
 from babysit.agents.models import Job
@@ -95,7 +94,7 @@ def greet(agent: str) -> None:
 @contextlib.contextmanager
 def _program(agent: str) -> Iterator[Program]:
     name, _, model = agent.partition(":")
-    with tempfile.TemporaryDirectory(prefix="babysit-") as folder:  # private to this user, and so is the socket in it
+    with process.scratch() as folder:  # private to this user, and so is the socket in it
         yield PROGRAMS[name](model, Path(folder))
 
 

@@ -21,7 +21,7 @@ from babysit.learning import log, logfile, recommendations, scorecards
 from babysit.learning.models import Feedback, Note
 from babysit.learning.recommendations import Recommendation
 from babysit.pulls.models import Event, Repository
-from babysit.text import count, one_line, storable
+from babysit.text import one_line, storable
 
 PAGE = 50
 MOST_RECOMMENDATIONS = 30
@@ -56,9 +56,7 @@ class ImportForm(forms.Form):
         upload = self.cleaned_data["file"]
         if upload.size > limits.UPLOAD:
             raise Problem(f"The file is larger than the limit of {limits.UPLOAD:,} bytes. Split it.")
-        rows = logfile.read(upload.read(), self.cleaned_data["dates"])
-        added = log.take_in(rows, self.cleaned_data["repository"])
-        return f"Imported {count(added, 'row')}; the log had {len(rows) - added} already."
+        return log.take_in(upload.read(), self.cleaned_data["dates"], self.cleaned_data["repository"])
 
 
 @needs("approver")

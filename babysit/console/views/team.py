@@ -1,6 +1,7 @@
 """Inviting people, and changing what they may do."""
 
 from axes.utils import reset as unlock
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -30,7 +31,7 @@ def page(request: Request) -> HttpResponse:
     context = {
         "people": [(person, accounts.role(person)) for person in User.objects.order_by("-is_active", "username")],
         "roles": accounts.ROLES,
-        "link": link and request.build_absolute_uri(link),
+        "link": link and request.build_absolute_uri(settings.PUBLIC_URL + link),
         "invitations": Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("person", "invited_by"),
     }
     return render(request, "team.html", context)

@@ -1,6 +1,5 @@
 import os
 import signal
-from importlib import import_module
 from multiprocessing.connection import wait
 from typing import Any
 
@@ -8,13 +7,14 @@ from django.db import connections
 from django_q.cluster import Cluster
 
 from babysit.console.management import base
+from babysit.cycle import runner
 
 
 class Command(base.Command):
     help = "One django-q2 cluster. `serve` and `worker` start these; there is no need to run it yourself."
 
     def handle(self, **_: Any) -> None:
-        import_module("babysit.cycle.runner")  # before the fork, so that the workers share its memory
+        runner.share_key()
         connections.close_all()
         cluster = Cluster()
         cluster.start()

@@ -6,7 +6,6 @@ from babysit.errors import Problem
 from babysit.learning import log, logfile
 from babysit.learning.models import Feedback
 from babysit.pulls.models import Repository
-from babysit.text import count
 
 
 class Command(base.Command):
@@ -27,6 +26,4 @@ class Command(base.Command):
         if step == "export":
             self.stdout.write(logfile.write(log.rows(named.feedback.all() if named else Feedback.objects.all())))
             return
-        rows = logfile.read(base.read_file(given["file"]), given["dates"] or "")
-        added = log.take_in(rows, named)
-        self.stdout.write(f"Imported {count(added, 'row')}; the log had {len(rows) - added} already.")
+        self.stdout.write(log.take_in(base.read_file(given["file"]), given["dates"] or "", named))

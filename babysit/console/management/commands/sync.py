@@ -3,7 +3,7 @@ from typing import Any
 
 from babysit.console import serving
 from babysit.console.management import base
-from babysit.cycle import polling, runner
+from babysit.cycle import housekeeping, polling, runner
 from babysit.cycle.models import Summary
 from babysit.errors import Problem
 from babysit.pulls import watching
@@ -20,6 +20,7 @@ class Command(base.Command):
         named = [watching.find(url) for url in urls]
         polling.poll_now(named)
         errors = runner.drain(named)
+        housekeeping.tidy()
         summaries = Summary.objects.filter(pull__in=named) if named else Summary.objects.filter(pull__watching=True)
         for summary in summaries.select_related("pull__repository").order_by("pk"):
             self.stdout.write(f"{summary.pull}: {summary.reason}")

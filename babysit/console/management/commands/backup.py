@@ -1,0 +1,17 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from babysit.console import backups
+from babysit.console.management import base
+
+
+class Command(base.Command):
+    help = "Write all data to a file, also while Babysit is running. The file holds the saved tokens."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *, file: Path, **_: Any) -> None:
+        backups.write(file.absolute())
+        self.stdout.write(f"Backed up to {file}")

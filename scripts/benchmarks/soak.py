@@ -1,0 +1,103 @@
+"""200 pull requests through the whole cycle on PostgreSQL, with workers killed and GitHub failing at random.
+
+Run it as: scripts/test-postgres scripts/bench soak
+"""
+
+import contextlib
+import os
+import random
+import re
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import psutil
+import psycopg
+
+from babysit.demo.github import LocalGitHub
+from scripts.benchmarks import harness
+from tests.support.installation import Installation, family, new_postgres_database
+from tests.support.model import Model
+from tests.support.sample import ADD, BRANCH
+
+PULLS = int(os.environ.get("SOAK_PULLS", "200"))
+CLUSTERS = [int(count) for count in os.environ.get("SOAK_CLUSTERS", "2,1").split(",")]
+MOST_SECONDS = 3_600
+KILL_SECONDS = 20
+CANDIDATE = {"verdict": "candidate", "hypothesis": "It subtracts.", "severity": "major"}
+STEPS = {
+    "investigate": [
+        ("read_file", {"path": "calc.py", "line": 2}),
+        ("final_result", CANDIDATE | {"citations": [{"path": "calc.py", "line": 2, "code": ADD.code}]}),
+    ],
+    "prove": [("final_result", ADD.proof)],
+    "fix": [("final_result", {"message": ADD.message, "patch": ADD.patch})],
+}
+# What a person does on each pull request's page: a standing grant for one pass.
+GRANT = """
+from babysit.scope import grants
+person = User.objects.create(username="sample-lead", is_staff=True)
+for pull in Pull.objects.all():
+    grants.grant_standing(pull, person, 1)
+"""
+
+
+def run() -> bool:
+    return all([soak(clusters) for clusters in CLUSTERS])  # noqa: C419  (each must run)
+
+
+def script(brief: str, answers: list[Any]) -> Any:
+    steps = STEPS[re.match(r"# Babysit job \d+: (\w+)", brief)[1]]
+    return steps[min(len(answers), len(steps) - 1)]
+
+
+def soak(clusters: int) -> bool:
+    url = new_postgres_database()
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        hub, model = stack.enter_context(LocalGitHub(folder / "hub")), stack.enter_context(Model(script))
+        machines = [stack.enter_context(Installation(folder / f"machine-{n}", hub)) for n in range(clusters)]
+        for machine in machines:
+            machine.env |= {"DATABASE_URL": url, "BABYSIT_POLL_SECONDS": "30", "OPENAI_BASE_URL": model.url}
+            machine.env |= {"BABYSIT_AGENT": "openai-chat:scripted"}
+        repository = hub.repository("sample/soak")
+        pulls = [repository.open_pull(f"Change {number}", BRANCH) for number in range(PULLS)]
+        for pull in pulls:
+            ADD.raise_on(pull)
+        machines[0].run("watch", *(pull.url for pull in pulls))
+        machines[0].run("shell", "-c", GRANT)
+        hub.failure_rate = 0.05
+        database = stack.enter_context(psycopg.connect(url, autocommit=True))
+        seconds, kills = churn(machines, hub, lambda: unfinished(database) == 0)
+        stuck = unfinished(database)
+    writes = Counter((write.pull.number, write.kind) for write in hub.writes)
+    lost = sum(not pull.threads[0].resolved or writes[pull.number, "push"] == 0 for pull in pulls)
+    repeated = sum(count - 1 for count in writes.values()) + len(hub.violations)
+    figure = f"{60 * PULLS / seconds:.1f} pull requests a minute; {kills} kills, {lost} lost, {repeated} repeated, {stuck} stuck"
+    return harness.report(f"{PULLS} pull requests on {clusters}", figure, not (lost or repeated or stuck), "none")
+
+
+def unfinished(database: Any) -> int:
+    query = (
+        "SELECT (SELECT count(*) FROM cycle_task) + (SELECT count(*) FROM agents_job WHERE \"end\" IN ('', 'gave_up'))"
+    )
+    return database.execute(query).fetchone()[0]
+
+
+def churn(machines: list[Installation], hub: LocalGitHub, is_idle: Any) -> tuple[float, int]:
+    """Kill one of a machine's own processes every so often, until all is delivered."""
+    chance, began, kills = random.Random(0), time.monotonic(), 0
+    workers = [machine.start("worker") for machine in machines]
+    while (elapsed := time.monotonic() - began) < MOST_SECONDS and not is_idle():
+        time.sleep(1)
+        for quota in hub.quotas:  # an hour's quota would not last through 200 cycles in minutes
+            hub.set_remaining(quota, 5_000)
+        if elapsed > (kills + 1) * KILL_SECONDS:
+            index, kills = chance.randrange(len(workers)), kills + 1
+            with contextlib.suppress(psutil.Error):
+                own = [each for each in family(workers[index]) if "cluster" in each.cmdline()]
+                chance.choice([psutil.Process(workers[index].pid), *own]).kill()
+        workers = [w if w.poll() is None else m.start("worker") for w, m in zip(workers, machines, strict=True)]
+    return time.monotonic() - began, kills
