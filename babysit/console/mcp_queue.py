@@ -90,7 +90,7 @@ def serve_job(pk: int) -> None:
     job = work.held(pk, WORKER)
     if job.end:
         raise Problem(f"Job {pk} is over. Get another with `babysit agent next`.")
-    offers = mcp_tools.of_role(work.ROLES[job.role], partial(work.call, job), partial(work.submit, job))
+    offers = mcp_tools.of_role(work.role_named(job.role), partial(work.call, job), partial(work.submit, job))
     mcp_tools.serve(offers, job.brief)
 
 

@@ -111,7 +111,9 @@ def _investigated(facts: Facts) -> Standing:
 
 def _proven(facts: Facts, proof: Proof) -> Standing:
     if proof.unable:
-        return Standing("unable", "decide", why=proof.unable, proof=proof, obstacle=proof.obstacle)
+        return Standing(
+            "unable", "decide", why=proof.unable, proof=proof, verdict=facts.verdict(proof), obstacle=proof.obstacle
+        )
     if not (verdict := facts.verdict(proof)):
         return Standing("pending", "recheck", TaskNeed("prove", proof.pk), proof=proof)
     if verdict.outcome == "unable":

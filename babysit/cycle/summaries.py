@@ -17,6 +17,7 @@ UNSEEN_BY_POLLS = ("workflow_running", "workflow_held")
 MANY = {
     "approval_needed": "{} wait for approval.",
     "decision_needed": "{} need a decision.",
+    "delivering": "{} are approved, and being delivered.",
     "finding_open": "{} are being checked.",
     "no_agent": "{} wait for someone to work their jobs. No agent is set.",
 }
@@ -27,9 +28,13 @@ def rewrite(overview: Overview) -> bool:
     pull, now = overview.pull, timezone.now()
     readiness = waiting.readiness(overview)
     group, lead = _place(readiness) if pull.watching else (Group.DONE, None)
-    alike = sum(reason.code == lead.code for reason in readiness.reasons) if lead and lead.code in MANY else 1
+    alike = sum(r.code == lead.code and bool(r.waiver) for r in readiness.reasons) if lead and lead.code in MANY else 1
     if lead:
-        text = MANY[lead.code].format(count(alike, "finding")) if alike > 1 else lead.text
+        text = (
+            MANY[lead.code].format(count(alike, "finding"))
+            if alike > 1
+            else lead.text.replace(waiting.NO_AGENT, "").strip()
+        )
     else:
         text = READY if pull.watching else "Not watched." if pull.state == "open" else f"{pull.state.capitalize()}."
     moments = [r.until or now + timedelta(minutes=2) for r in readiness.reasons if r.until or r.code in UNSEEN_BY_POLLS]
@@ -40,7 +45,7 @@ def rewrite(overview: Overview) -> bool:
         since=before.since if before and before.group == group else now,
         code=lead.code if lead else "",
         reason=text,
-        others=len(readiness.reasons) - alike if lead else 0,
+        others=len(readiness.reasons) - max(1, alike) if lead else 0,
         outcomes=overview.counts,
         review_at=min(moments, default=None) if pull.watching else None,
     ).save(force_insert=not before)

@@ -1,5 +1,6 @@
 """Working jobs: the roles joined with their briefs, and the cycle moved on after each result."""
 
+from importlib import import_module
 from typing import Any
 
 from django.db.models import Case, When
@@ -8,23 +9,26 @@ from django.utils import timezone
 from babysit.agents import jobs, workers
 from babysit.agents.models import Job
 from babysit.agents.roles import Role
-from babysit.checks import diagnose
-from babysit.cycle import briefs
 from babysit.errors import Later, Problem
-from babysit.findings import group, investigate, review
-from babysit.proofs import fix, prove
 from babysit.pulls.models import Pull, Site
-from babysit.readiness import judge
 
-ROLES: dict[str, Role] = {
-    module.ROLE.name: module.ROLE for module in (group, investigate, prove, fix, diagnose, judge, review)
+# Imported on demand: an agent starts a process for each tool call, and needs only one role.
+ROLES = {
+    "group": "findings",
+    "investigate": "findings",
+    "prove": "proofs",
+    "fix": "proofs",
+    "diagnose": "checks",
+    "judge": "readiness",
+    "review": "findings",
 }
 
 
 def role_named(name: str) -> Role:
     if name not in ROLES:
         raise Problem(f"There is no role {name!r}. The roles are: {', '.join(ROLES)}.")
-    return ROLES[name]
+    role: Role = import_module(f"babysit.{ROLES[name]}.{name}").ROLE
+    return role
 
 
 def next_job(worker: str, pull: Pull | None = None, role: str = "") -> dict[str, Any]:
@@ -44,7 +48,7 @@ def claimed(pull: Pull | None) -> str:
 
 
 def describe(job: Job) -> dict[str, Any]:
-    role = ROLES[job.role]
+    role = role_named(job.role)
     return {
         "job": job.pk,
         "role": job.role,
@@ -56,7 +60,9 @@ def describe(job: Job) -> dict[str, Any]:
 
 
 def claim(job: Job, worker: str, *, independent: bool = False) -> bool:
-    return jobs.claim(job, worker, briefs.brief(job, ROLES[job.role]), independent=independent)
+    from babysit.cycle import briefs
+
+    return jobs.claim(job, worker, briefs.brief(job, role_named(job.role)), independent=independent)
 
 
 def held(pk: int, worker: str) -> Job:
@@ -72,14 +78,14 @@ def held(pk: int, worker: str) -> Job:
 
 
 def call(job: Job, tool: str, arguments: object) -> dict[str, Any]:
-    return jobs.call(job, ROLES[job.role], tool, arguments)
+    return jobs.call(job, role_named(job.role), tool, arguments)
 
 
 def submit(job: Job, result: object) -> dict[str, Any]:
     from babysit.cycle.advance import advance  # not needed for a tool call, which must start quickly
 
     try:
-        return jobs.submit(job, ROLES[job.role], result)
+        return jobs.submit(job, role_named(job.role), result)
     finally:
         advance(job.pull)
 
@@ -96,6 +102,6 @@ def start_agent(job: Job) -> None:
             raise Later("", job.claimed_until)  # someone else has it
         return
     try:
-        workers.work(agent, job, ROLES[job.role], site)
+        workers.work(agent, job, role_named(job.role), site)
     finally:
         jobs.release(job)

@@ -13,6 +13,7 @@ from babysit.findings.citations import Citation
 from babysit.findings.models import Claim, Finding
 from babysit.findings.packs import brief, selection
 from babysit.findings.packs.values import Severity
+from babysit.text import one_line
 
 INSTRUCTIONS = """\
 Decide what this finding is. A comment is a claim, not a fact: most do not hold up, and a reviewer's
@@ -116,7 +117,8 @@ def _record(job: Job, verdict: str, **facts: Any) -> None:
     finding = Finding.objects.get(pk=job.finding or 0)
     finding.investigations.create(round=job.about["round"], job=job, verdict=verdict, **facts)
     outcome = "" if verdict == "candidate" else verdict
-    job.pull.record(f"Investigated: {verdict}.", by=job.worker, finding=finding.pk, outcome=outcome)
+    why = one_line(facts.get("reason") or facts["hypothesis"], 200) if outcome else "A run could show it."
+    job.pull.record(f"Investigated. {why}", by=job.worker, finding=finding.pk, outcome=outcome)
 
 
 ROLE = Role(

@@ -8,8 +8,6 @@ from babysit import limits
 from babysit.agents.models import Job
 from babysit.agents.roles import Tool
 from babysit.environments.models import Run
-from babysit.environments.recipes import recipe_for
-from babysit.environments.workbench import workbench
 from babysit.errors import Problem
 from babysit.findings.linter_output import LinterOutput
 from babysit.findings.models import Finding
@@ -29,6 +27,10 @@ class Lint(Tool):
     path: str = Field("", max_length=1000, description="By default, the finding's file.")
 
     def use(self, job: Job) -> dict[str, Any]:
+        # Here, since every other tool call of the job would pay for these imports.
+        from babysit.environments.recipes import recipe_for
+        from babysit.environments.workbench import workbench
+
         path = self.path.removeprefix("./") or _finding_path(job)
         files = access.mirror(job.pull, job.head).files(job.head)
         if self.path and path not in files:

@@ -35,7 +35,7 @@ class Judged:
         verdict.save()
         verdict.runs.set(self.runs)
         if announce:
-            text = f"{verdict.outcome.replace('_', ' ').capitalize()} on {verdict.head[:7]}. {verdict.reason}"
+            text = f"At {verdict.head[:7]}: {verdict.reason}"
             finding.pull.record(text, by=by, finding=finding.pk, outcome=verdict.outcome)
 
 

@@ -6,7 +6,7 @@ import ssl
 from contextlib import suppress
 from pathlib import Path
 
-from requests.utils import DEFAULT_CA_BUNDLE_PATH
+import certifi
 
 _SETTINGS = {
     "ALL_PROXY",
@@ -50,7 +50,7 @@ def environment(bundle: Path) -> dict[str, str]:
 
 def certificates() -> str:
     """The authorities that the host trusts. Only certificates are copied: a PEM file can also hold a key."""
-    system = ssl.get_default_verify_paths().cafile or DEFAULT_CA_BUNDLE_PATH
+    system = ssl.get_default_verify_paths().cafile or certifi.where()
     found: list[str] = []
     for name in dict.fromkeys([system, *filter(None, map(os.environ.get, _BUNDLE_VARIABLES))]):
         with suppress(OSError):

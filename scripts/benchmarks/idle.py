@@ -15,6 +15,13 @@ from tests.support.installation import Installation, family
 from tests.support.sample import ADD
 
 SECONDS = 120
+# Spread over the slow timer, as they are after a while, so that its full reads are counted.
+SPREAD = """
+from datetime import timedelta
+from django.utils import timezone
+for pull in Pull.objects.all():
+    Pull.objects.filter(pk=pull.pk).update(read_at=timezone.now() - timedelta(seconds=6 * pull.pk))
+"""
 
 
 def run() -> bool:
@@ -25,13 +32,7 @@ def run() -> bool:
     ):
         del babysit.env["BABYSIT_POLL_SECONDS"]
         pulls = harness.quiet_pulls(babysit, hub, 100)
-        # Spread over the slow timer, as they are after a while, so that its full reads are counted.
-        spread = "Pull.objects.filter(pk=pull.pk).update(read_at=timezone.now() - timedelta(seconds=6 * pull.pk))"
-        babysit.run(
-            "shell",
-            "-c",
-            f"from datetime import timedelta\nfrom django.utils import timezone\nfor pull in Pull.objects.all(): {spread}",
-        )
+        babysit.run("shell", "-c", SPREAD)
         met = idle(babysit)
         ADD.raise_on(pulls[0])
         babysit.run("sync", pulls[0].url)

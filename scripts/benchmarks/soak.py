@@ -75,7 +75,7 @@ def soak(clusters: int) -> bool:
     writes = Counter((write.pull.number, write.kind) for write in hub.writes)
     lost = sum(not pull.threads[0].resolved or writes[pull.number, "push"] == 0 for pull in pulls)
     repeated = sum(count - 1 for count in writes.values()) + len(hub.violations)
-    figure = f"{60 * PULLS / seconds:.1f} pull requests a minute; {kills} kills, {lost} lost, {repeated} repeated, {stuck} stuck"
+    figure = f"{60 * PULLS / seconds:.1f} a minute; {kills} kills, {lost} lost, {repeated} repeated, {stuck} stuck"
     return harness.report(f"{PULLS} pull requests on {clusters}", figure, not (lost or repeated or stuck), "none")
 
 

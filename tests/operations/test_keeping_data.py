@@ -88,7 +88,7 @@ def test_an_upgrade_backs_up_first_and_an_older_program_refuses_newer_data(insta
 
 @pytest.mark.parametrize("dump", RELEASES, ids=lambda dump: dump.name)
 def test_a_database_written_by_a_release_opens_whole(installation, dump, tmp_path):
-    """These files stay for good. Each is the demo's database, approved and delivered."""
+    """These files stay for good. Each holds the sample pull request, approved and delivered."""
     installation.home.mkdir()
     sql(installation, gzip.decompress(dump.read_bytes()).decode())
     with closing(sqlite3.connect(installation.home / "babysit.sqlite3")) as database:

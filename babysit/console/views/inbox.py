@@ -30,8 +30,10 @@ NEXT_ACTION = {
     "braked": "Decide",
     "decision_needed": "Decide",
     "reviewer_unjudged": "Judge",
+    "diagnosing": "Work the jobs",
     "no_agent": "Work the jobs",
 }
+OTHERWISE = {Group.READY: "Merge on GitHub"}
 APPROVABLE = ("approval_needed", "check_action")
 ON_SCOPE_PAGE = (*APPROVABLE, "push_held", "write_held", "braked", "decision_needed")
 
@@ -70,6 +72,7 @@ def inbox(request: Request) -> HttpResponse:
         "only": only,
         "never_used": not Summary.objects.exists(),
         "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
+        "diagnosing": "Work the jobs",
         "no_agent": "" if workers.chosen(site) else health.NO_AGENT,
         "polling": health.is_polling(site),
         "quota": health.quota(site),
@@ -117,7 +120,9 @@ def _section(summaries: QuerySet[Summary], group: Group, total: int, page: int) 
         {
             "summary": summary,
             "pull": summary.pull,
-            "action": NEXT_ACTION.get(summary.code, "Merge on GitHub" if group == Group.READY else "Open"),
+            "action": NEXT_ACTION.get(summary.code, "Open")
+            if group == Group.NEEDS_YOU
+            else OTHERWISE.get(group, "Open"),
             "url": _next_url(summary),
         }
         for summary in shown

@@ -17,7 +17,7 @@ from babysit.errors import Problem
 @needs("approver")
 def page(request: Request, pk: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.select_related("pull__repository"), pk=pk)
-    role, worker, step = work.ROLES[job.role], f"{request.user} in the console", request.POST.get("step")
+    role, worker, step = work.role_named(job.role), f"{request.user} in the console", request.POST.get("step")
     shapes: dict[str, Any] = {tool.name: tool for tool in role.tools} | {"submit": role.result}
     forms = {name: SchemaForm(shape, name, request.POST if name == step else None) for name, shape in shapes.items()}
     error, answer = "", {}

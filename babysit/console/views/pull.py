@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 from babysit.agents.models import Spend
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, number, pull_at, typed
-from babysit.cycle import refresh, status, tasks, waiting
+from babysit.cycle import refresh, status, summaries, tasks, waiting
 from babysit.cycle.advance import changing
 from babysit.cycle.outcomes import OUTCOMES
 from babysit.cycle.overview import Overview
@@ -24,7 +24,7 @@ from babysit.findings import intake, review
 from babysit.github import attempts
 from babysit.pulls.models import Pull
 from babysit.readiness import judge, reviews
-from babysit.readiness.values import PEOPLE, READY
+from babysit.readiness.values import PEOPLE, READY, Reason
 from babysit.text import count, digest
 
 SEVERITIES = ("critical", "major", "minor")
@@ -44,7 +44,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     context |= {
         "ready": READY,
         "outside": bool(pull.head) and recipes.is_outside(pull),
-        "reasons": [(reasons[:FOLDED_PAST], reasons[FOLDED_PAST:]) for reasons in by_code.values()],
+        "reasons": [(_headline(each), each[:FOLDED_PAST], each[FOLDED_PAST:]) for each in by_code.values()],
         "findings": [(item, status.sentence(item)) for item in items],
         "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
         "ignored": [(comment, reason) for comment, reason in unclaimed if not comment.held],
@@ -73,6 +73,12 @@ def own_review(request: Request, owner: str, name: str, number: int) -> HttpResp
         "jobs": [job for job in overview.jobs.values() if latest and job.about.get("review") == latest.pk],
     }
     return render(request, "review.html", context)
+
+
+def _headline(alike: list[Reason]) -> str:
+    """One line for several reasons that each name a finding."""
+    wording, findings = summaries.MANY.get(alike[0].code), sum(bool(reason.waiver) for reason in alike)
+    return wording.format(count(findings, "finding")) if wording and findings > 1 else ""
 
 
 def _grid(overview: Overview) -> dict[str, Any]:

@@ -71,7 +71,7 @@ def grant(request: Request, forms: list[ScopeForm]) -> None:
         if len(granted) < len(form.texts):
             messages.warning(request, "Replies that cite a commit which you left unticked were not approved.")
     if approved:
-        messages.success(request, f"Approved. Babysit will now {scope_form.summary(approved).lower()}.")
+        messages.success(request, f"Approved. Under way: {scope_form.summary(approved).lower()}.")
     elif not any(form.taken or form.texts for form in forms):
         messages.info(request, "Nothing was ticked, so nothing was approved.")
 
