@@ -93,7 +93,7 @@ def test_a_claim_made_after_the_fix_is_answered_by_its_own_ruling(babysit, pull,
     babysit.sync()
     thread.reply(PERSON, "It also overflows.")
     babysit.sync()
-    babysit.prove(babysit.finding(pull, "overflows"), proof("add(2**70, 1)", 2**70 + 1))
+    babysit.prove(babysit.finding(pull, "overflows"), proof("add(2**70, 0)", 2**70))
     approver.scope(pull).tick("Reply to").press("Approve")
     babysit.sync()
     assert (babysit.outcomes(pull), thread.comments[3].body[:14]) == (["fixed"], "Not reproduced")
