@@ -12,9 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from babysit import lease
 from babysit.errors import Problem
 
-SCRATCH = "babysit-tmp-"
+SCRATCH = "babysit-"
+SCRATCH_SECONDS = 24 * 3600
 
 
 class TooLarge(Problem):
@@ -51,14 +53,14 @@ def run(
             raise Problem(f"{name} is not installed. Install it and put it on PATH.") from None
         deadline, pause = time.monotonic() + seconds, 0.0005
         try:
-            while child.poll() is None and _size(out) + _size(err) <= max_bytes:
+            while child.poll() is None and size_of(out) + size_of(err) <= max_bytes:
                 if time.monotonic() > deadline:
                     raise Problem(f"{name} did not finish within {seconds:.0f} seconds. Try again.")
                 time.sleep(pause)
                 pause = min(pause * 1.2, 0.1)
         finally:
             kill_group(child)
-        if _size(out) + _size(err) > max_bytes:
+        if size_of(out) + size_of(err) > max_bytes:
             raise TooLarge(f"{name} printed more than the limit of {max_bytes:,} bytes.")
         out.seek(0)
         err.seek(0)
@@ -72,22 +74,18 @@ def kill_group(child: subprocess.Popen[bytes]) -> None:
     child.wait()
 
 
-def _size(file: IO[bytes]) -> int:
+def size_of(file: IO[bytes]) -> int:
     return os.fstat(file.fileno()).st_size
 
 
 @contextlib.contextmanager
 def scratch() -> Iterator[Path]:
     """A private folder. Its name tells `sweep` whose it is, should this process be killed."""
-    with tempfile.TemporaryDirectory(prefix=f"{SCRATCH}{os.getpid()}-") as folder:
+    with tempfile.TemporaryDirectory(prefix=f"{SCRATCH}{lease.issue(SCRATCH_SECONDS)}-") as folder:
         yield Path(folder)
 
 
 def sweep() -> None:
-    for folder in Path(tempfile.gettempdir()).glob(f"{SCRATCH}[0-9]*-*"):
-        try:
-            os.kill(int(folder.name.removeprefix(SCRATCH).partition("-")[0]), 0)
-        except ProcessLookupError:
+    for folder in Path(tempfile.gettempdir()).glob(f"{SCRATCH}*"):
+        if lease.lapsed(folder.name.removeprefix(SCRATCH).partition("-")[0]):
             shutil.rmtree(folder, ignore_errors=True)
-        except (OSError, ValueError, OverflowError):
-            continue

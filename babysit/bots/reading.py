@@ -69,11 +69,6 @@ def read(body: str, bot: Bot | None, place: Place, paths: tuple[str, ...] = ()) 
         return Content(claims=(Stated(text=body.strip(), whole=True),))
 
 
-def signal(body: str, bot: Bot | None) -> notices.Signal:
-    """What a bot's comment, check summary or status description says of its review. A person's says nothing."""
-    return notices.signal(body) if bot else ""
-
-
 def _from_person(page: Page, place: Place) -> Content:
     """People's words are left as written. A prompt for agents gives away a bot that Babysit does not know."""
     text = prose.tidy(page.text) if HAS_PROMPT.search(page.body) else code.mask(page.body)

@@ -21,7 +21,6 @@ from babysit.scope import verification
 
 
 def handle(task: Task) -> None:
-    assert task.pull
     HANDLERS[task.kind](task.pull, task.subject)
 
 

@@ -7,7 +7,7 @@ from babysit.pulls.models import Pull
 class Task(models.Model):
     """Work that is missing. `advance` adds and removes these rows, and django-q2 carries only their ids."""
 
-    pull = models.ForeignKey(Pull, models.CASCADE, null=True, related_name="tasks")
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="tasks")
     key = models.CharField(max_length=120, unique=True)
     kind = models.CharField(max_length=20)
     subject = models.BigIntegerField(default=0)  # the id of a job, a proof or a fix

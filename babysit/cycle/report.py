@@ -11,7 +11,6 @@ from babysit.cycle.overview import Item, Overview
 from babysit.environments.models import Run
 from babysit.text import fenced, one_line
 
-PROOF = ("files", "command", "fails_with", "passes_with", "target", "flip", "timing")
 RUN = ("id", "finding", "label", "commit", "sandbox", "image", "command", "exit_code", "stopped", "seconds")
 
 
@@ -31,7 +30,7 @@ def _evidence(item: Item) -> dict[str, Any]:
     investigated = ("verdict", "hypothesis", "reason", "severity", "citations")
     return {
         "investigation": investigation and model_to_dict(investigation, investigated),
-        "proof": model_to_dict(proof, PROOF) if proof and proof.command else None,
+        "proof": model_to_dict(proof, proof.FIELDS) if proof and proof.command else None,
         "fix": fix and model_to_dict(fix, ("message", "patch")),
         "commits": [push.commit for push in item.facts.pushes],
     }

@@ -47,10 +47,7 @@ def attempt(pk: int) -> Exception | None:
         failure = Later(FULL_DISK, timezone.now() + timedelta(minutes=1)) if is_full_disk(error) else error
         if not isinstance(failure, Problem):
             log.exception("A task failed", extra={"task": task.key, "pull": task.pull_id})
-    if task.pull:
-        with advance.changing(task.pull):
-            _close(task, failure)
-    else:
+    with advance.changing(task.pull):
         _close(task, failure)
     return failure
 
@@ -89,12 +86,13 @@ def dispatch() -> None:
     from django_q.tasks import async_task
 
     now = timezone.now()
-    for pk, kind, queued_at in tasks.due().exclude(queued_at__gt=now - REQUEUE).values_list("pk", "kind", "queued_at"):
-        cluster = "quick" if kind in QUICK else "long"
-        if queued_at and OrmQ.objects.filter(key=cluster, lock__lte=now).exists():
-            continue  # the queue is merely long
-        if Task.objects.filter(pk=pk, queued_at=queued_at).update(queued_at=now):
-            async_task(f"{__name__}.run", pk, cluster=cluster)
+    busy = set(OrmQ.objects.filter(lock__lte=now).values_list("key", flat=True).distinct())
+    for queue in settings.QUEUES:
+        # While a queue has a backlog, a task that was handed over long ago is merely waiting in it.
+        unsent = Q(queued_at=None) if queue in busy else ~Q(queued_at__gt=now - REQUEUE)
+        for pk, queued_at in due_on(queue).filter(unsent).values_list("pk", "queued_at"):
+            if Task.objects.filter(pk=pk, queued_at=queued_at).update(queued_at=now):
+                async_task(f"{__name__}.run", pk, cluster=queue)
 
 
 def _close(task: Task, failure: Exception | None) -> None:
@@ -108,7 +106,7 @@ def _close(task: Task, failure: Exception | None) -> None:
     attempts = min(task.attempts, MOST_ATTEMPTS - 1) if patient else task.attempts
     error = _describe(task, failure)
     row.update(leased_until=None, due_at=_next_try(task, failure), attempts=attempts, error=error, stuck=stuck)
-    if stuck and task.pull:
+    if stuck:
         task.pull.record(error)
 
 

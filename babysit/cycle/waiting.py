@@ -100,10 +100,9 @@ def _feedback(overview: Overview) -> Iterator[Reason]:
 
 def _finding(overview: Overview, item: Item, rows: list[Row]) -> Reason:
     finding, standing = item.finding, item.standing
-    title, waiver = (
-        f"“{one_line(finding.title, 80)}”",
-        f"finding:{finding.pk}:{finding.round}:{len(item.facts.pushes)}:{standing.outcome == 'reproduced'}",
-    )
+    title = f"“{one_line(finding.title, 80)}”"
+    # A waiver ends when the finding is reopened, is reproduced, or loses a pushed fix.
+    waiver = f"finding:{finding.pk}:{finding.round}:{len(item.facts.pushes)}:{standing.outcome == 'reproduced'}"
     url, scope = finding.get_absolute_url(), overview.pull.scope_url
     if standing.stage == "decide":
         return Reason("decision_needed", f"{title} needs a decision. {one_line(standing.why, 300)}", "you", waiver, url)

@@ -98,7 +98,7 @@ def _install(pull: Pull, head: str, path: str, environment: Environment, afresh:
         raise Blocked(known)
     recipe, commit = environment.recipe, install_commit(pull, head)
     with process.scratch() as scratch:
-        access.mirror(pull).archive(commit, archive := Path(scratch, "tree.tar"))
+        access.mirror(pull).archive(commit, archive := scratch / "tree.tar")
         request = Request(
             command=installing.script(recipe),
             archives=(archive,),

@@ -92,6 +92,7 @@ def new_claim(stated: Stated, comment: Comment | None, commit: str) -> Claim:
         severity=stated.severity,
         category=stated.category,
         suggestion=stated.suggestion,
+        addressed=stated.addressed,
         whole=stated.whole,
     )
 
@@ -132,6 +133,8 @@ def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Clai
             claim.save(update_fields=["retired"])
             news = f"retired. {retired}" if retired else "back."
             comment.pull.record(f"A claim by {comment.author} is {news}", by="GitHub", finding=claim.finding_id)
+    addressed = [claim.pk for claim in existing if claim.key in wanted and wanted[claim.key].addressed]
+    Claim.objects.filter(pk__in=addressed).update(addressed=True)
     known_keys = {claim.key for claim in existing}
     return [new_claim(claim, comment, commit) for key, claim in wanted.items() if key not in known_keys]
 

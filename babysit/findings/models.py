@@ -94,6 +94,7 @@ class Claim(models.Model):
     severity = models.TextField(blank=True)  # the reviewer's label, which decides nothing
     category = models.TextField(blank=True)
     suggestion = models.TextField(blank=True)
+    addressed = models.BooleanField(default=False)  # the bot has since called it fixed, which gets checked
     whole = models.BooleanField(default=False)
     retired = models.TextField(blank=True)  # what happened on GitHub
     set_aside = models.TextField(blank=True)  # what the group job made of it

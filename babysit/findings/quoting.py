@@ -16,6 +16,8 @@ def quote_claims(claims: ClaimSet, room: int = 20_000, room_if_whole: int = 66_0
             facts.append(f"at {json.dumps(claim.path, ensure_ascii=False)} line {claim.line or '(none)'}")
         if comment and comment.place == "reply":
             facts.append("a reply in the thread")
+        if claim.addressed:
+            facts.append("since called fixed by its author")
         if claim.whole:
             facts.append("kept whole")
         text = claim.text + (f"\n\nSuggested change:\n{claim.suggestion}" if claim.suggestion else "")

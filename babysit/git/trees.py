@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from babysit import limits, process
 from babysit.errors import Problem
@@ -91,6 +91,6 @@ def commit(
 @contextlib.contextmanager
 def _index(mirror: Mirror, revision: str) -> Iterator[dict[str, str]]:
     with process.scratch() as folder:
-        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        env = {"GIT_INDEX_FILE": str(folder / "index")}
         mirror.git("read-tree", revision, env=env)
         yield env

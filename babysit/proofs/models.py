@@ -10,6 +10,8 @@ from babysit.pulls.models import Pull
 class Proof(models.Model):
     """Files, a command and two markers; or the reason why nothing can be run."""
 
+    FIELDS = ("files", "command", "fails_with", "passes_with", "target", "flip", "timing")  # as handed in
+
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="proofs")
     round = models.PositiveIntegerField()
     job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")

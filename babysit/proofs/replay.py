@@ -5,6 +5,8 @@ import json
 import shlex
 import zipfile
 
+from django.forms import model_to_dict
+
 from babysit.environments import installing
 from babysit.environments.recipes import recipe_for
 from babysit.proofs.models import Proof
@@ -66,12 +68,11 @@ def bundle(proof: Proof) -> bytes:
         passes_with=shlex.quote(proof.passes_with),
         fails_with=shlex.quote(proof.fails_with),
     )
-    fields = ("files", "command", "fails_with", "passes_with", "target", "flip", "timing")
     fix = pull.fixes.filter(proof=proof).order_by("pk").last()
     extras = {"flip.patch": proof.flip, "fix.patch": fix.patch if fix else ""}
     contents = {
         "replay.sh": script,
-        "proof.json": json.dumps({name: getattr(proof, name) for name in fields}, indent=2),
+        "proof.json": json.dumps(model_to_dict(proof, Proof.FIELDS), indent=2),
         **{name: text for name, text in extras.items() if text},
         **{f"files/{path}": text for path, text in proof.files.items()},
     }

@@ -14,7 +14,8 @@ from docker.types import LogConfig, Mount, Ulimit
 from docker.utils.socket import STDOUT, SocketError, next_frame_header, read_exactly
 from requests import RequestException
 
-from babysit.sandbox import folders, lease
+from babysit import lease
+from babysit.sandbox import folders
 from babysit.sandbox.kit import IN_MEMORY, ISOLATED, Kit, pack, prepared
 from babysit.sandbox.values import Request, Result, SandboxError, Stop
 from babysit.sandbox.watch import TICK_SECONDS, Watch

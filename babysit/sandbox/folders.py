@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from babysit.sandbox import lease
+from babysit import lease
 
 NOBODY = 65534
 _PREFIX = "babysit-run-"

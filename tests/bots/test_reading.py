@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from babysit import demo
-from babysit.bots import known, markup, reading
+from babysit.bots import known, markup, notices, reading
 from babysit.bots.values import Stated
 
 RABBIT = known.BOTS[0]
@@ -74,7 +74,7 @@ def test_a_bots_reply_is_a_claim_unless_it_only_acknowledges(body, is_claim):
     ],
 )
 def test_signal(body, expected):
-    assert (reading.signal(body, RABBIT), reading.signal(body, None)) == (expected, "")
+    assert notices.signal(body) == expected
 
 
 def test_a_parser_that_raises_loses_nothing(monkeypatch):

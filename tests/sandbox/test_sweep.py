@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from babysit.sandbox import lease
+from babysit import lease
 
 RUNNER = """
 import sys

@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from pathlib import Path
 
 from babysit import logs, process
 from babysit.agents import jobs, mcp_tools, workers
@@ -95,7 +94,7 @@ def greet(agent: str) -> None:
 def _program(agent: str) -> Iterator[Program]:
     name, _, model = agent.partition(":")
     with process.scratch() as folder:  # private to this user, and so is the socket in it
-        yield PROGRAMS[name](model, Path(folder))
+        yield PROGRAMS[name](model, folder)
 
 
 def _why_open(agent: str, program: Program, attempt: Attempt) -> Problem:

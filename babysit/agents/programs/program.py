@@ -81,7 +81,7 @@ class Program:
                 if self.report.limit:
                     return
             if not (self.report.finished or self.report.failure):
-                said = os.pread(err.fileno(), 1000, max(0, _size(err) - 1000)).decode(errors="replace")
+                said = os.pread(err.fileno(), 1000, max(0, process.size_of(err) - 1000)).decode(errors="replace")
                 self.report.failure = f"It ended with status {child.returncode}. {said}"
 
     def unconfined(self, tool: str) -> Stuck:
@@ -114,7 +114,7 @@ def _follow(child: subprocess.Popen[bytes], out: IO[bytes]) -> Iterator[list[dic
     while running:
         time.sleep(0.05)
         running = child.poll() is None
-        new = os.pread(out.fileno(), min(_size(out), MOST_OUTPUT) - offset, offset)
+        new = os.pread(out.fileno(), min(process.size_of(out), MOST_OUTPUT) - offset, offset)
         offset += len(new)
         *lines, rest = (rest + new).split(b"\n")
         yield [event for line in lines if (event := _event(line))]
@@ -130,8 +130,4 @@ def _event(line: bytes) -> dict[str, Any]:
 def _overrun(order: Order, deadline: float, *output: IO[bytes]) -> str:
     if time.monotonic() > deadline:
         return f"It took more than {order.seconds:,} seconds."
-    return f"It printed more than {MOST_OUTPUT:,} bytes." if sum(map(_size, output)) > MOST_OUTPUT else ""
-
-
-def _size(file: IO[bytes]) -> int:
-    return os.fstat(file.fileno()).st_size
+    return f"It printed more than {MOST_OUTPUT:,} bytes." if sum(map(process.size_of, output)) > MOST_OUTPUT else ""

@@ -17,8 +17,6 @@ from babysit.findings.models import Finding
 from babysit.proofs import prove, replay
 from babysit.proofs.models import Proof
 
-FIELDS = ("command", "fails_with", "passes_with", "target", "flip", "timing")
-
 
 class Code(forms.CharField):
     def __init__(self, rows: int, **options: Any) -> None:
@@ -46,7 +44,7 @@ class FileForm(forms.Form):
 def editor(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
     last, data = finding.proofs.exclude(command="").order_by("pk").last(), request.POST or None
-    initial = {name: getattr(last, name) for name in FIELDS} if last else {"target": finding.path}
+    initial = forms.model_to_dict(last, Proof.FIELDS) if last else {"target": finding.path}
     form = ProofForm(data, initial=initial, label_suffix="")
     had = [{"path": path, "text": text} for path, text in last.files.items()] if last else []
     # Bound without `initial`, so that an emptied file counts as left out.

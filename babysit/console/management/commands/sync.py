@@ -20,7 +20,7 @@ class Command(base.Command):
         named = [watching.find(url) for url in urls]
         polling.poll_now(named)
         errors = runner.drain(named)
-        housekeeping.tidy()
+        housekeeping.tidy(only_after_a_crash=True)
         summaries = Summary.objects.filter(pull__in=named) if named else Summary.objects.filter(pull__watching=True)
         for summary in summaries.select_related("pull__repository").order_by("pk"):
             self.stdout.write(f"{summary.pull}: {summary.reason}")
