@@ -85,6 +85,8 @@ def dispatch() -> None:
     from django_q.models import OrmQ
     from django_q.tasks import async_task
 
+    if not tasks.due().exists():
+        return
     now = timezone.now()
     busy = set(OrmQ.objects.filter(lock__lte=now).values_list("key", flat=True).distinct())
     for queue in settings.QUEUES:

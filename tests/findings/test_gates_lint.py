@@ -8,7 +8,6 @@ import pytest
 
 from babysit.environments import environment, recipes
 from babysit.errors import Problem
-from babysit.findings import lint
 from babysit.findings.linter_output import LinterOutput
 from babysit.text import plain
 from tests.support.sample import ADD
@@ -53,11 +52,13 @@ def test_the_output_of_real_ruff(tmp_path, command):
 
 @pytest.fixture
 def job_with(babysit, pull, monkeypatch):
+    detected = recipes.recipe_for
+
     def start(command):
         def recipe_for(*given, **named):
-            return dataclasses.replace(recipes.recipe_for(*given, **named), lint=(command,))
+            return dataclasses.replace(detected(*given, **named), lint=(command,))
 
-        for module in (lint, environment):
+        for module in (recipes, environment):
             monkeypatch.setattr(module, "recipe_for", recipe_for)
         ADD.raise_on(pull)
         babysit.watch(pull)

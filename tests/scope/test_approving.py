@@ -20,7 +20,8 @@ def test_any_subset_can_be_approved_with_edits(babysit, pull, approver):
     assert [message for _, message in pull.commits()[1:]] == ["Add, at last\n\nIt subtracted."]
     assert (len(add.comments), len(half.comments)) == (2, 1)
     assert babysit.outcomes(pull) == ["fixed", "reproduced"]
-    assert [ticked for _, ticked in approver.scope(pull).ticks] == [True, True]
+    *rest, again = approver.scope(pull).ticks
+    assert ([ticked for _, ticked in rest], again) == ([True, True], ("Ask Codex to review again", False))
 
 
 def test_an_emptied_message_is_refused_and_the_other_edits_are_kept(babysit, pull, approver):

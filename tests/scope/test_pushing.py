@@ -80,7 +80,7 @@ def test_fixes_that_overlap_are_drafted_again_in_order(babysit, pull, approver):
     assert babysit.outcomes(pull) == ["fixed", "reproduced"]
     again = patch("return total", "return int(total)", text=pull.file("calc.py"))
     babysit.submit(babysit.next("fix"), {"message": "Cast", "patch": again})
-    assert [label for label, _ in approver.scope(pull).ticks] == ["Push a commit"]
+    assert [label for label, ticked in approver.scope(pull).ticks if ticked] == ["Push a commit"]
     approver.approve(pull)
     babysit.sync()
     assert (babysit.outcomes(pull), babysit.state(pull)) == (["fixed", "fixed"], "ready")
