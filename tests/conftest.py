@@ -22,9 +22,14 @@ def pytest_runtest_makereport(item, call):
 
 
 def pytest_collection_modifyitems(items):
-    """On PostgreSQL, only the tests that use the database are worth running again."""
     if os.environ.get("BABYSIT_TEST_ON") == "postgres":
-        items[:] = [item for item in items if "transactional_db" in item.fixturenames]
+        items[:] = filter(_depends_on_the_database, items)
+
+
+def _depends_on_the_database(item):
+    """Leaves out the slow tests whose subject is a sandbox, a browser, an installer or another program."""
+    fixtures, elsewhere = set(item.fixturenames), item.path.name in ("test_programs.py", "test_projects.py")
+    return "transactional_db" in fixtures and not (elsewhere or fixtures & {"either_sandbox", "browser"})
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import contextlib
 import os
 import random
 import re
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -16,7 +17,7 @@ from typing import Any
 import psutil
 import psycopg
 
-from babysit.demo.github import LocalGitHub
+from babysit.demo.github import LocalGitHub, Pull
 from scripts.benchmarks import harness
 from tests.support.installation import Installation, family, new_postgres_database
 from tests.support.model import Model
@@ -26,6 +27,7 @@ PULLS = int(os.environ.get("SOAK_PULLS", "200"))
 CLUSTERS = [int(count) for count in os.environ.get("SOAK_CLUSTERS", "2,1").split(",")]
 MOST_SECONDS = 3_600
 KILL_SECONDS = 20
+REST_SECONDS = 100  # with no task for three polls, what is still undone is lost
 CANDIDATE = {"verdict": "candidate", "hypothesis": "It subtracts.", "severity": "major"}
 STEPS = {
     "investigate": [
@@ -70,10 +72,12 @@ def soak(clusters: int) -> bool:
         machines[0].run("shell", "-c", GRANT)
         hub.failure_rate = 0.05
         database = stack.enter_context(psycopg.connect(url, autocommit=True))
-        seconds, kills = churn(machines, hub, lambda: unfinished(database) == 0)
+        seconds, kills = churn(machines, hub, pulls, database)
         stuck = unfinished(database)
+        for pull in undelivered(pulls)[:3]:
+            print(machines[0].run("status", pull.url))
     writes = Counter((write.pull.number, write.kind) for write in hub.writes)
-    lost = sum(not pull.threads[0].resolved or writes[pull.number, "push"] == 0 for pull in pulls)
+    lost = sum(not pull.threads[0].resolved or not writes[pull.number, "push"] for pull in pulls)
     repeated = sum(count - 1 for count in writes.values()) + len(hub.violations)
     figure = f"{60 * PULLS / seconds:.1f} a minute; {kills} kills, {lost} lost, {repeated} repeated, {stuck} stuck"
     return harness.report(f"{PULLS} pull requests on {clusters}", figure, not (lost or repeated or stuck), "none")
@@ -86,16 +90,26 @@ def unfinished(database: Any) -> int:
     return database.execute(query).fetchone()[0]
 
 
-def churn(machines: list[Installation], hub: LocalGitHub, is_idle: Any) -> tuple[float, int]:
+def undelivered(pulls: list[Pull]) -> list[Pull]:
+    return [pull for pull in pulls if not pull.threads[0].resolved]
+
+
+def churn(machines: list[Installation], hub: LocalGitHub, pulls: list[Pull], database: Any) -> tuple[float, int]:
     """Kill one of a machine's own processes every so often, until all is delivered."""
     chance, began, kills = random.Random(0), time.monotonic(), 0
     workers = [machine.start("worker") for machine in machines]
-    while (elapsed := time.monotonic() - began) < MOST_SECONDS and not is_idle():
+    busy_at = 0.0
+    while (elapsed := time.monotonic() - began) < min(MOST_SECONDS, busy_at + REST_SECONDS):
+        if unfinished(database):
+            busy_at = elapsed
+        elif not undelivered(pulls):
+            break
         time.sleep(1)
         for quota in hub.quotas:  # an hour's quota would not last through 200 cycles in minutes
             hub.set_remaining(quota, 5_000)
         if elapsed > (kills + 1) * KILL_SECONDS:
             index, kills = chance.randrange(len(workers)), kills + 1
+            print(f"{elapsed:.0f} s: {len(undelivered(pulls))} to go", file=sys.stderr)
             with contextlib.suppress(psutil.Error):
                 own = [each for each in family(workers[index]) if "cluster" in each.cmdline()]
                 chance.choice([psutil.Process(workers[index].pid), *own]).kill()

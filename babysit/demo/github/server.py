@@ -2,10 +2,12 @@
 
 import gzip
 import socketserver
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
+from typing import Any
 
 from babysit.demo.github.wire import Request, Response
 
@@ -22,6 +24,10 @@ class Server(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.answer = answer
         self.stopping = stopping
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # a client may be killed at any time
+            super().handle_error(request, client_address)
 
     def start(self) -> None:
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
