@@ -164,7 +164,7 @@ Q_CLUSTER = {
     "retry": 7 * 3600,
     "queue_limit": 1,
     "poll": 0.5,
-    "guard_cycle": 3,
+    "guard_cycle": 1,
     "max_attempts": 1,
     "ack_failures": True,
     "save_limit": -1,

@@ -36,7 +36,9 @@ def test_serve_restarts_dead_and_wedged_workers_and_takes_them_along_when_it_die
         return eventually(lambda: case.comment in json.dumps(installation.status(pull)))
 
     is_noticed(ADD)
+    orphans = cluster(server, "quick").children(recursive=True)
     cluster(server, "quick").kill()
+    eventually(lambda: not alive(orphans))  # else they, and not the new workers, might notice
     is_noticed(HALF)
     for member in cluster(server, "quick").children(recursive=True):
         member.suspend()
