@@ -1,5 +1,6 @@
 import os
 import re
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,10 @@ def _database() -> dict[str, Any]:
         except ValueError:
             raise Problem("DATABASE_URL cannot be read. Use postgres://USER:PASSWORD@HOST/NAME.") from None
     if "sqlite" in database["ENGINE"]:
+        if sqlite3.sqlite_version_info < (3, 34):  # the first with trigram indexes
+            raise Problem(
+                f"This Python has SQLite {sqlite3.sqlite_version}. Use one with 3.34 or later, or PostgreSQL."
+            )
         # Deferred transactions fail at once when two writers meet; immediate ones wait their turn.
         database["OPTIONS"] = {
             "transaction_mode": "IMMEDIATE",

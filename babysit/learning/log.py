@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
 from babysit.findings.models import Claim, Finding
-from babysit.learning import dates, logfile
+from babysit.learning import dates, logfile, recommendations
 from babysit.learning.logfile import Row
 from babysit.learning.models import Feedback
+from babysit.learning.recommendations import LATEST, Recommendation
 from babysit.pulls.models import Repository, Site
 from babysit.text import count
 
+MOST_RECOMMENDATIONS = 30
 # What approving each outcome's fix or reply says. `unable` and `unsure` have nothing to approve.
 PROPOSED = {
     "reproduced": "ACCEPT",
@@ -61,6 +63,20 @@ def record(finding: Finding, verdict: str, rationale: str) -> None:
 
 def rows(feedback: QuerySet[Feedback]) -> list[Row]:
     return [Row(*values) for values in feedback.order_by("date", "pk").values_list(*Row._fields)]
+
+
+def recommend(feedback: QuerySet[Feedback]) -> list[Recommendation]:
+    """For the rules that are rejected too often, the most rejected first."""
+    verdicts, rejected = Counter[str](), Counter[str]()
+    for rule, verdict, times in feedback.values_list("rule_source", "verdict").annotate(Count("pk")):
+        verdicts[rule] += times
+        rejected[rule] += times if verdict == "REJECT" else 0
+    flagged = [rule for rule in verdicts if rule and recommendations.is_flagged(rejected[rule], verdicts[rule])]
+    latest = feedback.filter(verdict="REJECT").order_by("-pk").values_list("rationale", flat=True)
+    return [
+        Recommendation(rule, verdicts[rule], rejected[rule], tuple(latest.filter(rule_source=rule)[:LATEST])[::-1])
+        for rule in sorted(flagged, key=lambda rule: (-rejected[rule], rule))[:MOST_RECOMMENDATIONS]
+    ]
 
 
 def take_in(content: bytes, order: dates.Order, repository: Repository | None) -> str:

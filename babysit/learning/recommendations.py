@@ -4,11 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from babysit.text import one_line
 
 THRESHOLD = 30  # percent
 FEWEST = 5  # verdicts; with fewer, a recommendation is tentative
+LATEST = 200  # rejections of a rule whose rationales are read
 
 
 @dataclass(frozen=True)
@@ -48,17 +50,14 @@ REASONS = (
 class Recommendation:
     rule_source: str
     verdicts: int
-    rationales: tuple[str, ...]  # of the rejections
-
-    @property
-    def rejected(self) -> int:
-        return len(self.rationales)
+    rejected: int
+    rationales: tuple[str, ...]  # of the latest rejections
 
     @property
     def is_tentative(self) -> bool:
         return self.verdicts < FEWEST
 
-    @property
+    @cached_property
     def reasons(self) -> list[tuple[Reason, list[str]]]:
         """The commonest first."""
         grouped = defaultdict(list)

@@ -12,7 +12,7 @@ from babysit.github.values import Author
 from babysit.learning.models import Tally
 from babysit.proofs.models import Verdict
 from babysit.pulls.models import Pull, Repository
-from babysit.readiness import reviewers
+from babysit.readiness import reviewers, reviews
 from babysit.readiness.models import ReviewTime
 from babysit.readiness.reviews import Pace
 
@@ -50,12 +50,9 @@ def scorecards(repository: Repository | None, since: date | None) -> list[Scorec
         card = cards.setdefault(reviewer, Scorecard(reviewer))
         card.by_label[label] = dict(zip(COLUMNS, sums, strict=True))
         card.total.update(card.by_label[label])
-    seconds = defaultdict(list)
-    times = ReviewTime.objects.filter(where, Q(at__date__gte=since) if since else Q())
-    for reviewer, taken in times.values_list("reviewer", "seconds"):
-        seconds[reviewer].append(taken)
-    for reviewer, taken_each in seconds.items():
-        cards.setdefault(reviewer, Scorecard(reviewer, Counter(dict.fromkeys(COLUMNS, 0)))).pace = Pace.of(taken_each)
+    for reviewer in ReviewTime.objects.values_list("reviewer", flat=True).distinct():
+        if pace := reviews.pace(reviewer, repository, since):
+            cards.setdefault(reviewer, Scorecard(reviewer, Counter(dict.fromkeys(COLUMNS, 0)))).pace = pace
     return sorted(cards.values(), key=lambda card: (-card.total["reproduced"], -card.total["claims"], card.name))
 
 

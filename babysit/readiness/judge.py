@@ -52,7 +52,7 @@ def record(pull: Pull, review: Review, verdict: str, cites: Sequence[str], reaso
 
 def material(job: Job) -> str:
     review = find(job.pull, **job.about)
-    who, pace = review.reviewer, reviews.paces(job.pull.repository).get(review.reviewer.key)
+    who, pace = review.reviewer, reviews.pace(review.reviewer.key, job.pull.repository)
     waited = (review.now - review.since).total_seconds()
     usual = (
         f"median {pace.median:.0f} s, p90 {pace.p90:.0f} s, over {pace.count} reviews" if pace else "not measured yet"

@@ -5,6 +5,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
 
 from django.utils import timezone
 
@@ -13,7 +14,7 @@ from babysit.readiness import reviewers
 from babysit.readiness.judging import Review
 from babysit.readiness.models import ReviewTime
 
-LATEST = 500  # reviews of a repository that are measured
+LATEST = 200  # of each reviewer's reviews are measured
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,9 @@ def measure(pull: Pull, declared: Sequence[str]) -> None:
     ReviewTime.objects.bulk_create(times, ignore_conflicts=True)
 
 
-def paces(repository: Repository) -> dict[str, Pace]:
-    seconds = defaultdict(list)
-    latest = ReviewTime.objects.filter(pull__repository=repository).order_by("-pk")[:LATEST]
-    for reviewer, taken in latest.values_list("reviewer", "seconds"):
-        seconds[reviewer].append(taken)
-    return {reviewer: Pace.of(taken) for reviewer, taken in seconds.items()}
+def pace(reviewer: str, repository: Repository | None, since: date | None = None) -> Pace | None:
+    times = ReviewTime.objects.filter(reviewer=reviewer)
+    times = times.filter(pull__repository=repository) if repository else times
+    times = times.filter(at__gte=datetime.combine(since, time.min, UTC)) if since else times
+    seconds = list(times.order_by("-pk").values_list("seconds", flat=True)[:LATEST])
+    return Pace.of(seconds) if seconds else None

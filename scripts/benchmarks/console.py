@@ -7,18 +7,25 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import Model
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from babysit.agents.models import Job
 from babysit.cycle.models import Summary
 from babysit.findings.models import Claim, Finding
+from babysit.learning import log
+from babysit.learning.models import Feedback
 from babysit.pulls.models import Pull
+from babysit.readiness.models import ReviewTime
 from scripts.benchmarks import harness
 from tests.support import routes
 from tests.support.driver import Person
-from tests.support.sample import ADD, BOT, BRANCH
+from tests.support.sample import ADD, BOT, BRANCH, OTHER_BOT
 
-SEARCHES = ["/-/history/?q=finding", "/-/history/?reviewer=codex&file=calc"]
-NO_MATCH = "/-/history/?q=nothing+says+this"
+SEARCHES = (
+    *("q=sample", "reviewer=codex", "reviewer=codex&file=calc", "outcome=reproduced", "since=2020-01-01"),
+    *("q=nothing+says+this", "file=nowhere.py", "reviewer=nobody", "outcome=deferred", "until=2020-01-01"),  # no match
+)
+VERDICTS = ("REJECT", "REJECT", "ACCEPT", "DEFER")
 
 
 def run() -> bool:
@@ -28,13 +35,24 @@ def run() -> bool:
         for number in range(49):
             pull.thread(BOT, f"m{number}.py", 1, f"Sample claim {number}.")
         babysit.sync()
+        add_records(Pull.objects.get())
         client = Person("admin").client
         paths = [
             p for p in routes.paths() if "html" in (got := client.get(p))["Content-Type"] and got.status_code == 200
         ]
-        paths += [*SEARCHES, NO_MATCH]
+        paths += [f"/-/{page}/?repository=acme/widgets" for page in ("feedback", "reviewers")]
+        paths += [f"/-/history/?{query}" for query in SEARCHES]
         small, large = (grown(size, babysit.folder / f"{size}.sqlite3") for size in (100, 1000))
         return compare(client, paths, small, large)
+
+
+def add_records(pull: Pull) -> None:
+    """What a finished pull request leaves: a verdict on each finding, and two reviewers' times on three heads."""
+    for number, finding in enumerate(pull.findings.all()):
+        log.record(finding, VERDICTS[number % len(VERDICTS)], f"Sample reason {number}.")
+    for head in range(3):
+        for reviewer in (BOT, OTHER_BOT):
+            ReviewTime.objects.create(pull=pull, reviewer=reviewer, head=head, at=timezone.now(), seconds=60 + head)
 
 
 def compare(client: Any, paths: list[str], small: Path, large: Path) -> bool:
@@ -81,7 +99,10 @@ def clone(number: int) -> None:
         for row in rows:
             row.finding = row.finding and findings[row.finding].pk
         copies(rows, pull=pull)
-    for related in (first.snapshots, first.heads, first.tallies):
+    for row in (logged := list(Feedback.objects.filter(finding__pull=first))):
+        row.finding = findings[row.finding_id]
+    copies(logged)
+    for related in (first.snapshots, first.heads, first.tallies, ReviewTime.objects.filter(pull=first)):
         copies(related.all(), pull=pull)
     copies(Summary.objects.filter(pull=first), pull=pull, group=Summary.Group.values[number % 4])
 

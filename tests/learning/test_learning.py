@@ -63,6 +63,13 @@ def test_the_threshold(babysit, approver, rejected, total, shown):
     assert shown in approver.open("/-/feedback/").text
 
 
+def test_a_long_log_is_counted_whole_and_its_latest_reasons_are_read(babysit, approver):
+    take_in(babysit, history(300, 600))
+    take_in(babysit, history(150, 150, "It is by design"))
+    shown = "Rejected 450 of 750 times Intentional design: 150 The linter covers it: 50 of the latest 200"
+    assert shown in approver.open("/-/feedback/").text
+
+
 def test_an_accepted_recommendation_is_in_the_next_brief_until_it_is_undone(babysit, pull, approver):
     take_in(babysit, history(4, 10))
     ADD.raise_on(pull)

@@ -15,7 +15,7 @@ from babysit.pulls import reading
 from tests.support.installation import Failed, Installation, eventually, new_postgres_database
 from tests.support.sample import ADD, DOUBLE, HALF
 
-RELEASES = sorted((Path(__file__).parent / "releases").glob("*.sql.gz"))
+RELEASES = sorted(file.with_suffix("") for file in (Path(__file__).parent / "releases").glob("*.json"))
 KEPT_AS_IT_IS = ("findings_", "proofs_", "scope_", "environments_", "agents_", "learning_feedback", "auth_user")
 
 
@@ -33,6 +33,11 @@ def tables(installation, file):
 def sql(installation, script):
     with closing(sqlite3.connect(installation.home / "babysit.sqlite3")) as database:
         database.executescript(script)
+
+
+def searched(installation, text):
+    code = f"from babysit.console import search; print(Event.objects.filter(search.by_text({text!r})).count())"
+    return int(installation.run("shell", "-v0", "-c", code))
 
 
 def test_a_backup_made_while_running_moves_everything_to_postgresql(installation, hub, pull, tmp_path):
@@ -86,24 +91,30 @@ def test_an_upgrade_backs_up_first_and_an_older_program_refuses_newer_data(insta
         installation.status(pull)
 
 
-@pytest.mark.parametrize("dump", RELEASES, ids=lambda dump: dump.name)
-def test_a_database_written_by_a_release_opens_whole(installation, dump, tmp_path):
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_a_database_written_by_a_release_opens_whole(installation, release, tmp_path):
     """These files stay for good. Each holds the sample pull request, approved and delivered."""
     installation.home.mkdir()
-    sql(installation, gzip.decompress(dump.read_bytes()).decode())
+    if (dump := Path(f"{release}.sql.gz")).exists():
+        sql(installation, gzip.decompress(dump.read_bytes()).decode())
+    else:
+        data = gzip.decompress(Path(f"{release}.sqlite3.gz").read_bytes())
+        (installation.home / "babysit.sqlite3").write_bytes(data)
     with closing(sqlite3.connect(installation.home / "babysit.sqlite3")) as database:
         names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         counts = {
             n: database.execute(f"SELECT count(*) FROM {n}").fetchone()[0] for n in names if n.startswith(KEPT_AS_IT_IS)
         }
     status = installation.json("status", "sample/ledger#1", "--json")
-    expected = json.loads(dump.with_name(dump.name.replace(".sql.gz", ".json")).read_text())
+    expected = json.loads(Path(f"{release}.json").read_text())
     assert [{key: finding[key] for key in expected[0]} for finding in status["findings"]] == expected
     assert {
         name: len(rows) for name, rows in tables(installation, tmp_path / "backup").items() if name in counts
     } == counts
-    installation.run("restore", dump.with_name(dump.name.replace(".sql.gz", ".backup.gz")))
+    assert (found := searched(installation, "Started watching")) == 1
+    installation.run("restore", f"{release}.backup.gz")
     assert installation.json("status", "sample/ledger#1", "--json")["findings"] == status["findings"]
+    assert searched(installation, "Started watching") == found
 
 
 def test_a_full_database_disk_is_a_clear_error_and_corrupts_nothing(installation, pull, tmp_path):

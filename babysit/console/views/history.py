@@ -3,21 +3,23 @@
 from datetime import UTC, datetime, time
 
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from babysit.console import search
 from babysit.console.accounts import Request
 from babysit.console.templatetags.console import OUTCOMES
-from babysit.findings.models import Claim
+from babysit.findings.models import Finding
 from babysit.pulls.models import Event
 
 PAGE = 50
 
 
 def _box(hint: str) -> forms.CharField:
-    return forms.CharField(required=False, widget=forms.SearchInput({"placeholder": hint, "aria-label": hint}))
+    widget = forms.SearchInput({"placeholder": hint, "aria-label": hint})
+    return forms.CharField(required=False, label=hint, max_length=500, widget=widget)
 
 
 def _day(hint: str) -> forms.DateField:
@@ -40,29 +42,38 @@ class SearchForm(forms.Form):
 
     def events(self) -> QuerySet[Event]:
         given, events = self.cleaned_data, Event.objects.all()
-        claims = Claim.objects.filter(finding=OuterRef("finding"))
-        if text := given["q"]:
-            titled = Exists(claims.filter(title__icontains=text))
-            events = events.filter(Q(text__icontains=text) | Q(actor__icontains=text) | titled)
+        if given["q"]:
+            events = events.filter(search.by_text(given["q"]))
         if given["file"]:
-            events = events.filter(Exists(claims.filter(path__icontains=given["file"])))
+            events = events.filter(search.by_file(given["file"]))
         if reviewer := given["reviewer"].removesuffix("[bot]"):
-            by = Q(comment__author__icontains=reviewer) | Q(comment__bot__icontains=reviewer)
-            events = events.filter(Exists(claims.filter(by)))
+            events = events.filter(search.by_reviewer(reviewer))
         if given["since"]:
             events = events.filter(at__gte=datetime.combine(given["since"], time.min, UTC))
         if given["until"]:
             events = events.filter(at__lte=datetime.combine(given["until"], time.max, UTC))
-        exact = {"outcome": given["outcome"], "pull": given["pull"], "pk__lt": given["before"]}
-        return events.filter(**{name: value for name, value in exact.items() if value})
+        events = events.filter(**{name: given[name] for name in ("outcome", "pull") if given[name]})
+        return _newest_first(events, given["before"], dated=bool(given["since"] or given["until"]))
+
+
+def _newest_first(events: QuerySet[Event], before: int | None, *, dated: bool) -> QuerySet[Event]:
+    """By id, which every index holds. With dates it is by time, so as not to read all that is newer."""
+    if not dated:
+        return (events.filter(pk__lt=before) if before else events).order_by("-pk")
+    if last := Event.objects.filter(pk=before or 0).first():
+        events = events.filter(at__lte=last.at).exclude(at=last.at, pk__gte=last.pk)
+    return events.order_by("-at", "-pk")
 
 
 @require_safe
 def page(request: Request) -> HttpResponse:
     form = SearchForm(request.GET, label_suffix="")
     # Paged by id and never counted, so that a long history costs no more than a short one.
-    events = (
-        list(form.events().select_related("pull__repository").order_by("-pk")[: PAGE + 1]) if form.is_valid() else []
-    )
-    context = {"form": form, "events": events[:PAGE], "before": events[PAGE - 1].pk if len(events) > PAGE else None}
+    events = list(form.events().select_related("pull__repository")[: PAGE + 1]) if form.is_valid() else []
+    findings = Finding.objects.in_bulk({event.finding for event in events if event.finding})
+    context = {
+        "form": form,
+        "events": [(event, findings.get(event.finding)) for event in events[:PAGE]],
+        "before": events[PAGE - 1].pk if len(events) > PAGE else None,
+    }
     return render(request, "history.html", context, status=400 if form.errors else 200)

@@ -1,12 +1,11 @@
 """Scorecards, the feedback log and its recommendations."""
 
-from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -17,14 +16,12 @@ from babysit.console.accounts import Request, needs
 from babysit.console.views import evidence
 from babysit.console.views.lookup import back, number, typed
 from babysit.errors import Problem
-from babysit.learning import log, logfile, recommendations, scorecards
+from babysit.learning import log, logfile, scorecards
 from babysit.learning.models import Feedback, Note
-from babysit.learning.recommendations import Recommendation
 from babysit.pulls.models import Event, Repository
 from babysit.text import one_line, storable
 
 PAGE = 50
-MOST_RECOMMENDATIONS = 30
 PERIODS = {30: "Last 30 days", 90: "Last 90 days", 365: "Last year", 0: "All time"}
 
 
@@ -69,16 +66,15 @@ def feedback(request: Request) -> HttpResponse:
         except Problem as problem:
             form.add_error(None, str(problem))
     repository, rule = _repository(request), storable(request.GET.get("rule", ""))
-    logged = _logged(repository)
-    shown = logged.filter(rule_source=rule) if rule else logged
-    shown = shown.filter(pk__lt=before) if (before := number(request.GET.get("before"))) else shown
+    logged = _logged(repository).filter(Q(rule_source=rule) if rule else Q())
+    shown = logged.filter(pk__lt=before) if (before := number(request.GET.get("before"))) else logged
     rows = list(shown.order_by("-pk")[: PAGE + 1])
     context = {
         "form": form,
         "rule": rule,
         "rows": rows[:PAGE],
         "before": rows[PAGE - 1].pk if len(rows) > PAGE else None,
-        "recommendations": _recommendations(logged.filter(rule_source=rule) if rule else logged),
+        "recommendations": log.recommend(logged),
         "notes": Note.objects.filter(undone_at=None).select_related("repository", "person").order_by("-pk"),
     }
     return render(request, "feedback.html", context | _choosing(repository), status=400 if form.errors else 200)
@@ -124,19 +120,3 @@ def _choosing(repository: Repository | None) -> dict[str, Any]:
 def _logged(repository: Repository | None) -> QuerySet[Feedback]:
     """Rows that were imported for no repository count for each."""
     return Feedback.objects.filter(Q(repository=repository) | Q(repository=None) if repository else Q())
-
-
-def _recommendations(logged: QuerySet[Feedback]) -> list[Recommendation]:
-    counted = (
-        logged.exclude(rule_source="")
-        .values_list("rule_source")
-        .annotate(rejected=Count("pk", filter=Q(verdict="REJECT")), verdicts=Count("pk"))
-    )
-    flagged = [row for row in counted.order_by("-rejected", "rule_source") if recommendations.is_flagged(*row[1:])]
-    verdicts = {rule: total for rule, _, total in flagged[:MOST_RECOMMENDATIONS]}
-    rationales = defaultdict(list)
-    for rule, rationale in logged.filter(rule_source__in=verdicts, verdict="REJECT").values_list(
-        "rule_source", "rationale"
-    ):
-        rationales[rule].append(rationale)
-    return [Recommendation(rule, total, tuple(rationales[rule])) for rule, total in verdicts.items()]

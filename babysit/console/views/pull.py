@@ -90,12 +90,11 @@ def _grid(overview: Overview) -> dict[str, Any]:
     seen = [*pull.heads.order_by("pk").values_list("sha", flat=True), *pull.latest_head.commits]
     order = {commit: place for place, commit in enumerate(seen)}
     earlier = sorted(reviewed - {pull.head, ""}, key=lambda commit: order.get(commit, -1))[-EARLIER_COMMITS:]
-    paces = reviews.paces(pull.repository)
     rows = [
         {
             "review": review,
             "cells": [Counter(review.reviewer.reviewed.get(commit, ())).items() for commit in earlier],
-            "pace": paces.get(review.reviewer.key),
+            "pace": reviews.pace(review.reviewer.key, pull.repository),
             "waived": review.waiver(pull.head) in overview.waived,
         }
         for review in overview.reviews

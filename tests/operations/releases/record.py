@@ -41,4 +41,5 @@ with (
     ]
     Path(f"{stem}.json").write_text(json.dumps(findings, indent=1) + "\n")
     with closing(sqlite3.connect(babysit.home / "babysit.sqlite3")) as database:
-        Path(f"{stem}.sql.gz").write_bytes(gzip.compress("\n".join(database.iterdump()).encode()))
+        database.execute("VACUUM INTO ?", [copy := f"{folder}/copy"])  # as a file: a dump loses the search index
+    Path(f"{stem}.sqlite3.gz").write_bytes(gzip.compress(Path(copy).read_bytes()))
