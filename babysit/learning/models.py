@@ -22,7 +22,8 @@ class Feedback(models.Model):
     rationale = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["rule_source", "verdict"])]
+        # All that counting a rule's verdicts, or finding its latest, needs to read.
+        indexes = [models.Index(fields=["rule_source", "verdict", "id", "repository"], name="feedback_by_rule")]
 
 
 class Note(models.Model):

@@ -5,7 +5,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import IntegerField, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -118,5 +119,9 @@ def _choosing(repository: Repository | None) -> dict[str, Any]:
 
 
 def _logged(repository: Repository | None) -> QuerySet[Feedback]:
-    """Rows that were imported for no repository count for each."""
-    return Feedback.objects.filter(Q(repository=repository) | Q(repository=None) if repository else Q())
+    """Rows that were imported for no repository count for each. With an OR, SQLite would sort the whole log."""
+    if not repository:
+        return Feedback.objects.all()
+    return Feedback.objects.alias(of=Coalesce("repository", repository.pk, output_field=IntegerField())).filter(
+        of=repository.pk
+    )
