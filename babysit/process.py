@@ -19,10 +19,6 @@ SCRATCH = "babysit-"
 SCRATCH_SECONDS = 24 * 3600
 
 
-class TooLarge(Problem):
-    pass
-
-
 @dataclass(frozen=True)
 class Finished:
     code: int
@@ -61,7 +57,7 @@ def run(
         finally:
             kill_group(child)
         if size_of(out) + size_of(err) > max_bytes:
-            raise TooLarge(f"{name} printed more than the limit of {max_bytes:,} bytes.")
+            raise Problem(f"{name} printed more than the limit of {max_bytes:,} bytes.")
         out.seek(0)
         err.seek(0)
         return Finished(child.returncode, out.read(), err.read().decode(errors="replace").strip())

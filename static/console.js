@@ -56,25 +56,24 @@ document.addEventListener("htmx:afterSwap", () => {
   restore = null;
 });
 
+// A page that has stopped updating must not pass for a current one.
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  document.getElementById("offline").hidden = Boolean(detail.successful);
+});
+
 // The Approve button says what will happen.
 
-const VERBS = {
-  commit: ["push", "commit", "commits"],
-  reply: ["post", "reply", "replies"],
-  rerun: ["re-run", "workflow", "workflows"],
-  update_branch: ["update", "branch", "branches"],
-  ask_again: ["ask", "reviewer", "reviewers"],
-};
-
 function summarise() {
-  const text = Object.entries(VERBS)
+  const label = document.querySelector("[data-verbs]");
+  if (!label) return;
+  const text = Object.entries(JSON.parse(label.dataset.verbs))
     .map(([kind, [verb, one, many]]) => {
       const count = all(`#scope [data-kind="${kind}"]:checked`).length;
       return count && `${verb} ${count} ${count === 1 ? one : many}`;
     })
     .filter(Boolean)
     .join(", ");
-  for (const label of all("[data-summary]")) label.textContent = text && `: ${text[0].toUpperCase()}${text.slice(1)}`;
+  label.textContent = text && `: ${text[0].toUpperCase()}${text.slice(1)}`;
 }
 
 document.addEventListener("change", summarise);

@@ -12,7 +12,7 @@ from django.utils import timezone
 from babysit.agents import workers
 from babysit.cycle.models import Task
 from babysit.environments import runs
-from babysit.environments.recipes import GENERAL_IMAGE
+from babysit.environments.values import GENERAL_IMAGE
 from babysit.errors import Problem
 from babysit.github import read
 from babysit.pulls import access

@@ -15,11 +15,11 @@ from babysit.scope.values import Action
 from babysit.text import count, digest, storable
 
 VERBS = {
-    "commit": ("push", "commit", ""),
+    "commit": ("push", "commit", "commits"),
     "reply": ("post", "reply", "replies"),
-    "rerun": ("re-run", "workflow", ""),
+    "rerun": ("re-run", "workflow", "workflows"),
     "update_branch": ("update", "branch", "branches"),
-    "ask_again": ("ask", "reviewer", ""),
+    "ask_again": ("ask", "reviewer", "reviewers"),
 }
 
 

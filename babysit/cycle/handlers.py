@@ -54,9 +54,8 @@ def _check_fix(pull: Pull, pk: int) -> None:
 
 
 def _verify(pull: Pull, _: int) -> None:
-    if (
-        tasks.held_here().filter(kind="verify").count() >= settings.QUEUES["quick"]
-    ):  # one stays free for reads and replies
+    # One of the queue's workers stays free for reads and replies.
+    if tasks.held_here().filter(kind="verify").count() >= settings.QUEUES["quick"]:
         raise Later("Verification waits its turn.", timezone.now() + timedelta(seconds=5))
     overview = Overview(pull)
     if overview.table.needs_verifying:

@@ -118,7 +118,7 @@ class Overview:
     @cached_property
     def setting(self) -> Setting:
         return Setting(
-            changed=frozenset(change["path"] for change in self.pull.latest_head.changes),
+            changed=frozenset(self.pull.latest_head.paths),
             protected=tuple(filter(None, map(str.strip, self.pull.protected_paths.splitlines()))),
             own_commits=frozenset(approval.commit for approval in self.ledger.pushed),
             can_push=self.pull.snapshot.can_push and self.pull.snapshot.head_repository is not None,

@@ -3,17 +3,15 @@
 import contextlib
 import logging
 import os
-import socket
 import threading
 from collections.abc import Collection, Iterator
 from datetime import timedelta
-from pathlib import Path
 
-import psutil
 from django.db import DatabaseError, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from babysit import lease
 from babysit.agents import workers
 from babysit.cycle.models import Task
 from babysit.cycle.outcomes import TaskNeed
@@ -99,10 +97,8 @@ def renew_here() -> None:
 def release_dead() -> None:
     """A dead process on this machine need not be waited out."""
     for holder in set(held_here().values_list("holder", flat=True)):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            if psutil.Process(int(holder.rpartition(":")[2])).status() != psutil.STATUS_ZOMBIE:
-                continue
-        held_here().filter(holder=holder).update(leased_until=None)
+        if not lease.is_alive(int(holder.rpartition(":")[2])):
+            held_here().filter(holder=holder).update(leased_until=None)
 
 
 def _unheld() -> QuerySet[Task]:
@@ -110,9 +106,7 @@ def _unheld() -> QuerySet[Task]:
 
 
 def _machine() -> str:
-    """Containers may share a host name without sharing process ids."""
-    namespace = Path("/proc/self/ns/pid")
-    return f"{socket.gethostname()}:{namespace.stat().st_ino if namespace.exists() else 0}:{os.getuid()}:"
+    return f"{lease.place()}:{os.getuid()}:"
 
 
 def _me() -> str:

@@ -11,7 +11,8 @@ from babysit.environments import installing, obstacles, runs
 from babysit.environments.cache import Slot
 from babysit.environments.models import Obstacle, Run
 from babysit.environments.obstacles import Blocked
-from babysit.environments.recipes import Recipe, install_commit, is_outside, recipe_for
+from babysit.environments.recipes import install_commit, is_outside, recipe_for
+from babysit.environments.values import Recipe
 from babysit.errors import Problem
 from babysit.pulls import access
 from babysit.pulls.models import Pull

@@ -29,6 +29,11 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
 
+    @property
+    def ran_to_its_end(self) -> bool:
+        """The shell exits with 126 or 127 for a program that is missing or cannot be run."""
+        return not self.stopped and self.exit_code not in (126, 127)
+
 
 class Obstacle(models.Model):
     """A missing sandbox or a broken environment: one problem, however many findings it holds up.

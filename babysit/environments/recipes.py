@@ -6,14 +6,12 @@ from django.conf import settings
 
 from babysit.environments import detection, obstacles, overrides
 from babysit.environments.overrides import Override
-from babysit.environments.values import GENERAL_IMAGE, Folder, Recipe
+from babysit.environments.values import Folder, Recipe
 from babysit.errors import Problem
 from babysit.git.command import GitError
 from babysit.git.mirror import Mirror
 from babysit.pulls import access
 from babysit.pulls.models import Pull, Repository
-
-__all__ = ["GENERAL_IMAGE", "Recipe", "install_commit", "is_outside", "recipe_for"]
 
 
 def recipe_for(pull: Pull, head: str, path: str) -> Recipe:

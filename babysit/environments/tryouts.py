@@ -9,7 +9,8 @@ from babysit.environments import obstacles, runs
 from babysit.environments.environment import SET_UP
 from babysit.environments.models import Run
 from babysit.environments.obstacles import Blocked
-from babysit.environments.recipes import Recipe, recipe_for
+from babysit.environments.recipes import recipe_for
+from babysit.environments.values import Recipe
 from babysit.environments.workbench import Workbench, workbench
 from babysit.pulls.models import Pull, Repository
 
@@ -25,7 +26,7 @@ def subject(repository: Repository) -> Pull | None:
 def projects(pull: Pull) -> dict[str, Recipe]:
     """The different recipes that the pull request needs, each under a path that has it."""
     blocked = obstacles.standing(pull.repository).filter(pull=pull).values_list("path", flat=True)
-    changed = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in _changed(pull)}
+    changed = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in pull.latest_head.paths}
     found: dict[Recipe, str] = {}
     for path in [*blocked, *changed.values()][:MOST_PLACES] or [""]:
         found.setdefault(recipe_for(pull, pull.head, path), path)
@@ -59,7 +60,3 @@ def _verify(bench: Workbench) -> tuple[bool, str]:
         if (run := bench.run("environment test", command, long=True)).exit_code != 0:
             return False, f"`{command}` {runs.ending(run)}."
     return True, "The environment works" + (", and verification passes." if commands else ". It has nothing to verify.")
-
-
-def _changed(pull: Pull) -> list[str]:
-    return [change["path"] for change in pull.latest_head.changes]

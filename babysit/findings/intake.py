@@ -32,7 +32,7 @@ def marker(token: str) -> str:
 def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collection[str]) -> None:
     """Call with the pull request locked."""
     snapshot, declared = pull.snapshot, Site.load().known_bots.split()
-    paths = tuple(change["path"] for change in pull.latest_head.changes)
+    paths = tuple(pull.latest_head.paths)
     rows = {row.node_id: row for row in pull.comments.all()}
     closed = {row.thread for row in rows.values() if row.ignored == RESOLVED}
     arrivals: list[placing.Arrival] = []

@@ -80,9 +80,7 @@ def material(job: Job) -> str:
 
 def _packs(job: Job, finding: Finding) -> selection.Selection:
     """A finding that names no file could be about any that the pull request changes."""
-    if finding.path:
-        return selection.for_paths(job.pull, job.head, [finding.path])
-    return selection.for_changes(job.pull, job.head)
+    return selection.for_paths(job.pull, job.head, [finding.path] if finding.path else job.pull.latest_head.paths)
 
 
 def _severity_gate(job: Job, result: Result, finding: Finding, cited: list[str]) -> list[str]:

@@ -15,7 +15,6 @@ from babysit.pulls import access
 from babysit.text import clip, plain
 
 NO_LINTERS = "The repository has no linters set up for this file. Only a written convention can back a matter of style."
-NOT_STARTED = (126, 127)  # the shell's exit codes for a program that is missing or cannot be run
 ROOM = limits.TOOL_OUTPUT // 2
 
 
@@ -45,7 +44,7 @@ class Lint(Tool):
             "path": path,
             "about_this_file": clip(output.about(path), ROOM),
             "linters": [_summary(run, ROOM // len(runs)) for run in runs],
-            "reported": sorted(output.reported() & {path, *_changed(job)}),
+            "reported": sorted(output.reported() & {path, *job.pull.latest_head.paths}),
         }
 
 
@@ -63,14 +62,10 @@ def _finding_path(job: Job) -> str:
     return Finding.objects.get(pk=job.finding).path if job.finding else ""
 
 
-def _changed(job: Job) -> list[str]:
-    return [change["path"] for change in job.pull.latest_head.changes]
-
-
 def _summary(run: Run, room: int) -> dict[str, Any]:
     return {
         "command": run.command,
-        "finished": not run.stopped and run.exit_code not in NOT_STARTED,
+        "finished": run.ran_to_its_end,
         "exit_code": run.exit_code,
         "output": clip(plain(run.output), room),
     }

@@ -1,7 +1,7 @@
 """The review role: Babysit's own review of a pull request. Nothing of it is posted."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from babysit.findings import citations, gates, intake, lint, placing
 from babysit.findings.citations import Citation
 from babysit.findings.models import Remark, Review
 from babysit.findings.packs import brief, selection
+from babysit.findings.packs.values import Rule, Severity
 from babysit.pulls.models import Pull
 from babysit.text import fenced, one_line
 
@@ -39,7 +40,7 @@ class Question(Shape):
 
 
 class Raised(Question):
-    severity: Literal["critical", "major", "minor"] | None = None
+    severity: Severity | None = None
     rule: str = Field("", description="The id of the stack pack's rule that it breaks, if there is one.")
     style: bool = False
     citations: list[Citation] = Field([], max_length=30)
@@ -51,7 +52,7 @@ class Result(Shape):
 
 
 def request(pull: Pull, by: object) -> Review:
-    paths = [change["path"] for change in pull.latest_head.changes]
+    paths = pull.latest_head.paths
     parts = [paths[start : start + FILES_PER_JOB] for start in range(0, len(paths), FILES_PER_JOB)]
     return pull.own_reviews.create(parts=parts, asked_by=str(by))
 
@@ -86,15 +87,14 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
     return {"claims": len(claimed), "not_passed": [f"{remark.label}: {remark.why}" for remark in failed]}
 
 
-def _gated(job: Job, raised: Raised, rules: Mapping[str, Any]) -> Remark:
+def _gated(job: Job, raised: Raised, rules: Mapping[str, Rule]) -> Remark:
     """Invented code is left out, what lacks support becomes a question, and a wrong severity is lowered."""
     kept, objections = citations.check(job, raised.citations)
     rating = gates.Rating(
         path=raised.path, is_fault=True, severity=raised.severity or "", rule=raised.rule, style=raised.style
     )
-    fatal = gates.form(raised.path, raised.line, raised.title) + [
-        each for each in objections if each.startswith("Echo")
-    ]
+    fatal = gates.form(raised.path, raised.line, raised.title)
+    fatal += [each for each in objections if each.startswith("Echo")]
     fatal += gates.style(rating, rules, lint.reported(job), [citation["path"] for citation in kept])
     if not any(citation["path"] == raised.path for citation in kept):
         objections.append(f"Evidence: cite a line of {raised.path}.")

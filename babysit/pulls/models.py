@@ -174,6 +174,11 @@ class Head(models.Model):
     changes = models.JSONField(default=list)  # path, added, removed
     conflicts = models.JSONField(default=list)
 
+    @property
+    def paths(self) -> list[str]:
+        """The files that the pull request changes."""
+        return [change["path"] for change in self.changes]
+
 
 class Event(models.Model):
     """A line of history."""

@@ -42,6 +42,8 @@ def assess(situation: Situation) -> Readiness:
     reasons = [reason for reason in unmet if not (reason.waiver and reason.waiver in situation.waived)]
     if snapshot.merge_state == "BLOCKED" and not reasons:
         text = "GitHub blocks the merge and gives no reason. See the base branch's rules."
+        if snapshot.rules.threads_must_be_resolved and not all(thread.resolved for thread in snapshot.threads):
+            text = f"The rules of {snapshot.base_branch} block the merge until every thread is resolved."
         reasons.append(Reason("blocked_by_rules", text, "a maintainer", url=snapshot.url))
     reasons += _quiet(situation)
     if situation.read_error:

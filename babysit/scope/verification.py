@@ -20,7 +20,6 @@ from babysit.scope.models import Approval, Delivery
 from babysit.text import clip, plain
 
 Result = Delivery.Result
-CANNOT_EXECUTE = (126, 127)
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class Verifier:
             run = bench.run("verify", command, commit=tip, long=True)
             if run.exit_code == 0:
                 report = None
-            elif run.stopped or run.exit_code in CANNOT_EXECUTE:
+            elif not run.ran_to_its_end:
                 why = f"reached its limit on {run.stopped}" if run.stopped else "needs a program that is not there"
                 report = Report(Result.COULD_NOT_RUN, f"`{command}` {why}.")
             elif bench.run("verify, without the fixes", command, long=True).exit_code != 0:

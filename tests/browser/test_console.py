@@ -126,6 +126,18 @@ def test_a_live_update_disturbs_no_typing_scrolling_or_fold(signed_in, page, bab
     expect(field).to_have_value("Leave the retries.")
 
 
+def test_a_page_says_when_it_can_no_longer_update(signed_in, page, browser, babysit):
+    url = signed_in("viewer")
+    tab = browser.new_context(storage_state=page.context.storage_state()).new_page()  # it will log the failures
+    tab.goto(url)
+    expect(tab.get_by_text("Babysit is not answering")).to_be_hidden()
+    tab.context.set_offline(True)
+    expect(tab.get_by_text("Babysit is not answering")).to_be_visible()
+    tab.context.set_offline(False)
+    expect(tab.get_by_text("Babysit is not answering")).to_be_hidden()
+    tab.close()
+
+
 def test_a_log_is_live_while_it_runs(signed_in, page, babysit, pull):
     babysit.settle(pull, ADD)
     running = Run.objects.filter(pk=Run.objects.earliest("pk").pk)

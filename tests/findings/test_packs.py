@@ -90,7 +90,8 @@ def test_a_repository_adds_packs_on_its_base_branch_only(babysit, repo):
     assert "taken.toml: There is a pack named python already" in brief
     assert "new/money" not in brief
     assert "### go" not in brief
-    assert [pack.name for pack in selection.for_changes(Pull.objects.get(), pull.head).packs] == [
+    row = Pull.objects.get()
+    assert [pack.name for pack in selection.for_paths(row, pull.head, row.latest_head.paths).packs] == [
         "go",
         "python",
         "house",

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from babysit.github.values import Author, Check, RequiredCheck, Rules, Snapshot, WorkflowRun
+from babysit.github.values import Author, Check, RequiredCheck, Rules, Snapshot, Thread, WorkflowRun
 from babysit.readiness.rule import Situation, assess
 from babysit.readiness.values import Reason
 
@@ -55,6 +55,12 @@ UNMET = {
     "stale": (ours(confirmed_at=NOW - timedelta(minutes=10)), "Babysit"),
     "unreadable": (ours(read_error="502."), "automation"),
 }
+
+
+def test_a_waived_thread_that_the_rules_need_resolved_is_named_as_the_block():
+    rules, threads = Rules(threads_must_be_resolved=True), (Thread(id="t", path="a.py", line=1),)
+    (reason,) = assess(github(merge_state="BLOCKED", rules=rules, threads=threads)(READY)).reasons
+    assert reason.text == "The rules of main block the merge until every thread is resolved."
 
 
 def test_with_nothing_unmet_it_is_ready():

@@ -33,7 +33,6 @@ NEXT_ACTION = {
     "diagnosing": "Work the jobs",
     "no_agent": "Work the jobs",
 }
-OTHERWISE = {Group.READY: "Merge on GitHub"}
 APPROVABLE = ("approval_needed", "check_action")
 ON_SCOPE_PAGE = (*APPROVABLE, "push_held", "write_held", "braked", "decision_needed")
 
@@ -72,7 +71,6 @@ def inbox(request: Request) -> HttpResponse:
         "only": only,
         "never_used": not Summary.objects.exists(),
         "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
-        "diagnosing": "Work the jobs",
         "no_agent": "" if workers.chosen(site) else health.NO_AGENT,
         "polling": health.is_polling(site),
         "quota": health.quota(site),
@@ -116,23 +114,15 @@ def _section(summaries: QuerySet[Summary], group: Group, total: int, page: int) 
     order = "-since" if group == Group.DONE else "since"  # what has waited longest comes first
     shown = summaries.filter(group=group).select_related("pull__repository").order_by(order)
     shown = shown[(page - 1) * PAGE : page * PAGE]
-    rows = [
-        {
-            "summary": summary,
-            "pull": summary.pull,
-            "action": NEXT_ACTION.get(summary.code, "Open")
-            if group == Group.NEEDS_YOU
-            else OTHERWISE.get(group, "Open"),
-            "url": _next_url(summary),
-        }
-        for summary in shown
-    ]
+    rows = [{"summary": summary, "pull": summary.pull, **_next_action(summary)} for summary in shown]
     approvable = any(summary.code in APPROVABLE for summary in shown)
     next_page = page + 1 if total > page * PAGE else None
     return {"group": group, "total": total, "rows": rows, "next_page": next_page, "approvable": approvable}
 
 
-def _next_url(summary: Summary) -> str:
+def _next_action(summary: Summary) -> dict[str, str]:
+    pull = summary.pull
     if summary.group == Group.READY:
-        return summary.pull.url
-    return summary.pull.scope_url if summary.code in ON_SCOPE_PAGE else summary.pull.get_absolute_url()
+        return {"action": "Merge on GitHub", "url": pull.url}
+    action = NEXT_ACTION.get(summary.code, "Open") if summary.group == Group.NEEDS_YOU else "Open"
+    return {"action": action, "url": pull.scope_url if summary.code in ON_SCOPE_PAGE else pull.get_absolute_url()}

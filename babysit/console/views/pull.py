@@ -42,7 +42,6 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     items = sorted(overview.items, key=lambda item: OUTCOMES.index(item.standing.outcome))
     unclaimed = intake.ignored(pull)
     context |= {
-        "ready": READY,
         "outside": bool(pull.head) and recipes.is_outside(pull),
         "reasons": [(_headline(each), each[:FOLDED_PAST], each[FOLDED_PAST:]) for each in by_code.values()],
         "findings": [(item, status.sentence(item)) for item in items],
@@ -106,7 +105,8 @@ def heading(overview: Overview) -> dict[str, Any]:
     """What the top of each of a pull request's pages shows."""
     pull = overview.pull
     asking = [action for action in overview.table.undecided if not action.optional] if pull.head else []
-    return {"pull": pull, "overview": overview, "readiness": waiting.readiness(overview), "asking": len(asking)}
+    readiness = waiting.readiness(overview)
+    return {"pull": pull, "overview": overview, "readiness": readiness, "asking": len(asking), "ready": READY}
 
 
 @require_POST
@@ -131,7 +131,8 @@ def _set(told: str, **fields: bool) -> Callable[[Request, Pull], str]:
 
 def _retry(request: Request, pull: Pull) -> str:
     tasks.hurry(pull.tasks.all(), stuck_too=True)
-    return _set("")(request, pull)
+    pull.want_read()
+    return ""
 
 
 def _constrain(request: Request, pull: Pull) -> str:
@@ -174,11 +175,8 @@ def _waive(request: Request, pull: Pull) -> str:
 
 
 def _judge(request: Request, pull: Pull) -> str:
-    judged, verdict = (
-        judge.find(pull, typed(request, "reviewer"), typed(request, "evidence")),
-        typed(request, "verdict"),
-    )
-    if verdict not in ("finished", "stopped", "outstanding"):
+    judged = judge.find(pull, typed(request, "reviewer"), typed(request, "evidence"))
+    if (verdict := typed(request, "verdict")) not in ("finished", "stopped", "outstanding"):
         raise Problem("Choose finished, stopped or outstanding.")
     cites = [output.urls[0] for output in judged.reviewer.outputs if output.ended]
     judge.record(pull, judged, verdict, cites, "", request.user)

@@ -12,7 +12,7 @@ from babysit.console.accounts import Request, needs
 from babysit.cycle import advance
 from babysit.environments import obstacles, recipes, tryouts
 from babysit.environments.models import Tryout
-from babysit.environments.recipes import Recipe
+from babysit.environments.values import Recipe
 from babysit.errors import Problem
 from babysit.pulls.models import Event, Repository
 from babysit.text import storable

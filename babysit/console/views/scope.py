@@ -1,5 +1,6 @@
 """The authorization page. Grants are made here and nowhere else."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -76,8 +77,10 @@ def grant(request: Request, forms: list[ScopeForm]) -> None:
         messages.info(request, "Nothing was ticked, so nothing was approved.")
 
 
-def button(forms: list[ScopeForm]) -> str:
-    return scope_form.summary(field.action for form in forms for field in form.fields if field.ticked)
+def button(forms: list[ScopeForm]) -> dict[str, str]:
+    """What the Approve button says, and the words with which the browser keeps that up to date."""
+    ticked = (field.action for form in forms for field in form.fields if field.ticked)
+    return {"summary": scope_form.summary(ticked), "verbs": json.dumps(scope_form.VERBS)}
 
 
 def cards(overview: Overview, form: ScopeForm) -> list[dict[str, Any]]:

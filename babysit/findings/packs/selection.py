@@ -33,10 +33,6 @@ def for_paths(pull: Pull, head: str, paths: Sequence[str]) -> Selection:
     return Selection(fitting, left_out)
 
 
-def for_changes(pull: Pull, head: str) -> Selection:
-    return for_paths(pull, head, [change["path"] for change in pull.latest_head.changes])
-
-
 def _available(mirror: Mirror, base: str) -> tuple[list[Pack], list[str]]:
     packs, left_out = list(built_in()), []
     for path in mirror.files(base):
