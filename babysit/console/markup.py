@@ -33,12 +33,22 @@ MOST_HIGHLIGHTED = 50_000  # characters; some lexers are slow on hostile input
 
 _markdown = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
 _markdown.add_render_rule("image", lambda _, tokens, index, *rest: escape(tokens[index].content))
+_briefs = MarkdownIt("zero").enable(["heading", "list", "fence", "backticks"])
 
 
 def markdown(text: str) -> SafeString:
+    return _sanitised(_markdown.render(text))
+
+
+def brief(text: str) -> SafeString:
+    """Only its outline, so that a person sees every character that an agent would."""
+    return _sanitised(_briefs.render(text))
+
+
+def _sanitised(html: str) -> SafeString:
     """No image, no attribute but a link's address, and no link into the console itself."""
     html = nh3.clean(
-        _markdown.render(text),
+        html,
         tags=TAGS,
         attributes={"a": {"href"}},
         attribute_filter=lambda tag, name, value: value if name == "href" and re.match("https?://", value) else None,

@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
+from babysit.console.views.lookup import came_from
 from babysit.errors import FULL_DISK, Problem, is_full_disk
 
 POLICY = (
@@ -41,5 +42,6 @@ class ShowProblems(MiddlewareMixin):
         if is_full_disk(exception):
             return HttpResponse(FULL_DISK, content_type="text/plain", status=507)
         if isinstance(exception, Problem):
-            return render(request, "problem.html", {"title": "That did not work", "text": exception}, status=400)
+            context = {"title": "That did not work", "text": exception, "back": came_from(request)}
+            return render(request, "problem.html", context, status=400)
         return None

@@ -58,7 +58,7 @@ def _position(error: Json) -> int | None:
 
 
 def _digest(node: Json | None, errors: list[Json]) -> str | GitHubError:
-    if errors:
+    if errors and (node or any(error.get("type") != "NOT_FOUND" for error in errors)):
         return refusals.from_graphql(errors, {})
     if not node:
         return NotFound(f"GitHub could not find the pull request. {refusals.NOT_FOUND_REMEDY}")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from babysit.text import one_line
+from babysit.text import count, one_line
 
 THRESHOLD = 30  # percent
 FEWEST = 5  # verdicts; with fewer, a recommendation is tentative
@@ -69,7 +69,7 @@ class Recommendation:
     def advice(self) -> str:
         """For a brief, and for the bot's own instructions."""
         examples = _distinct(rationale for _, rationales in self.reasons for rationale in rationales)[:3]
-        lead = f"Claims under {self.rule_source} were rejected {self.rejected} times in {self.verdicts}."
+        lead = f"Claims under {self.rule_source} were rejected {count(self.rejected, 'time')} in {self.verdicts}."
         why = f" Reasons given: {'; '.join(examples)}" if examples else ""
         return f"{lead} {' '.join(reason.advice for reason, _ in self.reasons[:2])}{why}"
 

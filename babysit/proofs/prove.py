@@ -58,9 +58,11 @@ class Result(Shape):
     def _is_whole(self) -> Self:
         missing = [name for name in ("command", "fails_with", "passes_with") if not getattr(self, name).strip()]
         if not self.unable and missing:
-            raise ValueError(f"a proof needs {', '.join(missing)}; or give only `unable`")
+            raise ValueError(
+                f"The proof lacks {', '.join(f'`{name}`' for name in missing)}. Add that, or give only `unable`."
+            )
         if not self.unable and self.fails_with == self.passes_with:
-            raise ValueError("fails_with and passes_with must differ")
+            raise ValueError("`fails_with` and `passes_with` must differ. Change one of them.")
         return self
 
 

@@ -23,7 +23,8 @@ def browser(monkeypatch):
 @pytest.fixture
 def page(browser):
     """A tab. Whatever it logs as an error fails the test."""
-    page, errors = browser.new_page(), []
+    page = browser.new_page()
+    page.errors = errors = []
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     yield page

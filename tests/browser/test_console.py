@@ -103,6 +103,55 @@ def test_an_admin_invites_sets_up_and_decides(signed_in, page, babysit, pull):
     expect(page.locator(".verdict")).to_contain_text("Deferred by sample-admin")
 
 
+def test_an_approver_watches_constrains_proves_and_exports(signed_in, page, babysit, pull):
+    ADD.raise_on(pull)
+    signed_in("approver")
+    page.get_by_label("A pull request's URL").fill(pull.url)
+    page.get_by_role("button", name="Watch").click()
+    page.get_by_text("It has not been read yet.").wait_for()
+    babysit.sync()
+    page.get_by_role("link", name=re.compile(r"^\[calc.py:2\]")).wait_for()
+    page.get_by_label("What every agent is told").fill("Leave the retries.")
+    page.get_by_role("button", name="Save constraints").click()
+    page.get_by_text("Saved the constraints.").wait_for()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Markdown").click()
+    assert ADD.comment in download.value.path().read_text()
+
+    page.get_by_role("link", name=re.compile(r"^\[calc.py:2\]")).click()
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.locator("[name=reason]:invalid")).to_be_focused()
+    page.get_by_role("link", name="Write a proof").click()
+    typed = {"New file": "proof.py", "Text": ADD.proof["files"]["proof.py"], "Command": ADD.proof["command"]}
+    for label, text in (typed | {"Fails with": "IS_RIGHT", "Passes with": "IS_RIGHT"}).items():
+        page.get_by_label(label, exact=True).fill(text)
+    with page.expect_console_message() as refusal:  # the browser logs the status of a refused form
+        page.get_by_role("button", name="Save and run").click()
+    page.errors.remove(refusal.value.text)
+    expect(page.get_by_role("alert")).to_have_text("fails_with and passes_with must differ. Change one of them.")
+    page.get_by_label("Fails with").fill("IS_WRONG")
+    page.get_by_role("button", name="Save and run").click()
+    page.locator(".verdict").wait_for()
+    babysit.sync()
+    expect(page.locator(".verdict")).to_contain_text("Reproduced")
+
+    page.get_by_role("link", name="Reviewers").click()
+    page.get_by_label("Period").select_option("All time")
+    page.get_by_role("button", name="Show").click()
+    expect(page.get_by_role("row", name="Codex").first).to_contain_text("1 of 1")
+
+
+def test_an_approver_imports_a_log_and_accepts_its_recommendation(signed_in, page, babysit, pull):
+    babysit.watch(pull)
+    page.goto(f"{signed_in('approver')}/-/feedback/")
+    log = b"date,file,line,rule_source,severity,issue,verdict,rationale\n2026-01-05,a,1,sample/a:b,,x,REJECT,Linted\n"
+    page.get_by_text("Import a log").click()
+    page.get_by_label("A feedback log").set_input_files({"name": "log.csv", "mimeType": "text/csv", "buffer": log})
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="Accept").click()
+    expect(page.get_by_text("Added a note on sample/a:b")).to_be_visible()
+
+
 def test_a_live_update_disturbs_no_typing_scrolling_or_fold(signed_in, page, babysit, pull):
     pull.comment(PERSON, "LGTM")
     babysit.settle(pull, ADD)

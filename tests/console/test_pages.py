@@ -140,6 +140,15 @@ def test_untrusted_text_stays_text_on_every_page(babysit, pull, admin):
         assert page.soup.main.select("script, img, [hx-post], [href^=javascript]") == [], page.path
 
 
+def test_a_brief_is_shown_with_its_outline_and_all_of_its_text():
+    html = markup.brief("## Finding\n<b>a</b> [b](http://c)\n```\n# <!-- hidden -->\n```")
+    assert html.split("\n")[:3] == [
+        "<h2>Finding</h2>",
+        "<p>&lt;b&gt;a&lt;/b&gt; [b](http://c)</p>",
+        "<pre><code># &lt;!-- hidden --&gt;",
+    ]
+
+
 def test_a_log_keeps_its_colours_and_nothing_else():
     lines = list(markup.log_lines("\x1b[1;31m<b>\nstill\x1b[0m \x1b]0;title\x07\x1b[2Kplain"))
     assert lines == ['<span class="ansi-red bold">&lt;b&gt;</span>', '<span class="ansi-red bold">still</span> plain']

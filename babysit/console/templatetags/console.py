@@ -49,6 +49,7 @@ RUNS = {
 EXCERPT = 12  # lines
 
 register.filter("markdown", markup.markdown)
+register.filter("brief", markup.brief)
 register.filter("ticks", lambda value: markup.ticks(str(value)))
 register.filter("count", text.count)
 register.filter("dismissal", lambda item: log.verdict_for("dismissed", item.standing.outcome))

@@ -12,7 +12,7 @@ from babysit.console import search
 from babysit.console.accounts import Request
 from babysit.console.templatetags.console import OUTCOMES
 from babysit.findings.models import Finding
-from babysit.pulls.models import Event
+from babysit.pulls.models import Event, Pull
 
 PAGE = 50
 
@@ -73,6 +73,7 @@ def page(request: Request) -> HttpResponse:
     findings = Finding.objects.in_bulk({event.finding for event in events if event.finding})
     context = {
         "form": form,
+        "pull": Pull.objects.filter(pk=pk).first() if (pk := form.cleaned_data.get("pull")) else None,
         "events": [(event, findings.get(event.finding)) for event in events[:PAGE]],
         "before": events[PAGE - 1].pk if len(events) > PAGE else None,
     }

@@ -71,7 +71,7 @@ def inbox(request: Request) -> HttpResponse:
         "only": only,
         "never_used": not Summary.objects.exists(),
         "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
-        "no_agent": "" if workers.chosen(site) else health.NO_AGENT,
+        "has_agent": bool(workers.chosen(site)),
         "polling": health.is_polling(site),
         "quota": health.quota(site),
     }

@@ -13,13 +13,18 @@ from babysit.text import storable
 def pull_at(owner: str, name: str, number: int) -> Pull:
     if pull := watching.known(Address(owner, name, number)):
         return pull
-    raise Http404(f"{owner}/{name}#{number} is not watched. Paste its URL in the inbox to start.")
+    raise Http404
 
 
 def back(request: HttpRequest, otherwise: str) -> HttpResponse:
     """To the page that the form was on."""
-    came_from = request.headers.get("Referer", "")
-    return redirect(came_from if url_has_allowed_host_and_scheme(came_from, {request.get_host()}) else otherwise)
+    return redirect(came_from(request) or otherwise)
+
+
+def came_from(request: HttpRequest) -> str:
+    """Empty unless that is a page of the console."""
+    address = request.headers.get("Referer", "")
+    return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else ""
 
 
 def typed(request: HttpRequest, field: str) -> str:

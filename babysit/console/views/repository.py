@@ -87,7 +87,7 @@ def test(request: Request, owner: str, name: str) -> HttpResponse:
 def _named(owner: str, name: str) -> Repository:
     if repository := Repository.named(f"{owner}/{name}"):
         return repository
-    raise Http404(f"No pull request of {owner}/{name} is watched.")
+    raise Http404
 
 
 def _environments(repository: Repository) -> dict[str, Any]:
