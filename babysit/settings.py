@@ -164,12 +164,13 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a scope table has three for each actio
 Q_CLUSTER = {
     "name": "quick",
     "orm": "default",
+    "broker_class": "babysit.cycle.idle.Broker",
     "workers": QUEUES["quick"],
     "timeout": 2 * 3600,
     "retry": 7 * 3600,
     "queue_limit": 1,
     "poll": 0.5,
-    "guard_cycle": 1,
+    "guard_cycle": 3,  # must divide the timeout, whose countdown has to hit zero
     "max_attempts": 1,
     "ack_failures": True,
     "save_limit": -1,

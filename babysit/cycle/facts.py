@@ -1,10 +1,12 @@
-"""All that is recorded about each finding, loaded in a fixed number of queries."""
+"""All that is recorded about each finding, in a number of queries that does not grow with them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+
+from django.db.models import QuerySet
 
 from babysit.environments.models import Obstacle
 from babysit.findings.models import Claim, Decision, Finding, Hint, Investigation
@@ -74,25 +76,28 @@ def current_check(checks: Iterable[FixCheck], fix: Fix, head: str) -> FixCheck |
 
 def load(pull: Pull, pushed: Iterable[Approval]) -> list[Facts]:
     """For each finding that has a claim, or a pushed fix to keep an eye on."""
+    if not (findings := list(pull.findings.order_by("pk"))):
+        return []
     here = {"finding__pull": pull}
-    tables: dict[str, tuple[Any, Any]] = {
-        "claims": (Claim.objects.live().filter(**here).select_related("comment"), None),
-        "investigations": (Investigation.objects.filter(**here).select_related("job").defer("job__brief"), None),
-        "decisions": (Decision.objects.filter(**here).select_related("person"), None),
-        "hints": (Hint.objects.filter(**here), None),
-        "proofs": (Proof.objects.filter(**here).select_related("obstacle"), None),
-        "verdicts": (Verdict.objects.filter(proof__finding__pull=pull).select_related("proof", "obstacle"), "proof"),
-        "fixes": (pull.fixes.select_related("job", "proof").defer("job__brief"), None),
-        "checks": (FixCheck.objects.filter(fix__pull=pull, head=pull.head).select_related("fix", "obstacle"), "fix"),
-    }
     lists: dict[int, dict[str, Any]] = defaultdict(lambda: defaultdict(list))
-    for name, (rows, through) in tables.items():
-        for row in rows.order_by("pk"):
+
+    def add(name: str, rows: QuerySet[Any], through: str = "") -> bool:
+        for row in (found := rows.order_by("pk")):
             lists[(getattr(row, through) if through else row).finding_id][name].append(row)
+        return bool(found)
+
+    add("claims", Claim.objects.live().filter(**here).select_related("comment"))
+    add("investigations", Investigation.objects.filter(**here).select_related("job").defer("job__brief"))
+    add("decisions", Decision.objects.filter(**here).select_related("person"))
+    add("hints", Hint.objects.filter(**here))
+    if add("proofs", Proof.objects.filter(**here).select_related("obstacle")):
+        add("verdicts", Verdict.objects.filter(proof__finding__pull=pull).select_related("proof", "obstacle"), "proof")
+    if add("fixes", pull.fixes.select_related("job", "proof").defer("job__brief")):
+        add("checks", FixCheck.objects.filter(fix__pull=pull, head=pull.head).select_related("fix", "obstacle"), "fix")
     for approval in pushed:
         for finding_id in approval.findings:
             lists[finding_id]["pushes"].append(approval)
-    every = (Facts(finding, pull, **lists[finding.pk]) for finding in pull.findings.order_by("pk"))
+    every = (Facts(finding, pull, **lists[finding.pk]) for finding in findings)
     return [facts for facts in every if facts.claims or facts.pushes]
 
 

@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Q
+from django.db import transaction
 from django.utils import timezone
 
-from babysit.cycle import advance, refresh
+from babysit.cycle import advance, refresh, tasks
 from babysit.cycle.models import Summary
+from babysit.cycle.outcomes import TaskNeed
 from babysit.errors import Later, Problem
 from babysit.github import fingerprints
 from babysit.pulls import access, watching
@@ -21,14 +22,19 @@ DISCOVER_EVERY = 2  # polls
 RESERVE = 0.4  # of each quota, left for the account's other tools
 
 
-def poll_if_due() -> None:
-    """Of all the machines, one takes each turn. Turns that were slept through are not made up for."""
-    now = timezone.now()
-    waited = Q(polled_at=None) | Q(polled_at__lte=now - timedelta(seconds=settings.POLL_SECONDS)) | Q(polled_at__gt=now)
-    if (turn := Site.objects.filter(waited)).exists() and turn.update(polled_at=now):
+def poll_if_due() -> float:
+    """Of all the machines, one takes each turn. Turns that were slept through are not made up for.
+
+    Returns the seconds until the next.
+    """
+    now, last, interval = timezone.now(), Site.load().polled_at, timedelta(seconds=settings.POLL_SECONDS)
+    if last and last <= now < last + interval:
+        return (last + interval - now).total_seconds()
+    if Site.objects.filter(polled_at=last).update(polled_at=now):
         if int(now.timestamp()) // settings.POLL_SECONDS % DISCOVER_EVERY == 0:
             discover()
         poll(watched())
+    return (now + interval - timezone.now()).total_seconds()
 
 
 def poll_now(pulls: Sequence[Pull]) -> None:
@@ -92,8 +98,11 @@ def poll(pulls: Sequence[Pull]) -> None:
 
 
 def want_read(pull: Pull, **fields: str) -> None:
-    with advance.changing(pull):
+    """No other need follows from that, so `advance` can wait until the read has ended."""
+    with transaction.atomic():
         pull.want_read(**fields)
+        if Pull.lock(pull.pk).watching:
+            tasks.add(pull, TaskNeed("read"))
 
 
 def read_within_quota(pull: Pull) -> None:

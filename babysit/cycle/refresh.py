@@ -1,5 +1,7 @@
 """Reading a pull request in full, and taking in what is new."""
 
+from django.db import transaction
+
 from babysit import logs
 from babysit.cycle import advance
 from babysit.environments import environment
@@ -21,9 +23,10 @@ def refresh(pull: Pull) -> None:
     try:
         found = reading.fetch(pull)
         _refuse_if_behind(pull, found.snapshot)
-        with advance.changing(pull) as locked:
-            if reading.store(locked, found):
-                take_in(Pull.current(pull.pk))
+        with transaction.atomic():
+            # Most reads find nothing new. The end of their task advances the pull request all the same.
+            if reading.store(Pull.lock(pull.pk), found) and (take_in(Pull.current(pull.pk)) or found.is_news):
+                advance.advance(pull)
     except Exception as error:
         said = str(error) if isinstance(error, Problem) else "The read failed unexpectedly; the log has the details."
         note_error(pull, FULL_DISK if is_full_disk(error) else said)
@@ -32,11 +35,12 @@ def refresh(pull: Pull) -> None:
         advance.advance_all(pull.repository.pulls.all())
 
 
-def take_in(pull: Pull) -> None:
-    """Call with the pull request locked."""
+def take_in(pull: Pull) -> bool:
+    """Call with the pull request locked. Returns whether any comment was new or had changed."""
     ledger = Ledger.of(pull)
-    intake.take_in(pull, ledger.resolved, {write.url for write in ledger.writes if write.url})
+    changed = intake.take_in(pull, ledger.resolved, {write.url for write in ledger.writes if write.url})
     reviews.measure(pull, Site.load().known_bots.split())
+    return changed
 
 
 def note_error(pull: Pull, error: str) -> None:

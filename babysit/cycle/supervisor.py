@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import close_old_connections, connection
 
 from babysit import process
-from babysit.cycle import housekeeping, polling, runner, tasks
+from babysit.cycle import housekeeping, idle, polling, runner, tasks
 
 WEDGED_SECONDS = 25  # longer than it takes for a lost task to be handed over again
 log = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ class Cluster:
 
     def _is_wedged(self) -> bool:
         """A worker killed while idle can take the queue's lock with it; the rest then wait for ever."""
-        oldest = runner.due_on(self.queue).values_list("pk", flat=True).first()
+        oldest = idle.has_tasks() and runner.due_on(self.queue).values_list("pk", flat=True).first()
         if not oldest or tasks.held_by([p.pid for p in self._family()]).count() >= settings.QUEUES[self.queue]:
             self.neglected = None
         elif not self.neglected or self.neglected[0] != oldest:
@@ -73,20 +73,21 @@ class Cluster:
 def supervising() -> Iterator[None]:
     runner.share_key()
     clusters, stopping = [Cluster(queue) for queue in settings.QUEUES], threading.Event()
-
     awake_at = time.time()
 
     def tend() -> None:
         for cluster in clusters:
             cluster.keep_running()
-        tasks.release_dead()
+        if idle.has_tasks():
+            tasks.release_dead()
 
     def dispatch() -> None:
         nonlocal awake_at
         if time.time() - awake_at > tasks.RENEW_SECONDS:  # the machine slept, and its leases with it
             tasks.renew_here()
         awake_at = time.time()
-        runner.dispatch()
+        if idle.has_tasks():
+            runner.dispatch()
 
     chores = [(tend, 3), (dispatch, 1), (polling.poll_if_due, 1), (housekeeping.tidy, 300)]
     threads = [threading.Thread(target=_repeat, args=(*chore, stopping), daemon=True) for chore in chores]
@@ -103,13 +104,14 @@ def supervising() -> Iterator[None]:
         housekeeping.sweep()
 
 
-def _repeat(chore: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
+def _repeat(chore: Callable[[], float | None], seconds: float, stopping: threading.Event) -> None:
+    """A chore may return a longer time to rest."""
     while not stopping.is_set():
         try:
-            chore()
+            rest = max(seconds, chore() or 0)
         except Exception:
             log.exception("%s failed, and will be tried again", chore.__name__)
             close_old_connections()
-            stopping.wait(5)
-        stopping.wait(seconds)
+            rest = seconds + 5
+        stopping.wait(rest)
     connection.close()

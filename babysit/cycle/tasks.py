@@ -24,11 +24,18 @@ log = logging.getLogger(__name__)
 
 def keep(pull: Pull, wanted: Collection[TaskNeed]) -> None:
     """Make the pull request's rows match what is wanted. One that is running is left to finish."""
-    needs = {f"{need.kind}:{pull.pk}:{need.subject}": need for need in wanted}
+    needs = {_key(pull, need): need for need in wanted}
     present = dict(pull.tasks.values_list("key", "pk"))
     _unheld().filter(pk__in=[pk for key, pk in present.items() if key not in needs]).delete()
     missing = sorted((need.subject, need.kind, key) for key, need in needs.items() if key not in present)
     Task.objects.bulk_create(Task(pull=pull, key=key, kind=kind, subject=subject) for subject, kind, key in missing)
+
+
+def add(pull: Pull, need: TaskNeed) -> None:
+    """Call with the pull request locked."""
+    Task.objects.bulk_create(
+        [Task(pull=pull, key=_key(pull, need), kind=need.kind, subject=need.subject)], ignore_conflicts=True
+    )
 
 
 def due() -> QuerySet[Task]:
@@ -99,6 +106,10 @@ def release_dead() -> None:
     for holder in set(held_here().values_list("holder", flat=True)):
         if not lease.is_alive(int(holder.rpartition(":")[2])):
             held_here().filter(holder=holder).update(leased_until=None)
+
+
+def _key(pull: Pull, need: TaskNeed) -> str:
+    return f"{need.kind}:{pull.pk}:{need.subject}"
 
 
 def _unheld() -> QuerySet[Task]:

@@ -29,13 +29,14 @@ def marker(token: str) -> str:
     return f"<!-- babysit:{token} -->"
 
 
-def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collection[str]) -> None:
-    """Call with the pull request locked."""
+def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collection[str]) -> bool:
+    """Call with the pull request locked. Returns whether any comment was new or had changed."""
     snapshot, declared = pull.snapshot, Site.load().known_bots.split()
     paths = tuple(pull.latest_head.paths)
     rows = {row.node_id: row for row in pull.comments.all()}
     closed = {row.thread for row in rows.values() if row.ignored == RESOLVED}
     arrivals: list[placing.Arrival] = []
+    changed = False
     for source in _sources(snapshot):
         comment, thread = source.comment, source.thread
         row = rows.pop(comment.id, None) or Comment(pull=pull, node_id=comment.id, commit=comment.commit or pull.head)
@@ -51,6 +52,7 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         taken_as = digest(comment.body, comment.url, silenced, bot and bot.name)
         if taken_as == row.taken_as:
             continue
+        changed = True
         content = Content(ignored=silenced) if silenced else reading.read(comment.body, bot, source.place, paths)
         edited = bool(row.pk) and row.body != comment.body
         row.place, row.thread, row.url = source.place, thread.id if thread else "", comment.url
@@ -63,10 +65,12 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         arrivals += [placing.Arrival(claim, edited) for claim in _reconcile(row, stated, commit)]
     for row in rows.values():
         if row.taken_as:
+            changed = True
             row.ignored, row.held, row.taken_as = "It was deleted on GitHub.", False, ""
             row.save()
             _reconcile(row, [], pull.head)
     placing.place(pull, arrivals)
+    return changed
 
 
 def ignored(pull: Pull) -> list[tuple[Comment, str]]:

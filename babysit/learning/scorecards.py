@@ -66,7 +66,7 @@ def recount(pull: Pull) -> None:
         .order_by("pk")
         .values_list(*fields)
     ]
-    columns, raised_by = _columns(pull), defaultdict(set)
+    columns, raised_by = _columns(pull) if made else {}, defaultdict(set)
     for finding, reviewer, _, _ in made:
         raised_by[finding].add(reviewer)
     counts: dict[tuple[str, date, str], Counter[str]] = defaultdict(Counter)

@@ -39,7 +39,8 @@ class Site(models.Model):
 
     @classmethod
     def change(cls, **fields: object) -> None:
-        cls.objects.filter(pk=cls.load().pk).update(**fields)
+        if not cls.objects.filter(pk=1).update(**fields):
+            cls.objects.update_or_create(pk=1, defaults=fields)
 
 
 class Repository(models.Model):

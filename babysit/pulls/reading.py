@@ -24,6 +24,7 @@ class Reading:
     serves: int  # the wishes for a read that had been made by then
     snapshot: Snapshot
     head: dict[str, Any]  # what git says, as fields of Head; empty where that cannot have changed
+    is_news: bool
 
 
 def fetch(pull: Pull) -> Reading:
@@ -33,7 +34,8 @@ def fetch(pull: Pull) -> Reading:
         snapshot = read.snapshot(client, Address(owner, name, pull.number), pull.node_id)
     watching.rename(pull.repository, snapshot.repository, snapshot.repository_id)
     same = pull.head and _basis(pull.snapshot) == _basis(snapshot)
-    return Reading(began_at, pull.reads_wanted, snapshot, {} if same else _ask_git(pull, snapshot, began_at))
+    head = {} if same else _ask_git(pull, snapshot, began_at)
+    return Reading(began_at, pull.reads_wanted, snapshot, head, is_news=not same or snapshot != pull.snapshot)
 
 
 def store(pull: Pull, reading: Reading) -> bool:

@@ -25,6 +25,8 @@ class Ledger:
 
     @classmethod
     def of(cls, pull: Pull) -> "Ledger":
+        if not pull.grants.exists():
+            return cls([], [], [])
         return cls(
             list(pull.approvals.filter(withdrawn=False).select_related("grant__person").order_by("pk")),
             list(pull.writes.select_related("approval").order_by("pk")),

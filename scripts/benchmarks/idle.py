@@ -32,11 +32,11 @@ def run() -> bool:
     ):
         del babysit.env["BABYSIT_POLL_SECONDS"]
         pulls = harness.quiet_pulls(babysit, hub, 100)
+        for pull in pulls[::2]:  # with no agent, their jobs wait
+            ADD.raise_on(pull)
+        babysit.sync()
         babysit.run("shell", "-c", SPREAD)
-        met = idle(babysit)
-        ADD.raise_on(pulls[0])
-        babysit.run("sync", pulls[0].url)
-        return all([*met, start_up(babysit)])
+        return all([*idle(babysit), start_up(babysit)])
 
 
 def idle(babysit: Installation) -> list[bool]:

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from multiprocessing.connection import wait
@@ -16,6 +17,7 @@ class Command(base.Command):
     def handle(self, **_: Any) -> None:
         runner.share_key()
         connections.close_all()
+        gc.freeze()  # or each worker's collector would walk, and so copy, all that it shares with the others
         cluster = Cluster()
         cluster.start()
         # Standard input closes when the supervisor dies, however it dies.
