@@ -9,16 +9,20 @@ from pathlib import Path
 
 import psutil
 
+LONGEST_SLEEP = 14 * 24 * 3600  # a live owner may have slept through its deadline; past this, its pid was reused
+
 
 def issue(seconds: float) -> str:
     return f"{place()}.{os.getpid()}.{int(time.time() + seconds)}"
 
 
 def lapsed(lease: str) -> bool:
-    """Whether the owner is dead or the deadline has passed. What can't be read is someone else's."""
+    """Whether the owner is dead or, if that can't be seen, overdue. What can't be read is someone else's."""
     try:
         where, pid, deadline = lease.split(".")
-        return time.time() > int(deadline) or (where == place() and not is_alive(int(pid)))
+        if where == place():
+            return not is_alive(int(pid)) or time.time() > int(deadline) + LONGEST_SLEEP
+        return time.time() > int(deadline)
     except ValueError:
         return False
 

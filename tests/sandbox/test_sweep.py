@@ -1,5 +1,6 @@
 """What is left when Babysit is killed in the middle of a run."""
 
+import os
 import subprocess
 import sys
 import time
@@ -45,11 +46,12 @@ def test_a_sweep_spares_a_run_until_its_owner_is_dead(sandbox, owner, traces):
     traces.wait_until(lambda: not traces.all(owner.pid))  # another test's sweep may be removing it
 
 
-def test_a_lease_lapses_at_its_deadline_though_its_owner_lives():
-    assert not lease.lapsed(lease.issue(60))
-    assert lease.lapsed(lease.issue(-1))
+def test_a_live_owner_keeps_its_lease_through_a_nights_sleep_but_not_for_ever():
+    assert not lease.lapsed(lease.issue(-9 * 3600))
+    assert lease.lapsed(lease.issue(-lease.LONGEST_SLEEP - 1))
 
 
 def test_a_pid_from_another_machine_says_nothing():
     assert not lease.lapsed(f"elsewhere.{2**22 + 1}.{int(time.time()) + 60}")
+    assert lease.lapsed(f"elsewhere.{os.getpid()}.{int(time.time()) - 1}")
     assert not lease.lapsed("unreadable")
