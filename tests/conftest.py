@@ -1,14 +1,17 @@
+import gc
 import os
 
 import pytest
+from django.contrib.contenttypes.management import create_contenttypes
 from django.db import connection
+from django.db.models.signals import post_migrate
 
 from babysit import process
 from babysit.demo.github import LocalGitHub
 from babysit.github.client import Client
 from tests.support import sample, sandboxes
 from tests.support.driver import Babysit, Person
-from tests.support.installation import Installation
+from tests.support.installation import Installation, new_postgres_database
 from tests.support.warden import refuse_ungranted
 
 
@@ -22,14 +25,24 @@ def pytest_runtest_makereport(item, call):
 
 
 def pytest_collection_modifyitems(items):
-    if os.environ.get("BABYSIT_TEST_ON") == "postgres":
-        items[:] = filter(_depends_on_the_database, items)
+    if connection.vendor == "postgresql":
+        items[:] = filter(_takes_any_database, items)
+    gc.freeze()  # the collector would walk every imported module again and again
+    gc.set_threshold(20_000)
 
 
-def _depends_on_the_database(item):
-    """Leaves out the slow tests whose subject is a sandbox, a browser, an installer or another program."""
-    fixtures, elsewhere = set(item.fixturenames), item.path.name in ("test_programs.py", "test_projects.py")
-    return "transactional_db" in fixtures and not (elsewhere or fixtures & {"either_sandbox", "browser"})
+def _takes_any_database(item):
+    """A test that runs in each sandbox is repeated in one of them."""
+    uses_one = {"transactional_db", "installation"}.intersection(item.fixturenames)
+    in_docker = hasattr(item, "callspec") and "docker" in item.callspec.params.values()
+    return uses_one and not in_docker and not item.get_closest_marker("own_database")
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup):
+    """Babysit uses no permissions, and making them again after each test is slow."""
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.fixture
@@ -83,6 +96,8 @@ def either_sandbox(request, settings):
 def installation(hub, tmp_path):
     """Babysit as a user has it: commands in processes of their own."""
     with Installation(tmp_path / "installed", hub) as installation:
+        if connection.vendor == "postgresql":
+            installation.env["DATABASE_URL"] = new_postgres_database()
         yield installation
 
 

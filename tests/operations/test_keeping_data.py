@@ -30,16 +30,12 @@ def tables(installation, file):
     return found
 
 
-def sql(installation, script):
-    with closing(sqlite3.connect(installation.home / "babysit.sqlite3")) as database:
-        database.executescript(script)
-
-
 def searched(installation, text):
     code = f"from babysit.console import search; print(Event.objects.filter(search.by_text({text!r})).count())"
     return int(installation.run("shell", "-v0", "-c", code))
 
 
+@pytest.mark.own_database
 def test_a_backup_made_while_running_moves_everything_to_postgresql(installation, hub, pull, tmp_path):
     installation.settle(pull, ADD, DOUBLE)
     installation.approve(pull)
@@ -86,21 +82,23 @@ def test_an_upgrade_backs_up_first_and_an_older_program_refuses_newer_data(insta
     (backup,) = (installation.home / "backups").iterdir()
     installation.run("restore", backup)
     assert installation.state(pull) == "ready"
-    sql(installation, "INSERT INTO django_migrations (app, name, applied) VALUES ('pulls', '9999_later', '2030-01-01')")
+    later = "INSERT INTO django_migrations (app, name, applied) VALUES ('pulls', '9999_later', '2030-01-01')"
+    installation.run("shell", "-c", f"from django.db import connection; connection.cursor().execute({later!r})")
     with pytest.raises(Failed, match="written by a newer Babysit"):
         installation.status(pull)
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+@pytest.mark.own_database
 def test_a_database_written_by_a_release_opens_whole(installation, release, tmp_path):
     """These files stay for good. Each holds the sample pull request, approved and delivered."""
     installation.home.mkdir()
-    if (dump := Path(f"{release}.sql.gz")).exists():
-        sql(installation, gzip.decompress(dump.read_bytes()).decode())
-    else:
-        data = gzip.decompress(Path(f"{release}.sqlite3.gz").read_bytes())
-        (installation.home / "babysit.sqlite3").write_bytes(data)
-    with closing(sqlite3.connect(installation.home / "babysit.sqlite3")) as database:
+    file, dump = installation.home / "babysit.sqlite3", Path(f"{release}.sql.gz")
+    if not dump.exists():
+        file.write_bytes(gzip.decompress(Path(f"{release}.sqlite3.gz").read_bytes()))
+    with closing(sqlite3.connect(file)) as database:
+        if dump.exists():
+            database.executescript(gzip.decompress(dump.read_bytes()).decode())
         names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         counts = {
             n: database.execute(f"SELECT count(*) FROM {n}").fetchone()[0] for n in names if n.startswith(KEPT_AS_IT_IS)
@@ -117,6 +115,7 @@ def test_a_database_written_by_a_release_opens_whole(installation, release, tmp_
     assert searched(installation, "Started watching") == found
 
 
+@pytest.mark.own_database
 def test_a_full_database_disk_is_a_clear_error_and_corrupts_nothing(installation, pull, tmp_path):
     installation.watch(pull)
     header = "date,file,line,rule_source,category,severity,issue,verdict,rationale\n"

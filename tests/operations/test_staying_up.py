@@ -14,9 +14,10 @@ import time_machine
 from django.utils import timezone
 
 from babysit import home, limits, logs, process
-from babysit.cycle import handlers, housekeeping, tasks
+from babysit.cycle import handlers, housekeeping, idle, polling, tasks
 from babysit.cycle.models import Task
 from babysit.errors import Problem
+from babysit.pulls.models import Site
 from tests.support.installation import Installation, alive, eventually, family, new_postgres_database
 from tests.support.sample import ADD, BRANCH, DOUBLE, HALF
 
@@ -51,6 +52,7 @@ def test_serve_restarts_dead_and_wedged_workers_and_takes_them_along_when_it_die
     eventually(lambda: not alive(started))
 
 
+@pytest.mark.own_database
 def test_a_worker_with_a_folder_of_its_own_does_the_work_on_postgresql(installation, hub, pull, tmp_path):
     installation.env["DATABASE_URL"] = new_postgres_database()
     installation.settle(pull, ADD)
@@ -90,6 +92,35 @@ def test_a_dead_workers_task_is_taken_up_within_a_minute_and_only_so_often(babys
         approver.pull(pull).press("Try again")
         babysit.sync()
         assert babysit.state(pull) == "ready"
+
+
+def test_the_quick_look_for_work_misses_no_task_that_is_due(babysit, pull, settings):
+    def looks():
+        return idle.has_tasks(), tasks.due().exists()
+
+    ADD.raise_on(pull)
+    babysit.run("watch", pull.url)
+    assert looks() == (True, True)
+    babysit.sync()
+    assert looks() == (False, False)  # the job waits for a person
+    Site.change(agent="codex")
+    assert looks() == (True, True)
+    Site.change(agent="")
+    settings.AGENT = "codex"
+    assert looks() == (True, True)
+    Task.objects.update(stuck=True)
+    assert looks() == (False, False)
+
+
+def test_the_poller_rests_until_its_next_turn_even_if_the_clock_is_set_back(babysit, hub, pull):
+    babysit.watch(pull)
+    hub.requests.clear()
+    with time_machine.travel(timezone.now(), tick=False) as clock:
+        turns = []
+        for seconds in (0, 12, 18, -3600):
+            clock.shift(seconds)
+            turns.append((polling.poll_if_due(), len(hub.requests)))
+    assert turns == [(30, 1), (18, 1), (30, 2), (30, 3)]
 
 
 def test_waking_from_sleep_causes_no_burst(babysit, hub, repo):
