@@ -25,7 +25,8 @@ from tests.support.sample import ADD, BRANCH
 
 PULLS = int(os.environ.get("SOAK_PULLS", "200"))
 CLUSTERS = [int(count) for count in os.environ.get("SOAK_CLUSTERS", "2,1").split(",")]
-MOST_SECONDS = 3_600
+LONGEST_SECONDS = 3_600
+MOST = 0.95  # throughput is taken up to here, since the last few wait out their retries with the workers idle
 KILL_SECONDS = 20
 REST_SECONDS = 100  # with no task for three polls, what is still undone is lost
 CANDIDATE = {"verdict": "candidate", "hypothesis": "It subtracts.", "severity": "major"}
@@ -72,14 +73,15 @@ def soak(clusters: int) -> bool:
         machines[0].run("shell", "-c", GRANT)
         hub.failure_rate = 0.05
         database = stack.enter_context(psycopg.connect(url, autocommit=True))
-        seconds, kills = churn(machines, hub, pulls, database)
+        most_seconds, seconds, kills = churn(machines, hub, pulls, database)
         stuck = unfinished(database)
         for pull in undelivered(pulls)[:3]:
             print(machines[0].run("status", pull.url))
     writes = Counter((write.pull.number, write.kind) for write in hub.writes)
     lost = sum(not pull.threads[0].resolved or not writes[pull.number, "push"] for pull in pulls)
     repeated = sum(count - 1 for count in writes.values()) + len(hub.violations)
-    figure = f"{60 * PULLS / seconds:.1f} a minute; {kills} kills, {lost} lost, {repeated} repeated, {stuck} stuck"
+    figure = f"{60 * MOST * PULLS / most_seconds:.1f} a minute, all done in {seconds:.0f} s; "
+    figure += f"{kills} kills, {lost} lost, {repeated} repeated, {stuck} stuck"
     return harness.report(f"{PULLS} pull requests on {clusters}", figure, not (lost or repeated or stuck), "none")
 
 
@@ -90,28 +92,42 @@ def unfinished(database: Any) -> int:
     return database.execute(query).fetchone()[0]
 
 
+def retries(database: Any) -> list[int]:
+    """The seconds until each of the three latest."""
+    query = "SELECT extract(epoch FROM due_at - now())::int FROM cycle_task WHERE due_at > now() ORDER BY 1 DESC"
+    return [seconds for (seconds,) in database.execute(query).fetchmany(3)]
+
+
 def undelivered(pulls: list[Pull]) -> list[Pull]:
     return [pull for pull in pulls if not pull.threads[0].resolved]
 
 
-def churn(machines: list[Installation], hub: LocalGitHub, pulls: list[Pull], database: Any) -> tuple[float, int]:
-    """Kill one of a machine's own processes every so often, until all is delivered."""
+def churn(machines: list[Installation], hub: LocalGitHub, pulls: list[Pull], database: Any) -> tuple[float, float, int]:
+    """Kill one of a machine's own processes every so often, until all is delivered.
+
+    Returns the seconds until most was delivered and until all was, and the number of kills.
+    """
     chance, began, kills = random.Random(0), time.monotonic(), 0
     workers = [machine.start("worker") for machine in machines]
-    busy_at = 0.0
-    while (elapsed := time.monotonic() - began) < min(MOST_SECONDS, busy_at + REST_SECONDS):
+    busy_at = most_at = 0.0
+    while (elapsed := time.monotonic() - began) < min(LONGEST_SECONDS, busy_at + REST_SECONDS):
         if unfinished(database):
             busy_at = elapsed
         elif not undelivered(pulls):
             break
+        if len(undelivered(pulls)) > (1 - MOST) * PULLS:
+            most_at = elapsed + 1
         time.sleep(1)
         for quota in hub.quotas:  # an hour's quota would not last through 200 cycles in minutes
             hub.set_remaining(quota, 5_000)
         if elapsed > (kills + 1) * KILL_SECONDS:
             index, kills = chance.randrange(len(workers)), kills + 1
-            print(f"{elapsed:.0f} s: {len(undelivered(pulls))} to go", file=sys.stderr)
+            print(
+                f"{elapsed:.0f} s: {len(undelivered(pulls))} to go; retries due in {retries(database)} s",
+                file=sys.stderr,
+            )
             with contextlib.suppress(psutil.Error):
                 own = [each for each in family(workers[index]) if "cluster" in each.cmdline()]
                 chance.choice([psutil.Process(workers[index].pid), *own]).kill()
         workers = [w if w.poll() is None else m.start("worker") for w, m in zip(workers, machines, strict=True)]
-    return time.monotonic() - began, kills
+    return most_at, time.monotonic() - began, kills
