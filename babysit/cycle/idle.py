@@ -1,6 +1,6 @@
 """Asking whether there is any work, several times a second and at almost no cost.
 
-This is plain SQL, since the ORM takes ten times as long to build a query as the database takes to answer it.
+This is plain SQL, since the ORM takes longer to build a query than the database takes to answer it.
 """
 
 import time
