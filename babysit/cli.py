@@ -1,5 +1,6 @@
 """`babysit X` and `python manage.py X`."""
 
+import gc
 import io
 import os
 import sys
@@ -14,12 +15,15 @@ WITHOUT_UPGRADE = {"help", "version", "makemigrations", "showmigrations", "resto
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # JSON and CSV are UTF-8 in any locale
+    gc.set_threshold(10_000)  # imports make many objects and little garbage
     try:
         _run(sys.argv[1:] or ["help"])
     except Exception as error:
         sys.exit(f"babysit: {_explain(error)}")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        gc.freeze()  # or Python would take every module apart on its way out
 
 
 def _explain(error: Exception) -> str:
