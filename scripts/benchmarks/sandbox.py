@@ -17,7 +17,7 @@ from tests.support import sample
 from tests.support.driver import Babysit
 
 RUNS = 3  # two of the proof, and the control
-PROOF = sample.proof("double(-2)", -4)
+PROOF = sample.proof("double(-2)", -4, command="python3 proof.py")
 PROJECT = sample.BRANCH | {"requirements.txt": "inflection==0.5.1\n"}  # so that the cache of dependencies takes part
 TARGETS = {0: 1.5, 10_000: 3.0}  # by the number of further files
 

@@ -15,7 +15,7 @@ from babysit.proofs.models import Verdict
 from tests.support.sample import ADD, BOT, CALC, DOUBLE, diff, patch, proof
 
 FIXED = CALC.replace("a - b", "a + b")
-BLUFF = ADD.proof | {"files": {"proof.py": "exit('IS_WRONG')"}}
+BLUFF = ADD.proof | {"files": {"proof.py": "raise SystemExit('IS_WRONG')"}}
 
 
 @pytest.fixture

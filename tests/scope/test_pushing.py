@@ -20,9 +20,8 @@ def test_the_batch_is_verified_once_proofs_first(babysit, pull, approver):
     approver.approve(pull)
     babysit.sync()
     runs = Run.objects.filter(label="verify").order_by("pk")
-    assert [(run.command[:10], run.commit) for run in runs] == [
-        (c, pull.head) for c in ("python3 pr",) * 2 + ("python3 -c",)
-    ]
+    commands = [ADD.proof["command"], HALF.proof["command"], "python3 -c 'import calc'"]
+    assert [(run.command, run.commit) for run in runs] == [(command, pull.head) for command in commands]
 
 
 def test_with_no_commands_the_table_says_that_proofs_alone_verify(babysit, pull, approver):

@@ -48,7 +48,8 @@ def proof(expression, right, **more):
     source = f"from calc import *\ngot = {expression}\nprint(got)\n"
     source += f"if got != {right}:\n    raise SystemExit('IS_WRONG')\nprint('IS_RIGHT')\n"
     markers = {"fails_with": "IS_WRONG", "passes_with": "IS_RIGHT"}
-    return {"files": {"proof.py": source}, "command": "python3 proof.py", **markers, **more}
+    # Without -S, whatever is installed beside the machine's Python can take longer to load than all the rest of a run.
+    return {"files": {"proof.py": source}, "command": "python3 -S proof.py", **markers, **more}
 
 
 @dataclass(frozen=True)
