@@ -98,11 +98,14 @@ def alive(processes):
 
 
 def eventually(condition, seconds=90):
+    """A look that is slow, as one that starts a process is, is taken less often."""
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        began = time.monotonic()
+        if result := condition():
+            return result
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.2)
-    return result
+        time.sleep(max(0.2, 3 * (time.monotonic() - began)))
 
 
 def new_postgres_database():
