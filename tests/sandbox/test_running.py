@@ -53,6 +53,20 @@ def test_signals_work_even_if_babysit_ignores_them(run):
     assert (result.exit_code, result.output) == (128 + signal.SIGTERM, "INT\nTERM\n")
 
 
+def test_signals_work_even_if_babysit_blocks_them(run):
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+    try:
+        result = run("python3 -Sc 'import signal; print(signal.pthread_sigmask(signal.SIG_BLOCK, ()))'")
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+    assert result.output == "set()\n"
+
+
+def test_a_closed_pipe_ends_its_writer_quietly(run):
+    assert run("yes | head -n 1").output == "y\n"
+
+
 def test_ends_with_the_command_and_takes_its_children_along(run, traces):
     result = run(f"{traces.sleep} & setsid {traces.sleep} & sleep 0.1; echo done")
 
