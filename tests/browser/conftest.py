@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from django.db import connection
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import sandboxes
@@ -18,6 +19,7 @@ def browser(monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop on this thread
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        connection.close()  # Django keeps a separate one for that loop
 
 
 @pytest.fixture
