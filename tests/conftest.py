@@ -27,6 +27,7 @@ def pytest_runtest_makereport(item, call):
 def pytest_collection_modifyitems(items):
     if connection.vendor == "postgresql":
         items[:] = filter(_takes_any_database, items)
+    items.sort(key=lambda item: "installation" not in item.fixturenames)  # the longest first, so none ends alone
     gc.freeze()  # the collector would walk every imported module again and again
     gc.set_threshold(20_000)
 
