@@ -10,33 +10,37 @@ from babysit.sandbox.values import Sandbox, SandboxError
 NAMES = ("auto", "docker", "bubblewrap", "process")
 
 
-def choose(name: str, hide: Sequence[Path] = ()) -> Sandbox:
-    """A sandbox that works here. `hide` names folders to keep out even if they lie among the host's tools."""
+def choose(name: str, hide: Sequence[Path] = (), scratch: Path | None = None) -> Sandbox:
+    """A sandbox that works here.
+
+    `hide` names folders to keep out even if they lie among the host's tools. Each run gets a folder of its own in
+    `scratch`, or else in the system's temporary folder.
+    """
     match name:
         case "auto":
-            return _isolating(hide)
+            return _isolating(hide, scratch)
         case "docker":
-            return _docker()
+            return _docker(scratch)
         case "bubblewrap":
-            return Bubblewrap.find(hide)
+            return Bubblewrap.find(hide, scratch)
         case "process":
-            return Process()
+            return Process(scratch)
     raise SandboxError(f"There is no sandbox called {name!r}. Choose one of: {', '.join(NAMES)}.")
 
 
-def _isolating(hide: Sequence[Path]) -> Sandbox:
+def _isolating(hide: Sequence[Path], scratch: Path | None) -> Sandbox:
     try:
-        return _docker()
+        return _docker(scratch)
     except SandboxError as no_docker:
         try:
-            return Bubblewrap.find(hide)
+            return Bubblewrap.find(hide, scratch)
         except SandboxError as no_bubblewrap:
             raise SandboxError(
                 f"No sandbox is available; either of two will do. {no_docker} Or: {no_bubblewrap}"
             ) from None
 
 
-def _docker() -> Sandbox:
+def _docker(scratch: Path | None) -> Sandbox:
     from babysit.sandbox.docker import Docker  # slow to import, and most commands run nothing
 
-    return Docker.find()
+    return Docker.find(scratch)

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import docker
@@ -16,7 +17,7 @@ from requests import RequestException
 
 from babysit import lease
 from babysit.sandbox import folders
-from babysit.sandbox.kit import IN_MEMORY, ISOLATED, Kit, pack, prepared
+from babysit.sandbox.kit import ISOLATED, Kit, pack, prepared
 from babysit.sandbox.values import Request, Result, SandboxError, Stop
 from babysit.sandbox.watch import TICK_SECONDS, Watch
 
@@ -30,11 +31,12 @@ _FAILURES = (DockerException, RequestException, SocketError)
 class Docker:
     name = "docker"
 
-    def __init__(self, api: docker.APIClient) -> None:
+    def __init__(self, api: docker.APIClient, scratch: Path | None = None) -> None:
         self._api = api
+        self._scratch = scratch
 
     @classmethod
-    def find(cls) -> "Docker":
+    def find(cls, scratch: Path | None = None) -> "Docker":
         try:
             api = docker.from_env(timeout=10).api  # asks the engine for its version
         except _FAILURES as error:
@@ -42,15 +44,15 @@ class Docker:
                 "No Docker engine answers. Start Docker, and check that `docker ps` works for this user."
             ) from error
         api.timeout = 60
-        return cls(api)
+        return cls(api, scratch)
 
     def run(self, request: Request, on_output: Callable[[str], None] | None = None) -> Result:
         _require(request.image)
-        with prepared(request) as kit, _explained():
+        with prepared(request, self._scratch) as kit, _explained():
             pack(kit, request, ISOLATED)
-            folders.hand_over(kit.dependencies)
+            kit.hand_over()
             with self._container(kit, request) as container:
-                return self._follow(container, Watch(request.limits, on_output))
+                return self._follow(container, Watch(request.limits, kit.written, on_output))
 
     def identity(self, image: str) -> str:
         _require(image)
@@ -63,7 +65,7 @@ class Docker:
             litter = [container["Id"] for container in labelled if lease.lapsed(container["Labels"][LABEL])]
             for container in litter:
                 self._remove(container)
-        return len(litter) + folders.sweep()
+        return len(litter) + folders.sweep(self._scratch)
 
     @contextmanager
     def _container(self, kit: Kit, request: Request) -> Iterator[str]:
@@ -174,13 +176,8 @@ def _confinement(kit: Kit, request: Request) -> dict[str, Any]:
         "cap_drop": ["ALL"],
         "security_opt": ["no-new-privileges"],
         "read_only": True,
-        "tmpfs": {str(folder): tmpfs for folder in IN_MEMORY},
-        "mounts": [
-            Mount(str(ISOLATED.kit), str(kit.folder), "bind", read_only=True),
-            Mount("/etc/passwd", str(kit.folder / "passwd"), "bind", read_only=True),
-            Mount("/etc/group", str(kit.folder / "group"), "bind", read_only=True),
-            Mount(str(ISOLATED.deps), str(kit.dependencies), "bind", read_only=not request.installing),
-        ],
+        "tmpfs": {str(folder): tmpfs for folder in kit.in_memory},
+        "mounts": _mounts(kit, request),
         "mem_limit": memory,
         "memswap_limit": memory,
         "pids_limit": request.limits.processes,
@@ -188,6 +185,15 @@ def _confinement(kit: Kit, request: Request) -> dict[str, Any]:
         "init": False,  # the launcher reads the cgroup's counters only if it is the first process
         "log_config": LogConfig(type="none"),
     }
+
+
+def _mounts(kit: Kit, request: Request) -> list[Mount]:
+    etc = ("passwd", "group") if request.installing else ("passwd", "group", "hosts")
+    read_only = kit.read_only | {Path("/etc", name): kit.folder / name for name in etc}
+    return [
+        Mount(str(target), str(source), "bind", read_only=target in read_only)
+        for target, source in (read_only | dict(kit.writable)).items()
+    ]
 
 
 def _read(stream: selectors.BaseSelector, watch: Watch) -> bool:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from babysit import lease
 NOBODY = 65534
 _PREFIX = "babysit-run-"
 _GRACE_SECONDS = 3600  # pulling an image is not part of a run's time
+_NEEDED = {stat.S_IFDIR: stat.S_IRWXU, stat.S_IFREG: stat.S_IRUSR}
 
 
 def guest() -> tuple[int, int]:
@@ -21,19 +23,22 @@ def guest() -> tuple[int, int]:
 
 
 @contextmanager
-def scratch(seconds: float) -> Iterator[Path]:
-    """A private folder for one run."""
-    folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{lease.issue(seconds + _GRACE_SECONDS)}-")).resolve()
+def scratch(seconds: float, root: Path | None = None) -> Iterator[Path]:
+    """A private folder for one run, in `root` or else in the system's temporary folder."""
+    if root:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    prefix = f"{_PREFIX}{lease.issue(seconds + _GRACE_SECONDS)}-"
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=root)).resolve()
     try:
         yield folder
     finally:
         remove(folder)
 
 
-def abandoned() -> list[Path]:
+def abandoned(root: Path | None = None) -> list[Path]:
     """The scratch folders that this user's killed processes left."""
     found = []
-    for folder in Path(tempfile.gettempdir()).resolve().glob(f"{_PREFIX}*"):
+    for folder in Path(root or tempfile.gettempdir()).resolve().glob(f"{_PREFIX}*"):
         with suppress(FileNotFoundError):
             status = folder.lstat()
             ours = stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid()
@@ -42,8 +47,8 @@ def abandoned() -> list[Path]:
     return found
 
 
-def sweep() -> int:
-    folders = abandoned()
+def sweep(root: Path | None = None) -> int:
+    folders = abandoned(root)
     for folder in folders:
         remove(folder)
     return len(folders)
@@ -51,27 +56,37 @@ def sweep() -> int:
 
 def remove(folder: Path) -> None:
     unlock(folder)
-    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    if folder.is_dir() and not folder.is_symlink():  # it may be deeper than Python can go
+        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            subprocess.run([*command, folder.absolute()], stderr=subprocess.DEVNULL, check=False)
 
 
 def unlock(folder: Path) -> None:
-    """Make a tree deletable again. Go, for one, write-protects the folders that it downloads."""
-    for path in _tree(folder):
+    """Make a tree readable and deletable again. Go, for one, write-protects the folders that it downloads."""
+    for path in tree(folder):
         with suppress(OSError):
-            mode = path.lstat().st_mode
-            if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
-                path.chmod(stat.S_IMODE(mode) | stat.S_IRWXU)
+            mode = os.lstat(path).st_mode
+            needed = _NEEDED.get(stat.S_IFMT(mode), 0)
+            if mode & needed != needed:
+                Path(path).chmod(stat.S_IMODE(mode) | needed)
 
 
 def hand_over(folder: Path) -> None:
     """Give a folder that root made to the guest, who could otherwise not write there, or even read."""
     if os.geteuid() == 0 and folder.stat().st_uid != NOBODY:
-        for path in reversed(list(_tree(folder))):  # the top goes last, as the sign that all is done
+        for path in reversed(list(tree(folder))):  # the top goes last, as the sign that all is done
             os.lchown(path, NOBODY, NOBODY)
 
 
-def _tree(folder: Path) -> Iterator[Path]:
+def tree(folder: Path) -> Iterator[str]:
     """Every path in a folder, following no link. A folder is yielded before it is entered."""
-    yield folder
-    for parent, folders, files in os.walk(folder):
-        yield from (Path(parent, name) for name in folders + files)
+    yield str(folder)
+    waiting = [str(folder)]
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                yield entry.path
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)

@@ -9,39 +9,48 @@ from pathlib import Path
 import psutil
 
 from babysit.sandbox import family, folders, host, toolchains
-from babysit.sandbox.kit import Kit, Layout, pack, prepared
+from babysit.sandbox.kit import ISOLATED, Kit, Layout, pack, prepared
 from babysit.sandbox.values import Request, Result
 from babysit.sandbox.watch import Watch
+
+_MARK = "SANDBOX_SCRATCH"
 
 
 class Process:
     name = "process"
 
+    def __init__(self, scratch: Path | None = None) -> None:
+        self._scratch = scratch
+
     def run(self, request: Request, on_output: Callable[[str], None] | None = None) -> Result:
-        with prepared(request) as kit:
-            layout = _lay_out(kit)
+        with prepared(request, self._scratch, on_disk=True) as kit:
+            layout = _lay_out(kit, request)
             pack(kit, request, layout)
             argv = [*host.backstops(request.limits), *layout.launcher]
-            env = layout.environment | {"PATH": _search_path()}
+            env = layout.environment | {"PATH": _search_path(), _MARK: str(kit.scratch)}
             try:
-                return host.run(argv, env, Watch(request.limits, on_output))
+                return host.run(argv, env, Watch(request.limits, kit.written, on_output))
             finally:
-                family.end(partial(_strays, kit.folder.parent))
+                family.end(partial(_strays, kit.scratch))
 
     def identity(self, image: str) -> str:
         return f"process:{toolchains.fingerprint()}"
 
     def sweep(self) -> int:
-        for scratch in folders.abandoned():
+        for scratch in folders.abandoned(self._scratch):
             family.end(partial(_strays, scratch))
-        return folders.sweep()
+        return folders.sweep(self._scratch)
 
 
-def _lay_out(kit: Kit) -> Layout:
-    work, home, tmp = (kit.folder.with_name(name) for name in ("work", "home", "tmp"))
-    for folder in (work, home, tmp):
-        folder.mkdir()
-    return Layout(kit=kit.folder, work=work, deps=kit.dependencies, home=home, tmp=tmp)
+def _lay_out(kit: Kit, request: Request) -> Layout:
+    return Layout(
+        kit=kit.folder,
+        work=kit.writable[ISOLATED.work],
+        deps=kit.dependencies,
+        home=kit.writable[ISOLATED.home],
+        tmp=kit.writable[ISOLATED.tmp],
+        reports=request.reports.resolve() if request.reports else None,
+    )
 
 
 def _search_path() -> str:
@@ -51,9 +60,9 @@ def _search_path() -> str:
 
 
 def _strays(scratch: Path) -> Iterator[psutil.Process]:
-    """A run's processes, known by the $WORK that they inherited: a daemon has no other tie left."""
+    """A run's processes, known by the variable that they inherited: a daemon has no other tie left."""
     for pid in psutil.pids():
         with suppress(OSError, psutil.Error):
             process = psutil.Process(pid)
-            if process.environ().get("WORK") == str(scratch / "work"):
+            if process.environ().get(_MARK) == str(scratch):
                 yield process

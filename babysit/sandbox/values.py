@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from babysit.errors import Problem
 
-Stop = Literal["", "time", "memory", "processes", "output"]
+Stop = Literal["", "time", "memory", "disk", "processes", "output"]
 
 
 class SandboxError(Problem):
@@ -17,7 +17,8 @@ class SandboxError(Problem):
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     seconds: float = 300
-    memory: int = 4 * 2**30  # bytes, the working copy included
+    memory: int = 4 * 2**30  # bytes, files that are kept in memory included
+    disk: int = 10 * 2**30  # bytes, in all the folders on the host that the run can write
     processes: int = 512
     output: int = 16 * 2**20  # bytes printed before the run is stopped
 
@@ -27,6 +28,7 @@ class Request:
     """A shell command, to run at the root of a fresh working copy.
 
     The command finds that root in $WORK, the dependencies in $DEPS, and has an empty $HOME of its own.
+    These are in memory, with /tmp and /var/tmp, unless the run is `installing` or has `work`.
     """
 
     command: str
@@ -34,6 +36,10 @@ class Request:
     image: str = ""  # for Docker only
     dependencies: Path | None = None  # a folder on the host
     installing: bool = False  # gives the network, and makes the dependencies writable
+    tools: Mapping[str, Path] = field(default_factory=dict)  # world-readable folders, shown read-only at /tools/NAME
+    work: Path | None = None  # an empty folder on the host that becomes $WORK, and is left for the caller
+    reports: Path | None = None  # an empty folder on the host that becomes $REPORTS, and is left for the caller
+    hosts: tuple[str, ...] = ()  # further names for 127.0.0.1, in a run that has no network
     env: Mapping[str, str] = field(default_factory=dict)
     limits: Limits = Limits()
 

@@ -2,8 +2,10 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
+from babysit.sandbox.disk import Meter
 from babysit.sandbox.output import Output
 from babysit.sandbox.values import Limits, Result, SandboxError, Stop
 
@@ -25,10 +27,11 @@ class Every:
 
 
 class Watch:
-    def __init__(self, limits: Limits, on_output: Callable[[str], None] | None) -> None:
+    def __init__(self, limits: Limits, written: Sequence[Path], on_output: Callable[[str], None] | None) -> None:
         self.limits = limits
         self.output = Output()  # the command's
         self.reports = Output()  # launch.sh's, and the errors of whatever starts it
+        self._disk = Meter(written, limits.disk)
         self._on_output = on_output
         self._progress = Every(1)
         self._shown = 0
@@ -41,6 +44,8 @@ class Watch:
             self._on_output(self.output.text())
         if self._flooded():
             return "output"
+        if self._disk.seems_full():
+            return "disk"
         return "time" if time.monotonic() - self._began > self.limits.seconds else ""
 
     def reported_exit(self) -> int | None:
@@ -48,17 +53,23 @@ class Watch:
         return int(codes[-1]) if codes else None
 
     def result(self, exit_code: int | None, stopped: Stop) -> Result:
-        stopped = stopped or self._reported_stop() or ("output" if self._flooded() else "")
+        seconds = time.monotonic() - self._began
+        stopped = stopped or self._reported_stop() or self._excess_at_the_end()
         if not stopped and not self._reported("started"):
             cause = re.sub(r"(?m)^babysit: .*", "", self.reports.text()).strip()[-2000:]
             raise SandboxError(f"The sandbox could not start the command: {cause or 'it gave no reason.'}")
         return Result(
             exit_code=None if stopped else exit_code,
             output=self.output.text(),
-            seconds=time.monotonic() - self._began,
+            seconds=seconds,
             stopped=stopped,
             truncated=self.output.dropped > 0,
         )
+
+    def _excess_at_the_end(self) -> Stop:
+        if self._flooded():
+            return "output"
+        return "disk" if self._disk.ended_full() else ""
 
     def _flooded(self) -> bool:
         return self.output.size > self.limits.output or self.reports.dropped > 0

@@ -65,11 +65,36 @@ def archive(tmp_path):
 
 
 @pytest.fixture
-def dependencies(tmp_path):
-    folder = tmp_path / "data" / "dependencies"
-    folder.parent.mkdir(mode=0o700)
-    folder.mkdir(mode=0o700)
+def data(tmp_path):
+    data = tmp_path / "data folder"
+    data.mkdir(mode=0o700)
+    return data
+
+
+@pytest.fixture
+def folder(data):
+    """Makes an empty, private folder in the data folder."""
+
+    def folder(name):
+        (data / name).mkdir(mode=0o700)
+        return data / name
+
     return folder
+
+
+@pytest.fixture
+def dependencies(folder):
+    return folder("dependencies")
+
+
+@pytest.fixture
+def tool(folder):
+    """Open to all, so that only a read-only mount keeps a run from changing it."""
+    tool = folder("tool")
+    (tool / "greet").write_text("#!/bin/sh\necho hello")
+    for path in (tool, tool / "greet"):
+        path.chmod(0o777)
+    return tool
 
 
 class Traces:

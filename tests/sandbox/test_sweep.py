@@ -9,21 +9,36 @@ from pathlib import Path
 import pytest
 
 from babysit import lease
+from babysit.sandbox.choose import choose
 
 RUNNER = """
 import sys
+from pathlib import Path
 from babysit.sandbox.choose import choose
 from babysit.sandbox.values import Request
 
-name, image, command = sys.argv[1:]
-choose(name).run(Request(command=command, archives=(), image=image))
+name, image, command, *scratch = sys.argv[1:]
+choose(name, (), *map(Path, scratch)).run(Request(command=command, archives=(), image=image))
 """
 
 
+@pytest.fixture(params=["default", "chosen"])
+def scratch(request, traces, folder):
+    if request.param == "default":
+        return None
+    traces.temp = folder("scratch")
+    return traces.temp
+
+
 @pytest.fixture
-def owner(name, image, traces):
+def sandbox(name, image, scratch):
+    return choose(name, scratch=scratch)
+
+
+@pytest.fixture
+def owner(name, image, scratch, traces):
     """Another Babysit process, with a run under way."""
-    argv = [sys.executable, "-c", RUNNER, name, image, traces.sleep]
+    argv = [sys.executable, "-c", RUNNER, name, image, traces.sleep, *filter(None, [scratch])]
     with subprocess.Popen(argv, cwd=Path(__file__).parents[2]) as process:
         try:
             traces.wait_until(traces.processes)
