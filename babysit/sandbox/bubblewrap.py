@@ -35,7 +35,7 @@ class Bubblewrap:
 
     def run(self, request: Request, on_output: Callable[[str], None] | None = None) -> Result:
         with prepared(request, self._scratch) as kit:
-            pack(kit, request, ISOLATED)
+            pack(kit, request, ISOLATED, folders.guest())
             kit.hand_over()
             env = ISOLATED.environment | {"PATH": mounts.search_path()}
             watch = Watch(request.limits, kit.written, on_output)

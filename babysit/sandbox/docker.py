@@ -3,20 +3,20 @@
 import selectors
 import threading
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import docker
 from docker.errors import APIError, DockerException, ImageNotFound, NotFound
-from docker.types import LogConfig, Mount, Ulimit
 from docker.utils.socket import STDOUT, SocketError, next_frame_header, read_exactly
 from requests import RequestException
 
 from babysit import lease
-from babysit.sandbox import folders
+from babysit.sandbox import confinement, folders, loans
+from babysit.sandbox.engine import Engine, remedy_for_unseen_folder
 from babysit.sandbox.kit import ISOLATED, Kit, pack, prepared
 from babysit.sandbox.values import Request, Result, SandboxError, Stop
 from babysit.sandbox.watch import TICK_SECONDS, Watch
@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 LABEL = "babysit.lease"
 _GRACE_SECONDS = 120
+_CHOWN_SECONDS = 600
 _FAILURES = (DockerException, RequestException, SocketError)
 
 
@@ -49,10 +50,11 @@ class Docker:
     def run(self, request: Request, on_output: Callable[[str], None] | None = None) -> Result:
         _require(request.image)
         with prepared(request, self._scratch) as kit, _explained():
-            pack(kit, request, ISOLATED)
-            kit.hand_over()
-            with self._container(kit, request) as container:
-                return self._follow(container, Watch(request.limits, kit.written, on_output))
+            pack(kit, request, ISOLATED, self._engine.guest)
+            with self._handed_over(kit, request.image), self._run_container(kit, request) as container:
+                watch = Watch(request.limits, kit.written, on_output)
+                stopped = self._follow(container, watch)
+            return watch.result(watch.reported_exit(), stopped)  # last, as it measures what is Babysit's again
 
     def identity(self, image: str) -> str:
         _require(image)
@@ -65,33 +67,66 @@ class Docker:
             litter = [container["Id"] for container in labelled if lease.lapsed(container["Labels"][LABEL])]
             for container in litter:
                 self._remove(container)
+        for scratch in folders.abandoned(self._scratch):
+            with suppress(SandboxError, *_FAILURES):  # left to the next sweep
+                loans.take_back(scratch, self._chown)
         return len(litter) + folders.sweep(self._scratch)
 
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine.described(self._api.info(), self._api.version())
+
+    def _handed_over(self, kit: Kit, image: str) -> AbstractContextManager[None]:
+        if self._engine.guest_is_a_stranger:
+            return loans.lent(kit, image, self._chown)
+        kit.hand_over()
+        return nullcontext()
+
+    def _chown(self, image: str, owner: str, loan: Sequence[Path]) -> None:
+        shown = {Path("/loan", str(number)): folder for number, folder in enumerate(loan)}
+        command = ["chown", "-hR", owner, *map(str, shown)]
+        host_config = self._api.create_host_config(**confinement.of_chown(shown))
+        with self._container(image, _CHOWN_SECONDS, entrypoint=command, user="0:0", host_config=host_config) as name:
+            self._api.start(name)
+            status = self._api.wait(name, timeout=_CHOWN_SECONDS)["StatusCode"]
+        if status != 0:
+            raise SandboxError(f"Rootless Docker could not change the owner of a run's files (exit status {status}).")
+
+    def _run_container(self, kit: Kit, request: Request) -> AbstractContextManager[str]:
+        network = self._network() if request.installing else "none"
+        settings = confinement.of_run(kit, request, self._engine)
+        host_config = self._api.create_host_config(network_mode=network, **settings)
+        host_config["UsernsMode"] = self._engine.user_namespace  # the client knows only Docker's values
+        return self._container(
+            request.image,
+            request.limits.seconds,
+            entrypoint=ISOLATED.launcher,
+            user="{}:{}".format(*self._engine.guest),
+            hostname="localhost",
+            environment=ISOLATED.environment,
+            host_config=host_config,
+        )
+
     @contextmanager
-    def _container(self, kit: Kit, request: Request) -> Iterator[str]:
+    def _container(self, image: str, seconds: float, **options: Any) -> Iterator[str]:
         name = f"babysit-{uuid.uuid4().hex}"  # known beforehand, so that an interrupted create is undone too
         try:
-            self._pulling(request.image, partial(self._create, name, kit, request))
+            self._pulling(image, partial(self._create, name, image, seconds, **options))
             yield name
         finally:
             with suppress(*_FAILURES):  # left to a sweep, rather than lose the result or the first error
                 self._remove(name)
 
-    def _create(self, name: str, kit: Kit, request: Request) -> None:
-        network = self._network() if request.installing else "none"
+    def _create(self, name: str, image: str, seconds: float, **options: Any) -> None:
         self._api.create_container(
-            request.image,
+            image,
             name=name,
-            entrypoint=ISOLATED.launcher,
             command=[],
-            user="{}:{}".format(*folders.guest()),
-            hostname="localhost",
             working_dir="/",
-            environment=ISOLATED.environment,
             use_config_proxy=False,
             healthcheck={"test": ["NONE"]},
-            labels={LABEL: lease.issue(request.limits.seconds + _GRACE_SECONDS)},
-            host_config=self._api.create_host_config(network_mode=network, **_confinement(kit, request)),
+            labels={LABEL: lease.issue(seconds + _GRACE_SECONDS)},
+            **options,
         )
 
     def _network(self) -> str:
@@ -112,16 +147,16 @@ class Docker:
             ) from error
         return action()
 
-    def _follow(self, container: str, watch: Watch) -> Result:
+    def _follow(self, container: str, watch: Watch) -> Stop:
         stopped: Stop = ""
         with self._attached(container) as stream, self._alarm(container, watch.limits.processes) as full:
             self._api.start(container)
             while not stopped and _read(stream, watch):
                 stopped = watch.tick() or ("processes" if full.is_set() else "")
-        exit_code = watch.reported_exit()
-        if not stopped and exit_code is None:
+        if not stopped and watch.reported_exit() is None:
             stopped = self._cause_of_death(container, watch)
-        return watch.result(exit_code, stopped)
+        watch.end()
+        return stopped
 
     @contextmanager
     def _attached(self, container: str) -> Iterator[selectors.BaseSelector]:
@@ -157,7 +192,8 @@ class Docker:
         if self._api.inspect_container(container)["State"]["OOMKilled"]:
             return "memory"
         last_words = watch.reports.text().replace("babysit: started", "").strip()[-2000:]
-        raise SandboxError(f"The container ended before its command did. Try again. {last_words}".strip())
+        otherwise = f"The container ended before its command did. Try again. {last_words}".strip()
+        raise SandboxError(remedy_for_unseen_folder(last_words) or otherwise)
 
     def _remove(self, container: str) -> None:
         try:
@@ -165,35 +201,6 @@ class Docker:
         except APIError as error:
             if not isinstance(error, NotFound) and error.status_code != 409:  # gone, or going
                 raise
-
-
-def _confinement(kit: Kit, request: Request) -> dict[str, Any]:
-    uid, gid = folders.guest()
-    memory = request.limits.memory
-    # Roomier than the memory limit, which it counts towards, so that it is that limit which gets reported.
-    tmpfs = f"exec,nosuid,nodev,mode=755,uid={uid},gid={gid},size={2 * memory}"
-    return {
-        "cap_drop": ["ALL"],
-        "security_opt": ["no-new-privileges"],
-        "read_only": True,
-        "tmpfs": {str(folder): tmpfs for folder in kit.in_memory},
-        "mounts": _mounts(kit, request),
-        "mem_limit": memory,
-        "memswap_limit": memory,
-        "pids_limit": request.limits.processes,
-        "ulimits": [Ulimit(name="core", soft=0, hard=0)],
-        "init": False,  # the launcher reads the cgroup's counters only if it is the first process
-        "log_config": LogConfig(type="none"),
-    }
-
-
-def _mounts(kit: Kit, request: Request) -> list[Mount]:
-    etc = ("passwd", "group") if request.installing else ("passwd", "group", "hosts")
-    read_only = kit.read_only | {Path("/etc", name): kit.folder / name for name in etc}
-    return [
-        Mount(str(target), str(source), "bind", read_only=target in read_only)
-        for target, source in (read_only | dict(kit.writable)).items()
-    ]
 
 
 def _read(stream: selectors.BaseSelector, watch: Watch) -> bool:
@@ -216,7 +223,8 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except _FAILURES as error:
-        raise SandboxError(f"Docker failed. Check the engine and the image. ({_cause(error)})") from error
+        otherwise = f"Docker failed. Check the engine and the image. ({_cause(error)})"
+        raise SandboxError(remedy_for_unseen_folder(_cause(error)) or otherwise) from error
 
 
 def _cause(error: Exception) -> str:

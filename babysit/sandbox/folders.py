@@ -14,7 +14,6 @@ from babysit import lease
 NOBODY = 65534
 _PREFIX = "babysit-run-"
 _GRACE_SECONDS = 3600  # pulling an image is not part of a run's time
-_NEEDED = {stat.S_IFDIR: stat.S_IRWXU, stat.S_IFREG: stat.S_IRUSR}
 
 
 def guest() -> tuple[int, int]:
@@ -65,10 +64,24 @@ def remove(folder: Path) -> None:
 
 def unlock(folder: Path) -> None:
     """Make a tree readable and deletable again. Go, for one, write-protects the folders that it downloads."""
+    _grant(folder, to_folders=stat.S_IRWXU, to_files=stat.S_IRUSR)
+
+
+def open_up(folder: Path) -> None:
+    """Let any user who can reach a tree read it."""
+    _grant(folder, to_folders=0o755, to_files=0o444)
+
+
+def is_open(folder: Path) -> bool:
+    return folder.stat().st_mode & 0o755 == 0o755
+
+
+def _grant(folder: Path, *, to_folders: int, to_files: int) -> None:
+    rights = {stat.S_IFDIR: to_folders, stat.S_IFREG: to_files}
     for path in tree(folder):
         with suppress(OSError):
             mode = os.lstat(path).st_mode
-            needed = _NEEDED.get(stat.S_IFMT(mode), 0)
+            needed = rights.get(stat.S_IFMT(mode), 0)
             if mode & needed != needed:
                 Path(path).chmod(stat.S_IMODE(mode) | needed)
 

@@ -57,6 +57,7 @@ def run(argv: Sequence[str], env: Mapping[str, str], watch: Watch, stored: Store
             family.end(lambda: family.of(leader))
             kill_group(child)
         _read(pipes, 0)
+    watch.end()
     code = child.returncode
     return watch.result(code if code >= 0 else 128 - code, stopped)
 

@@ -140,19 +140,19 @@ def _existing(folder: Path) -> Path:
     return folder.resolve()
 
 
-def pack(kit: Kit, request: Request, layout: Layout) -> None:
+def pack(kit: Kit, request: Request, layout: Layout, guest: tuple[int, int]) -> None:
     for folder in (kit.folder, kit.folder / "archives", kit.folder / "bin"):
         folder.mkdir()
         folder.chmod(0o755)  # whatever the umask: the guest may be another user
-    for name, text in _files(request, layout).items():
+    for name, text in _files(request, layout, guest).items():
         (kit.folder / name).write_text(text, encoding="utf-8", errors="replace")
         (kit.folder / name).chmod(0o755)
     for number, archive in enumerate(request.archives):
         _share(archive.resolve(), kit.folder / "archives" / f"{number:04}.tar")
 
 
-def _files(request: Request, layout: Layout) -> dict[str, str]:
-    uid, gid = folders.guest()
+def _files(request: Request, layout: Layout, guest: tuple[int, int]) -> dict[str, str]:
+    uid, gid = guest
     online = network.environment(layout.kit / "certificates.pem") if request.installing else {}
     reports = {"REPORTS": str(layout.reports)} if request.reports else {}
     return {

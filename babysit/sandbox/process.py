@@ -25,7 +25,7 @@ class Process:
     def run(self, request: Request, on_output: Callable[[str], None] | None = None) -> Result:
         with prepared(request, self._scratch, on_disk=True) as kit:
             layout = _lay_out(kit, request)
-            pack(kit, request, layout)
+            pack(kit, request, layout, folders.guest())
             argv = [*host.backstops(request.limits), *layout.launcher]
             env = layout.environment | {"PATH": _search_path(), _MARK: str(kit.scratch)}
             try:

@@ -36,6 +36,7 @@ class Watch:
         self._progress = Every(1)
         self._shown = 0
         self._began = time.monotonic()
+        self._seconds = 0.0
 
     def tick(self) -> Stop:
         """Pass on new output, and check the limits that every sandbox enforces alike."""
@@ -48,12 +49,15 @@ class Watch:
             return "disk"
         return "time" if time.monotonic() - self._began > self.limits.seconds else ""
 
+    def end(self) -> None:
+        """Stop the clock: tidying up is not part of a run's time."""
+        self._seconds = time.monotonic() - self._began
+
     def reported_exit(self) -> int | None:
         codes = re.findall(r"^babysit: exit (\d{1,3})$", self.reports.text(), re.MULTILINE)
         return int(codes[-1]) if codes else None
 
     def result(self, exit_code: int | None, stopped: Stop) -> Result:
-        seconds = time.monotonic() - self._began
         stopped = stopped or self._reported_stop() or self._excess_at_the_end()
         if not stopped and not self._reported("started"):
             cause = re.sub(r"(?m)^babysit: .*", "", self.reports.text()).strip()[-2000:]
@@ -61,7 +65,7 @@ class Watch:
         return Result(
             exit_code=None if stopped else exit_code,
             output=self.output.text(),
-            seconds=seconds,
+            seconds=self._seconds,
             stopped=stopped,
             truncated=self.output.dropped > 0,
         )

@@ -3,6 +3,7 @@ import socket
 import docker
 import pytest
 
+from babysit.sandbox.kit import pack
 from babysit.sandbox.values import Request, SandboxError
 
 
@@ -32,3 +33,15 @@ def test_a_container_that_is_killed_from_outside_gives_no_result(run, traces):
 
     with pytest.raises(SandboxError, match="ended before its command"):
         run(f"echo up; {traces.sleep}", on_output=kill)
+
+
+@pytest.mark.parametrize("unseen", ["kit", "kit/launch"], ids=["missing", "empty"])
+def test_a_folder_that_the_engine_cannot_see_gets_its_remedy(run, monkeypatch, unseen):
+    def pack_out_of_sight(kit, *arguments):
+        pack(kit, *arguments)
+        (kit.scratch / unseen).rename(kit.scratch / "elsewhere")
+
+    monkeypatch.setattr("babysit.sandbox.docker.pack", pack_out_of_sight)
+
+    with pytest.raises(SandboxError, match=r"can't see Babysit's data folder\. Share it"):
+        run("true")

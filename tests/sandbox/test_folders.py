@@ -75,17 +75,18 @@ def test_only_an_install_or_a_build_keeps_its_files_on_disk(run, folder, option,
     assert sum(device != disk for device in devices) == in_memory
 
 
-def test_runs_keep_to_the_scratch_folder(name, image, data, folder, monkeypatch):
+def test_runs_keep_to_the_scratch_folder(name, image, data, folder, tool, monkeypatch):
     scratch = data / "not yet" / "scratch"
     monkeypatch.setattr(tempfile, "tempdir", str(data / "missing"))
     seen = []
 
     def look(_output):
         seen.extend(path.name for path in scratch.glob("*/home/*"))
-        (data / "work" / "seen").touch()
+        (tool / "seen").touch()
 
-    command = "touch ~/mine; echo ready; until [ -e seen ]; do sleep 0.05; done"
-    request = Request(command=command, archives=(), image=image, work=folder("work"))
+    place = tool if name == "process" else TOOLS / "signal"
+    command = f"touch ~/mine; echo ready; until [ -e '{place}/seen' ]; do sleep 0.05; done"
+    request = Request(command=command, archives=(), image=image, work=folder("work"), tools={"signal": tool})
     result = choose(name, hide=[data], scratch=scratch).run(request, look)
 
     assert result.exit_code == 0

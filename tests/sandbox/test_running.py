@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import tarfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,13 @@ def test_archives_are_unpacked_in_order_with_the_current_time(run, archive):
 
     assert text == "new"
     assert abs(int(modified) - time.time()) < 120
+
+
+def test_an_archive_may_hold_its_top_folder(run, tool, tmp_path):
+    with tarfile.open(tmp_path / "whole.tar", "w") as tar:
+        tar.add(tool, ".")
+
+    assert run("./greet", tmp_path / "whole.tar").output == "hello\n"
 
 
 def test_each_run_starts_afresh(run):
