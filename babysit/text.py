@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Sequence
 
 ANSI = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 SECRET = re.compile(
@@ -31,6 +32,11 @@ def plain(output: str) -> str:
     return ANSI.sub("", output)
 
 
+def printable(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", plain(text))
+
+
 def mask(text: str) -> str:
     """Hide what looks like a credential."""
     return LABELLED_SECRET.sub(r"\1***", SECRET.sub("***", text))
@@ -57,6 +63,12 @@ def fenced(text: str, language: str = "") -> str:
     """A Markdown code block that the text cannot close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def listing(names: Sequence[str], most: int = 5) -> str:
+    """The first few, as code, and how many more there are."""
+    shown = ", ".join(f"`{one_line(name.replace('`', chr(39)), 160)}`" for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -60,5 +60,7 @@ urlpatterns = [
     path("-/", include(own)),
     path("<str:owner>/<str:name>/", repository.page, name="repository"),
     path("<str:owner>/<str:name>/do/test/", repository.test),
+    path("<str:owner>/<str:name>/do/ask/", repository.ask),
+    path("<str:owner>/<str:name>/do/decide/", repository.decide),
     path("<str:owner>/<str:name>/pull/<int:number>/", include(of_a_pull)),
 ]

@@ -35,13 +35,15 @@ def checked_files(files: Mapping[str, str], existing: Mapping[str, object]) -> d
 
 def report(run: Run) -> dict[str, Any]:
     answer = {"exit_code": run.exit_code, "output": clip(plain(run.output), limits.TOOL_OUTPUT)}
+    answer |= {"note": run.note} if run.note else {}
+    answer |= {"build_output": clip(plain(run.build.output), 4_000)} if run.build else {}
     return answer | ({"stopped_by_limit_on": run.stopped} if run.stopped else {})
 
 
 class RunCommand(Tool):
-    """Run a shell command at the repository's root, in a fresh sandbox that has the dependencies and no
-    network. Nothing that it writes is kept. `files` (path to text) are added and `patch` (a unified diff)
-    is applied for this run only. In a fix job, your edits and the proof's files are in place too."""
+    """Run a shell command at the repository's root, in a fresh sandbox that has the dependencies, the build
+    and the services, and no network. Nothing that it writes is kept. `files` (path to text) are added and `patch`
+    (a unified diff) is applied for this run only. In a fix job, your edits and the proof's files are in place too."""
 
     name = "run"
     command: str = Field(min_length=1, max_length=LONGEST_COMMAND)

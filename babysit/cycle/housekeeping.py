@@ -13,6 +13,7 @@ from django_q.models import Failure
 
 from babysit import home, limits, process
 from babysit.environments import runs
+from babysit.environments.cache import Shelf
 from babysit.environments.models import Run
 from babysit.sandbox import folders
 from babysit.sandbox.values import SandboxError
@@ -25,7 +26,7 @@ _sizes: dict[tuple[Path, float], int] = {}  # by folder and time of last use
 def tidy(*, only_after_a_crash: bool = False) -> None:
     """Asking the sandbox for its litter is slow, so `sync` does that only on a sign of a crash."""
     process.sweep()
-    if not only_after_a_crash or folders.abandoned():
+    if not only_after_a_crash or folders.abandoned(runs.scratch_root()):
         sweep()
     now = timezone.now()
     longest = timedelta(seconds=runs.run_limits(long=True).seconds, hours=1)
@@ -49,7 +50,8 @@ def trim(cache: Path, limit: int) -> None:
     _sizes.update(sizes)
     excess = sum(sizes.values()) - limit
     for at, folder in used:
-        if excess > 0 and (folder.parent.name == "deps" or time.time() - at > IN_USE):
+        is_locked_in_use = folder.parent.name in list(Shelf)
+        if excess > 0 and (is_locked_in_use or time.time() - at > IN_USE):
             with contextlib.suppress(BlockingIOError), home.locked(folder.with_suffix(".lock"), wait=False):
                 # Renamed first, so that a crash leaves no half of it under its own name.
                 folders.remove(folder.rename(folder.with_name(f"{folder.name}-{os.getpid()}-dropped")))

@@ -10,6 +10,7 @@ from babysit.cycle import entries, facts, failures, outcomes, planning
 from babysit.cycle.facts import Facts
 from babysit.cycle.failures import Failure
 from babysit.cycle.outcomes import JobNeed, Standing
+from babysit.environments import proposals
 from babysit.findings.models import Finding
 from babysit.github.values import Check
 from babysit.pulls.models import Pull, Site
@@ -142,6 +143,7 @@ class Overview:
         wanted = [
             *self._grouping(),
             *self.reviewing,
+            *self._setting_up(),
             *(standing.need for standing in standings),
             *map(self.judging, self.reviews),
         ]
@@ -154,6 +156,9 @@ class Overview:
         done = [job.about for job in self.jobs.values() if job.role == "review" and job.end]
         parts = [{"review": review.pk, "paths": paths} for paths in review.parts] if review else []
         return [JobNeed("review", self.pull.head, about=part) for part in parts if part not in done]
+
+    def _setting_up(self) -> list[JobNeed]:
+        return [JobNeed("setup", tryout.trunk, about={"tryout": tryout.pk}) for tryout in proposals.wanted(self.pull)]
 
     def _grouping(self) -> list[JobNeed]:
         fresh = [claim for item in self.items if item.standing.stage == "investigate" for claim in item.facts.claims]

@@ -10,6 +10,7 @@ from django.utils import timezone
 from babysit.bots import known
 from babysit.cycle.outcomes import JobNeed
 from babysit.cycle.overview import Item, Overview
+from babysit.environments import proposals
 from babysit.readiness import judging, rule
 from babysit.readiness.values import Move, Readiness, Reason
 from babysit.scope import offers
@@ -71,6 +72,8 @@ def _own_work(overview: Overview) -> Iterator[Reason]:
     blocked = Counter(item.standing.obstacle for item in overview.items)
     for obstacle in filter(None, blocked):
         text = f"{count(blocked[obstacle], 'finding')} could not be checked. {obstacle.text}"
+        if proposals.of(pull.repository, proposals.State.OPEN).exists():
+            text += " An agent has proposed a recipe, which waits for a decision."
         yield Reason("environment", text, "you", url=pull.repository.get_absolute_url())
     if table.batch and not table.batch.may_push:
         text = f"The push is held. Verification: {table.batch.get_result_display().lower()}."

@@ -21,6 +21,7 @@ ROLES = {
     "diagnose": "checks",
     "judge": "readiness",
     "review": "findings",
+    "setup": "agents",
 }
 
 

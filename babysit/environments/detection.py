@@ -1,33 +1,109 @@
-"""Which project a file belongs to, from the repository's files alone."""
+"""Which project a file belongs to, and its recipe, from the repository's files alone."""
 
 import posixpath
-from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
+from babysit.environments import catalog, versions
+from babysit.environments.folder import Folder
 from babysit.environments.stacks import elixir, go, node, python, rust
-from babysit.environments.values import GENERAL_IMAGE, Folder, Recipe
+from babysit.environments.values import GENERAL_IMAGE, Language, Part, Recipe, Tool, Wishes, unique
+from babysit.environments.workflows.pipelines import Workflows
+from babysit.environments.workflows.recipe import Contribution, contribution
 
 
 class Stack(Protocol):
+    LANGUAGE: Language
     IMAGE: str
     SUFFIXES: tuple[str, ...]
     MANIFESTS: tuple[str, ...]  # and lock files
 
     def is_project(self, folder: Folder) -> bool: ...
 
-    def recipe(self, project: Folder) -> Recipe: ...
+    def recipe(self, project: Folder, wishes: Wishes) -> Recipe: ...
 
 
 STACKS: tuple[Stack, ...] = (python, node, go, rust, elixir)
 MANIFESTS = tuple(name for stack in STACKS for name in stack.MANIFESTS)
+ON_THE_JVM = (".java", ".kt", ".scala")
 
 
-def detect(files: Collection[str], read: Callable[[str], str], path: str) -> Recipe:
+def detect(root: Folder, path: str, workflows: Workflows) -> Recipe:
+    """`root` has the manifests, and may be another commit's than the workflows."""
+    stack, project = locate(root, path)
+    if not stack:
+        bare = Recipe(image=GENERAL_IMAGE, tools=_jdk(root) if path.endswith(ON_THE_JVM) else ())
+        return _merged(bare, contribution(workflows, bare, lambda _: None))
+    detected = stack.recipe(project or root, Wishes())
+    added = contribution(workflows, detected, partial(_root_of, stack, root))
+    if not (project or added.verify):  # with no manifest, only a workflow can say how it is run
+        return _merged(Recipe(image=stack.IMAGE, language=stack.LANGUAGE, tools=detected.tools), added)
+    return _merged(stack.recipe(project or root, added.wishes), added)
+
+
+def locate(root: Folder, path: str) -> tuple[Stack | None, Folder | None]:
     """The nearest project in the file's language. A file in none of them takes the nearest of any."""
     folder, name = posixpath.split(path)
     fitting = [stack for stack in STACKS if name.endswith(stack.SUFFIXES) or name in stack.MANIFESTS]
-    for candidate in Folder(files, read, folder).upwards():
+    for candidate in (root / folder).upwards():
         for stack in fitting or STACKS:
             if stack.is_project(candidate):
-                return stack.recipe(candidate)
-    return Recipe(image=fitting[0].IMAGE if fitting else GENERAL_IMAGE)
+                return stack, candidate
+    return (fitting[0] if fitting else None), None
+
+
+def path_in(recipe: Recipe) -> str:
+    """A path that leads to this recipe's project, and that no pull request chose."""
+    names = [stack.MANIFESTS[0] for stack in STACKS if recipe.language == stack.LANGUAGE]
+    return posixpath.join(recipe.folder, *names)
+
+
+def _root_of(stack: Stack, root: Folder, folder: str) -> str | None:
+    project = next(filter(stack.is_project, (root / folder).upwards()), None)
+    return stack.recipe(project, Wishes()).folder if project else None
+
+
+def _jdk(root: Folder) -> tuple[Tool, ...]:
+    pin = root.pinned(".java-version") or versions.from_tool_files(root, "java")
+    return (Tool("java", catalog.pinned("java", pin)),)
+
+
+def _merged(recipe: Recipe, added: Contribution) -> Recipe:
+    """The workflow beats the manifests, which fill in what it does not say."""
+    asked = {tool.name: tool for tool in added.tools}
+    tools = {tool.name: _agreed(tool, asked.get(tool.name)) for tool in recipe.tools}
+    tools |= {name: tool for name, tool in asked.items() if name not in tools}
+    # A Python package is built at the point where the workflow installs it.
+    packages = [step for step in recipe.build if step.needs]
+    early, late = added.build[: added.steps_before_install], added.build[added.steps_before_install :]
+    build = [*early, *packages, *late, *([] if added.builds_packages else recipe.build)]
+    given = {
+        Part.TOOLS: any(tool.versions or name not in catalog.LANGUAGES for name, tool in asked.items()),
+        Part.SETUP: added.wishes != Wishes(),
+        Part.BUILD: added.build,
+        Part.SERVICES: added.services,
+        Part.ENV: added.env,
+        Part.VERIFY: added.verify,
+        "lint": added.lint,
+    }
+    return replace(
+        recipe,
+        image=(catalog.image(tools[recipe.language]) if recipe.language in tools else "") or recipe.image,
+        tools=tuple(tools.values()),
+        build=unique(build),
+        services=added.services,
+        env=added.env,
+        verify=added.verify if added.tests else unique([*recipe.verify, *added.verify]),
+        lint=added.lint or recipe.lint,
+        origins={part: added.file for part, is_given in given.items() if is_given},
+        left_out=added.left_out,
+    )
+
+
+def _agreed(own: Tool, asked: Tool | None) -> Tool:
+    """A pin picks from the workflow's matrix. What the manifests rule out is never used."""
+    if not asked:
+        return own
+    both = versions.common(asked.versions, own.versions) or versions.common(asked.versions, own.supported)
+    return replace(own, versions=both or own.versions)

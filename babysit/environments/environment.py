@@ -1,53 +1,108 @@
 """A sandbox and a recipe, made ready to run."""
 
 import contextlib
+import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from babysit import process
-from babysit.environments import installing, obstacles, runs
-from babysit.environments.cache import Slot
+from django.conf import settings
+
+from babysit import home
+from babysit.environments import causes, installing, links, obstacles, prelude, proposals, runs, supply
+from babysit.environments.cache import Shelf, Slot
+from babysit.environments.copies import Copies
 from babysit.environments.models import Obstacle, Run
-from babysit.environments.obstacles import Blocked
-from babysit.environments.recipes import install_commit, is_outside, recipe_for
-from babysit.environments.values import Recipe
+from babysit.environments.obstacles import Blocked, Unready
+from babysit.environments.recipes import recipe_of
+from babysit.environments.subjects import Subject
+from babysit.environments.supply import Lacking, Supplies
+from babysit.environments.values import Part, Recipe
 from babysit.errors import Problem
-from babysit.pulls import access
 from babysit.pulls.models import Pull
+from babysit.sandbox.kit import ISOLATED
 from babysit.sandbox.values import Request, Sandbox, SandboxError
 from babysit.text import digest
 
-SET_UP = "set-up"
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Environment:
-    key: str  # changes with the settings and the manifests
+    subject: Subject
+    path: str  # a file of the project
     sandbox: Sandbox
     recipe: Recipe
+    supplies: Supplies = field(default_factory=Supplies)
     dependencies: Path | None = None
-    archives: tuple[Path, ...] = ()  # unpacked over the working copy
+    links: tuple[Path, ...] = ()  # archives that lay node_modules into a working copy
+    install: str = ""  # differs for each time that it was installed
+    notes: tuple[str, ...] = ()  # what it has to do without
+    runs: list[Run] = field(default_factory=list)  # the set-up, if that was not done before
+
+    @property
+    def key(self) -> str:
+        """Changes with the settings and the manifests."""
+        recipe = self.recipe
+        return digest(self._installed(), recipe.services, recipe.env, recipe.build, settings.TOOLS)
+
+    @property
+    def build_key(self) -> str:
+        """For an obstacle that the head's build is."""
+        return digest(self.key, self.subject.head)
+
+    @property
+    def install_key(self) -> str:
+        return digest(self._installed(), self.sandbox.identity(self.recipe.image))
+
+    def record(self, run: Run, **request: Any) -> Run:
+        """Run a request in this environment."""
+        hosts = tuple(service.host for service in self.recipe.services if service.host)
+        shared: dict[str, Any] = {"image": self.recipe.image, "dependencies": self.dependencies, "hosts": hosts}
+        if self.subject.pull:
+            run.pull = self.subject.pull
+        try:
+            with self._ports():
+                return runs.record(run, self.sandbox, Request(tools=self.supplies.mounts, **(shared | request)))
+        except SandboxError as error:
+            raise obstacles.unready(self.subject, self.path, self.key, str(error)) from error
+
+    def failure(self, part: Part, text: str, run: Run | None = None) -> Unready:
+        """Where detection is at fault, an agent is asked for a recipe too."""
+        key = self.build_key if part is Part.BUILD else self.key
+        unready = obstacles.unready(self.subject, self.path, key, text, run)
+        if isinstance(unready, Blocked) and not self.recipe.is_written(part):
+            proposals.ask(unready.obstacle.pull, self.recipe, unready.obstacle)
+        return unready
+
+    def _installed(self) -> list[object]:
+        """All that decides what an install leaves behind."""
+        recipe, subject = self.recipe, self.subject
+        image = recipe.image if self.sandbox.name == "docker" else ""
+        files = subject.mirror.files(subject.installed_from)
+        manifests = {path: files[path].blob for path in recipe.manifests} if recipe.installs else {}
+        script = installing.script(recipe) if recipe.installs else ""
+        env = recipe.env if recipe.is_given(Part.ENV) else ()
+        return [self.sandbox.name, image, subject.owner, list(map(str, recipe.tools)), script, env, manifests]
+
+    def _ports(self) -> contextlib.AbstractContextManager[None]:
+        """Without a network of its own, only one run at a time can have a service's port."""
+        shares_loopback = self.sandbox.name == "process" and self.recipe.services
+        return home.locked(settings.HOME / "services.lock") if shares_loopback else contextlib.nullcontext()
 
 
 @contextlib.contextmanager
-def prepared(pull: Pull, head: str, path: str, *, afresh: bool = False) -> Iterator[Environment]:
-    """Raises Blocked. `afresh` installs again, whether that worked or failed before."""
-    environment = _planned(pull, head, path)
-    if not environment.recipe.setup:
-        yield environment
-        return
+def prepared(subject: Subject, path: str, copies: Copies, *, afresh: bool = False) -> Iterator[Environment]:
+    """Raises Unready. `afresh` installs again, whether that worked or failed before."""
+    environment = _planned(subject, path)
     with contextlib.ExitStack() as held:
         try:
-            slot = _slot(environment)
-            if afresh:
-                slot.discard()
-            held.enter_context(slot.filled(partial(_install, pull, head, path, environment, afresh)))
+            environment = _supplied(environment, held)
+            if environment.recipe.installs:
+                environment = _installed(environment, copies, held, afresh)
         except SandboxError as error:
-            raise obstacles.meet(pull, path, environment.key, str(error)) from error
-        recipe = replace(environment.recipe, enter=f"{installing.ENTER}\n{environment.recipe.enter}")
-        yield replace(environment, recipe=recipe, dependencies=slot.files, archives=slot.archives)
+            raise obstacles.unready(subject, path, environment.key, str(error)) from error
+        yield environment
 
 
 def recheck(pull: Pull) -> int:
@@ -62,63 +117,67 @@ def _has_gone(obstacle: Obstacle, just_read: Pull) -> bool:
     try:
         if obstacle.key == "sandbox":
             return bool(runs.sandbox())
-        return bool(pull.head) and _planned(pull, pull.head, obstacle.path).key != obstacle.key
+        if not pull.head:
+            return False
+        now = _planned(Subject.of_pull(pull, pull.head), obstacle.path)
     except Problem:
         return False
+    return obstacle.key not in (now.key, now.build_key)
 
 
-def _planned(pull: Pull, head: str, path: str) -> Environment:
+def _planned(subject: Subject, path: str) -> Environment:
     try:
         sandbox = runs.sandbox()
     except SandboxError as error:
-        raise obstacles.meet(pull, path, "sandbox", str(error)) from error
-    recipe = recipe_for(pull, head, path)
-    image = recipe.image if sandbox.name == "docker" else ""
-    return Environment(digest(sandbox.name, image, _inputs(pull, head, recipe)), sandbox, recipe)
+        raise obstacles.unready(subject, path, "sandbox", str(error)) from error
+    return Environment(subject=subject, path=path, sandbox=sandbox, recipe=recipe_of(subject, path))
 
 
-def _inputs(pull: Pull, head: str, recipe: Recipe) -> list[object]:
-    """All that decides what an install leaves behind."""
-    if not recipe.setup:
-        return []
-    files = access.mirror(pull).files(install_commit(pull, head))
-    # What an outsider's scripts installed is never handed to another pull request.
-    owner = pull.number if pull.installs_from_head and is_outside(pull) else None
-    manifests = {path: files[path].blob for path in recipe.manifests}
-    return [pull.repository_id, owner, recipe.tools, recipe.setup, manifests]
+def _supplied(environment: Environment, held: contextlib.ExitStack) -> Environment:
+    try:
+        supplies = supply.provide(environment.recipe, environment.sandbox, held)
+    except Lacking as lacking:
+        raise environment.failure(lacking.part, str(lacking)) from lacking
+    return replace(environment, supplies=supplies, notes=tuple(supplies.notes))
 
 
-def _slot(environment: Environment) -> Slot:
-    sandbox = environment.sandbox
-    key = digest(environment.key, sandbox.identity(environment.recipe.image))
-    return Slot.named(key, isolated=sandbox.name != "process")
-
-
-def _install(pull: Pull, head: str, path: str, environment: Environment, afresh: bool, into: Path) -> None:
-    if not afresh and (known := obstacles.standing(pull.repository).filter(key=environment.key).first()):
-        raise Blocked(known)
-    recipe, commit = environment.recipe, install_commit(pull, head)
-    with process.scratch() as scratch:
-        access.mirror(pull).archive(commit, archive := scratch / "tree.tar")
-        request = Request(
-            command=installing.script(recipe),
-            archives=(archive,),
-            image=recipe.image,
-            dependencies=into,
-            installing=True,
-            env=installing.ENVIRONMENT,
-            limits=runs.run_limits(long=True),
-        )
-        run = runs.record(
-            Run(pull=pull, label=SET_UP, commit=commit, command=recipe.setup), environment.sandbox, request
-        )
-    if run.exit_code != 0:
-        raise obstacles.meet(pull, path, environment.key, _failure(recipe, run), run)
-
-
-def _failure(recipe: Recipe, run: Run) -> str:
-    where = f" in `{recipe.folder}`" if recipe.folder else ""
-    return (
-        f"The set-up{where} {runs.ending(run)}. Read its log on the repository's page, "
-        "then mend the manifests or change the set-up commands there."
+def _installed(environment: Environment, copies: Copies, held: contextlib.ExitStack, afresh: bool) -> Environment:
+    slot = Slot.named(Shelf.DEPENDENCIES, digest(environment.install_key, sorted(environment.supplies.mounts)))
+    archive = slot.folder / "links.tar"
+    if afresh:
+        slot.discard()
+    known = held.enter_context(slot.filled(partial(_install, environment, copies, slot.files, archive, afresh)))
+    return replace(
+        environment,
+        dependencies=slot.files,
+        links=(archive,) if archive.exists() else (),
+        install=known["install"],
+        notes=(*environment.notes, *known["notes"]),
     )
+
+
+def _install(environment: Environment, copies: Copies, into: Path, archive: Path, afresh: bool) -> dict[str, Any]:
+    if not afresh:
+        obstacles.refuse_if_known(environment.subject, environment.key)
+    recipe, commit = environment.recipe, environment.subject.installed_from
+    enter = prelude.for_install(recipe, environment.supplies.enter)
+    run = environment.record(
+        Run(label=runs.SET_UP, commit=commit, command=recipe.setup),
+        command=f"{prelude.GIT}\n{enter}\n{installing.script(recipe)}",
+        archives=copies.of(commit),
+        dependencies=into,
+        installing=True,
+        env=installing.ENVIRONMENT,
+        limits=runs.run_limits(long=True),
+    )
+    environment.runs.append(run)
+    notes = causes.shortfalls(run.output)
+    if run.exit_code != 0:
+        where = f" in `{recipe.folder}`" if recipe.folder else ""
+        failure = runs.failure(f"The set-up{where}", run)
+        runs.annotate(run, [failure])
+        raise environment.failure(Part.SETUP, f"{failure} Mend the manifests, or change the recipe.", run)
+    runs.annotate(run, notes)
+    seen_at = into.resolve() if environment.sandbox.name == "process" else ISOLATED.deps
+    links.pack(into / "node", seen_at / "node", archive)
+    return {"install": uuid.uuid4().hex, "notes": notes}

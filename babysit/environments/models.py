@@ -2,7 +2,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from babysit.environments.results.values import Results
 from babysit.pulls.models import Pull, Repository
+from babysit.text import one_line
 
 
 class Run(models.Model):
@@ -25,9 +27,26 @@ class Run(models.Model):
     truncated = models.BooleanField(default=False)
     changed_target = models.BooleanField(default=False)
     markers = models.JSONField(default=list)  # the texts to look for in the output
+    note = models.TextField(blank=True)  # what its set-up or its tree's build fell short of, a sentence a line
+    build = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # its tree's, if that failed
+    unbuilt = models.BooleanField(default=False)  # its tree's build failed where the head's does not
+    tests = models.JSONField(default=dict)  # for a verification command, its Results
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def results(self) -> Results:
+        return Results.from_json(self.tests)
+
+    @property
+    def deciding(self) -> "Run":
+        """The run whose log says what went wrong: its build's, if that is at fault."""
+        return self.build if self.unbuilt and self.build else self
+
+    @property
+    def short_command(self) -> str:
+        return one_line(self.command, 100)
 
     @property
     def ran_to_its_end(self) -> bool:
@@ -57,7 +76,7 @@ class Obstacle(models.Model):
 
 
 class Tryout(models.Model):
-    """A test of an environment that a person asked for."""
+    """A test of an environment."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="tryouts")
     path = models.TextField(blank=True)  # a file of the project
@@ -66,3 +85,27 @@ class Tryout(models.Model):
     passed = models.BooleanField(default=False)
     text = models.TextField(blank=True)
     runs = models.ManyToManyField(Run, related_name="+")
+    trunk = models.CharField(max_length=64, blank=True)  # the commit, for one that comes before a set-up job
+    obstacle = models.ForeignKey(Obstacle, models.CASCADE, null=True, related_name="+")  # if no person asked
+    calls_for_recipe = models.BooleanField(default=False)
+
+
+class Proposal(models.Model):
+    """A recipe from a set-up job, under which the engine saw tests pass on the trunk."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        ACCEPTED = "accepted"
+        DISCARDED = "discarded"
+
+    tryout = models.ForeignKey(Tryout, models.CASCADE, related_name="proposals")
+    folder = models.TextField(blank=True)
+    language = models.CharField(max_length=20, blank=True)
+    parts = models.JSONField()  # as in a settings file
+    author = models.CharField(max_length=300)
+    reason = models.TextField(blank=True)  # in the author's words
+    text = models.TextField()  # what the engine saw
+    runs = models.ManyToManyField(Run, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    decided_by = models.CharField(max_length=300, blank=True)

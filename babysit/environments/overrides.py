@@ -1,32 +1,58 @@
-"""Settings that people gave, which replace what was detected."""
+"""Settings that people gave or accepted, which replace what was detected."""
 
 import posixpath
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from babysit.environments import parts
 from babysit.environments.detection import MANIFESTS
-from babysit.environments.stacks import python
-from babysit.environments.values import Folder, Recipe, strings
+from babysit.environments.folder import Folder
+from babysit.environments.stacks.python_installs import VENV
+from babysit.environments.values import BuildStep, Language, Origin, Part, Recipe
 from babysit.errors import Problem
 
 FILE = ".babysit.toml"
-KEYS = ("image", "setup", "verify")
 USES_PYTHON = re.compile(r"\b(pip3?|python3?|uv|poetry)\b")
+
+
+def _image(value: object, label: str) -> str:
+    if not (isinstance(value, str) and re.fullmatch(r"\S{1,300}", value)):
+        raise Problem(f"{label} must be the name of a Docker image.")
+    return value
+
+
+READERS: Mapping[str, Callable[[object, str], Any]] = {
+    "image": _image,
+    Part.TOOLS: parts.tools,
+    Part.SETUP: parts.commands,
+    Part.BUILD: parts.commands,
+    Part.SERVICES: parts.servers,
+    Part.ENV: parts.env,
+    Part.VERIFY: parts.commands,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Override:
-    """None leaves a setting as it was. No commands at all turn it off."""
+    """A setting that is missing stays as it was. An empty one is turned off."""
 
     origin: str
+    settings: Mapping[str, Any]
     folder: str = ""  # where it applies, and where its commands run
-    image: str | None = None
-    setup: tuple[str, ...] | None = None
-    verify: tuple[str, ...] | None = None
+    language: Language | None = None  # given, it is for the one project in that folder
 
-    def covers(self, path: str) -> bool:
+    @classmethod
+    def read(cls, given: Mapping[str, object], origin: str, folder: str = "") -> "Override":
+        where = f" for `{folder}`" if folder else ""
+        settings = {key: read(given[key], f"`{key}`{where}") for key, read in READERS.items() if key in given}
+        return cls(origin=origin, settings=settings, folder=folder)
+
+    def covers(self, path: str, recipe: Recipe) -> bool:
+        if self.language is not None:
+            return (self.folder, self.language) == (recipe.folder, recipe.language)
         return not self.folder or f"{path}/".startswith(f"{self.folder}/")
 
 
@@ -39,52 +65,42 @@ def parse(text: str) -> list[Override]:
     folders = document.pop("folders", {})
     if not isinstance(folders, dict) or not all(isinstance(each, dict) for each in folders.values()):
         raise Problem('`folders` must hold one table for each folder, such as `[folders."web"]`.')
-    tables = [_override("", document), *(_override(name, each) for name, each in folders.items())]
+    tables = [_table("", document), *(_table(name, each) for name, each in folders.items())]
     return sorted(tables, key=lambda override: len(override.folder))
 
 
 def apply(recipe: Recipe, overrides: Sequence[Override], root: Folder) -> Recipe:
     """Each override beats those before it."""
     for override in overrides:
-        given = {key: override.origin for key in KEYS if getattr(override, key) is not None}
-        folder = root / override.folder
-        recipe = replace(recipe, image=override.image or recipe.image, origins={**recipe.origins, **given})
-        if override.verify is not None:
-            recipe = replace(recipe, verify=tuple(map(folder.command, override.verify)))
-        if override.setup is not None:
-            recipe = _with_setup(recipe, override.setup, folder)
+        folder, settings = root / override.folder, dict(override.settings)
+        origins = {**recipe.origins, **dict.fromkeys(settings, override.origin)}
+        if Part.VERIFY in settings:
+            settings[Part.VERIFY] = tuple(map(folder.command, settings[Part.VERIFY]))
+        if Part.BUILD in settings:
+            settings[Part.BUILD] = tuple(BuildStep(folder.command(command)) for command in settings[Part.BUILD])
+        if Part.SETUP in settings:
+            recipe = _with_setup(recipe, settings.pop(Part.SETUP), folder)
+        recipe = replace(recipe, origins=origins, **settings)
     return recipe
 
 
 def _with_setup(recipe: Recipe, commands: Sequence[str], folder: Folder) -> Recipe:
-    setup, tools = folder.script(commands), recipe.tools
-    if USES_PYTHON.search(setup) and python.VENV not in tools:  # the image's own packages are read-only
-        tools = f"{tools}\n{python.VENV}"
+    setup, bootstrap = folder.script(commands), recipe.bootstrap
+    if USES_PYTHON.search(setup) and VENV not in bootstrap:  # the image's own packages are read-only
+        bootstrap = f"{bootstrap}\n{VENV}"
     # It may read any manifest beside it, and any file or folder that it names.
     words = re.findall(r"[\w./@+-]+", setup)
     read = folder.present(*MANIFESTS, *words, *(f"{word}/{name}" for word in words for name in MANIFESTS))
-    return replace(recipe, setup=setup, tools=tools, manifests=(*recipe.manifests, *read))
+    build = recipe.build if setup else tuple(step for step in recipe.build if not step.needs)
+    return replace(recipe, setup=setup, bootstrap=bootstrap, build=build, manifests=(*recipe.manifests, *read))
 
 
-def _override(name: str, settings: dict[str, object]) -> Override:
+def _table(name: str, settings: dict[str, object]) -> Override:
     where, folder = f" for `{name}`" if name else "", posixpath.normpath(name.strip("/"))
     if folder.partition("/")[0] == "..":
         raise Problem(f"The folder `{name}` is outside the repository.")
     for key, value in settings.items():
         # A table at the top may belong to another part of Babysit, unless it reads like a folder's.
-        if key not in KEYS and (name or not isinstance(value, dict) or value.keys() & set(KEYS)):
-            raise Problem(f'`{key}`{where} is no setting. Use image, setup or verify, at the top or in [folders."x"].')
-    image = settings.get("image")
-    if not (image is None or (isinstance(image, str) and re.fullmatch(r"\S{1,300}", image))):
-        raise Problem(f"`image`{where} must be the name of a Docker image.")
-    setup, verify = (_commands(settings.get(key), f"`{key}`{where}") for key in ("setup", "verify"))
-    return Override(origin=FILE, folder="" if folder == "." else folder, image=image, setup=setup, verify=verify)
-
-
-def _commands(value: object, label: str) -> tuple[str, ...] | None:
-    if value is None:
-        return None
-    listed = [value] if isinstance(value, str) else value
-    if listed != strings(listed):
-        raise Problem(f"{label} must be a string or a list of strings.")
-    return tuple(command.strip() for command in strings(listed) if command.strip())
+        if key not in READERS and (name or not isinstance(value, dict) or value.keys() & {"image", "setup", "verify"}):
+            raise Problem(f'`{key}`{where} is no setting. Use {", ".join(READERS)}, at the top or in [folders."x"].')
+    return Override.read(settings, Origin.FILE, "" if folder == "." else folder)

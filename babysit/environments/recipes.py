@@ -1,63 +1,74 @@
-"""A pull request's recipe: what was detected, under the settings that people gave."""
+"""A subject's recipe: what was detected, under the settings that people gave."""
 
 import functools
+from collections.abc import Iterable
 
 from django.conf import settings
 
-from babysit.environments import detection, obstacles, overrides
+from babysit.environments import detection, obstacles, overrides, reach
+from babysit.environments.folder import Folder
 from babysit.environments.overrides import Override
-from babysit.environments.values import Folder, Recipe
+from babysit.environments.subjects import Subject
+from babysit.environments.values import Recipe
+from babysit.environments.workflows import pipelines
 from babysit.errors import Problem
 from babysit.git.command import GitError
 from babysit.git.mirror import Mirror
-from babysit.pulls import access
-from babysit.pulls.models import Pull, Repository
+from babysit.pulls.models import Pull
 
 
 def recipe_for(pull: Pull, head: str, path: str) -> Recipe:
-    """For the project that holds `path`. Raises Blocked if the settings file is malformed."""
-    commit = install_commit(pull, head)
-    mirror = access.mirror(pull, commit, pull.snapshot.base)
-    root = Folder(mirror.files(commit), functools.partial(_read, mirror, commit))
+    return recipe_of(Subject.of_pull(pull, head), path)
+
+
+def recipe_of(subject: Subject, path: str) -> Recipe:
+    """For the project that holds `path`. Raises Unready if the settings file is malformed."""
     try:
-        from_file = _settings_file(mirror, pull.snapshot.base)
+        from_file = _settings_file(subject.mirror, subject.trunk)
     except GitError:
         raise
     except Problem as problem:
-        text = f"`{overrides.FILE}` on {pull.snapshot.base_branch} cannot be used. {problem} Mend it on that branch."
-        raise obstacles.meet(pull, path, "settings", text) from problem
-    given = [Override(origin="BABYSIT_IMAGE", image=settings.IMAGE or None), *from_file, _page(pull.repository)]
-    detected = detection.detect(root.files, root.reader, path)
-    return overrides.apply(detected, [override for override in given if override.covers(path)], root)
+        text = f"`{overrides.FILE}` on {subject.trunk_name} cannot be used. {problem} Mend it there."
+        raise obstacles.unready(subject, path, "settings", text) from problem
+    image = Override(origin="BABYSIT_IMAGE", settings={"image": settings.IMAGE} if settings.IMAGE else {})
+    detected = _detected(subject.mirror, subject.installed_from, subject.trunk, path)
+    given = [each for each in (image, *subject.accepted, *from_file, *subject.page) if each.covers(path, detected)]
+    return overrides.apply(detected, given, folder_of(subject.mirror, subject.installed_from))
 
 
-def is_outside(pull: Pull) -> bool:
-    return pull.snapshot.from_fork or not pull.snapshot.author.is_insider
+def reached(subject: Subject, paths: Iterable[str]) -> dict[str, Recipe]:
+    """The different recipes that a change to these files can reach, each under a path that has it."""
+    found: dict[Recipe, str] = {}
+    for path in reach.reached(folder_of(subject.mirror, subject.installed_from), paths):
+        found.setdefault(recipe_of(subject, path), path)
+    return {path: recipe for recipe, path in found.items()}
 
 
-def install_commit(pull: Pull, head: str) -> str:
-    """An install has the network, so an outsider's manifests and scripts take part only if a person allows it."""
-    return pull.snapshot.base if is_outside(pull) and not pull.installs_from_head else head
+def folder_of(mirror: Mirror, revision: str) -> Folder:
+    files = mirror.files(revision)
+    return Folder(files, lambda path: _read(mirror, revision, path) if path in files else "")
+
+
+@functools.lru_cache(maxsize=128)
+def _detected(mirror: Mirror, installed_from: str, trunk: str, path: str) -> Recipe:
+    return detection.detect(folder_of(mirror, installed_from), path, _workflows(mirror, trunk))
+
+
+@functools.lru_cache(maxsize=4)
+def _workflows(mirror: Mirror, trunk: str) -> pipelines.Workflows:
+    return pipelines.read(folder_of(mirror, trunk))
 
 
 @functools.lru_cache(maxsize=32)
-def _settings_file(mirror: Mirror, base: str) -> tuple[Override, ...]:
-    present = overrides.FILE in mirror.files(base)
-    return tuple(overrides.parse(mirror.read_text(base, overrides.FILE))) if present else ()
+def _settings_file(mirror: Mirror, trunk: str) -> tuple[Override, ...]:
+    present = overrides.FILE in mirror.files(trunk)
+    return tuple(overrides.parse(mirror.read_text(trunk, overrides.FILE))) if present else ()
 
 
-def _page(repository: Repository) -> Override:
-    setup = repository.setup.replace("\r\n", "\n").strip()
-    verify = tuple(line.strip() for line in repository.verify.splitlines() if line.strip())
-    return Override(
-        origin="this page", image=repository.image or None, setup=(setup,) if setup else None, verify=verify or None
-    )
-
-
-@functools.lru_cache(maxsize=512)
-def _read(mirror: Mirror, commit: str, path: str) -> str:
+@functools.lru_cache(maxsize=1024)
+def _read(mirror: Mirror, revision: str, path: str) -> str:
     try:
-        return mirror.read_text(commit, path)
+        return mirror.read_text(revision, path).replace("\r\n", "\n")
     except GitError:
         raise
     except Problem:  # a link, a binary or a huge file

@@ -1,33 +1,28 @@
-"""Running commands on a pull request's code."""
+"""Running commands on a subject's code."""
 
 import contextlib
-import io
 import shlex
-import tarfile
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 from babysit import process
-from babysit.environments import obstacles, runs
+from babysit.environments import outputs, prelude, runs, services
+from babysit.environments.building import Build, Builder
+from babysit.environments.copies import Copies
 from babysit.environments.environment import Environment, prepared
 from babysit.environments.models import Run
+from babysit.environments.results import reader
+from babysit.environments.subjects import Subject
+from babysit.environments.values import Part
 from babysit.git import trees
 from babysit.git.mirror import EXECUTABLE, Mirror
-from babysit.pulls import access
 from babysit.pulls.models import Pull
-from babysit.sandbox.values import Request, SandboxError
+from babysit.sandbox import folders
 
 BREAKAGE = b")( "
-# So that a package manager uses what is installed, and does not wait for a network that isn't there.
-OFFLINE = {
-    "CI": "true",
-    "CARGO_NET_OFFLINE": "true",
-    "HEX_OFFLINE": "1",
-    "UV_NO_SYNC": "1",
-    "npm_config_offline": "true",
-    "npm_config_update_notifier": "false",
-}
 
 # The time and the inode give away a file that was edited and then put back.
 WATCH = """\
@@ -38,20 +33,40 @@ code=$?
 [ "$before" = "$(state)" ] || printf '\\n%s\\n' {notice}
 exit $code
 """
+# Takes along the JUnit files that the command wrote where its own settings put them.
+COLLECT = """\
+touch "$TMPDIR/began"
+"$(command -v bash || echo sh)" -c {command}
+code=$?
+find . \\( -name node_modules -o -name .git \\) -prune -o -type f -name '*.xml' -newer "$TMPDIR/began" \\
+    -exec sh -c 'for file; do ! grep -qs "<testcase" "$file" || cp "$file" "$(mktemp "$REPORTS/XXXXXX")"; done' - {{}} +
+exit $code
+"""
+
+
+class Kind(Enum):
+    PROOF = auto()  # or anything else that an agent runs
+    LINTER = auto()
+    VERIFICATION = auto()  # its tests' results are recorded
 
 
 @dataclass
 class Workbench:
     """One head's environment, for any number of runs. Each run gets a fresh working copy."""
 
-    pull: Pull
-    head: str
-    path: str
-    finding: int | None
-    mirror: Mirror
     environment: Environment
-    scratch: Path
+    builder: Builder
+    copies: Copies
+    finding: int | None
     runs: list[Run] = field(default_factory=list)
+
+    @property
+    def head(self) -> str:
+        return self.environment.subject.head
+
+    @property
+    def mirror(self) -> Mirror:
+        return self.environment.subject.mirror
 
     def run(
         self,
@@ -64,63 +79,87 @@ class Workbench:
         target: str = "",
         broken: bool = False,
         markers: Sequence[str] = (),
-        long: bool = False,
+        kind: Kind = Kind.PROOF,
     ) -> Run:
-        """Run on the head or another commit, with a patch applied and then files added.
+        """Run on the head or another commit, with a patch applied, then built, and then with files added.
 
         A change to `target` during the run is noted. With `broken`, the target is made unloadable first.
         """
         commit, files = commit or self.head, dict(files or {})
         revision = trees.patched(self.mirror, commit, patch) if patch else commit
-        overlay = {path: (text.encode(), text.startswith("#!")) for path, text in files.items()}
-        if broken:
-            entry = self.mirror.files(revision)[target]
-            overlay[target] = (BREAKAGE + self.mirror.git("cat-file", "blob", entry.blob), entry.mode == EXECUTABLE)
-        request = Request(
-            command=f"{self.environment.recipe.enter}\n{_watching(command, target)}",
-            archives=(self._archive(revision), *self.environment.archives, self._overlay(overlay)),
-            image=self.environment.recipe.image,
-            dependencies=self.environment.dependencies,
-            env={"PYTEST_ADDOPTS": "" if long else "-s", **OFFLINE},  # pytest hides a pass's output
-            limits=runs.run_limits(long=long),
-        )
-        run = Run(pull=self.pull, finding=self.finding, label=label, commit=commit, command=command)
-        run.patch, run.files, run.markers = patch, files, list(markers)
-        try:
-            self.runs.append(runs.record(run, self.environment.sandbox, request))
-        except SandboxError as error:
-            raise obstacles.meet(self.pull, self.path, self.environment.key, str(error)) from error
+        breakage = self._broken(revision, target) if broken else {}
+        build = self.builder.of(commit, revision, breakage)
+        run = Run(finding=self.finding, label=label, commit=commit, command=command, patch=patch, files=files)
+        run.markers, run.note, run.build = list(markers), "\n".join(build.notes), self._log_of(build)
+        run.unbuilt = bool(build.failed) and not broken and not build.failed <= self.head_build().failed
+        added = {path: (text.encode(), text.startswith("#!")) for path, text in files.items()}
+        request = {
+            "command": self._script(_watching(command, target), kind, build),
+            "archives": (*self.copies.of(revision), *build.archives, self.copies.overlay(added | breakage)),
+            "env": prelude.OFFLINE,
+            "limits": runs.run_limits(long=kind is not Kind.PROOF),
+        }
+        if kind is Kind.VERIFICATION:
+            reports = Path(tempfile.mkdtemp(dir=self.copies.scratch))
+            self.environment.record(run, reports=reports, **request)
+            runs.keep_results(run, reader.read(run.output, outputs.reports(reports)))
+            folders.remove(reports)
+        else:
+            self.environment.record(run, **request)
+        self.runs.append(run)
         return run
 
-    def _archive(self, revision: str) -> Path:
-        archive = self.scratch / f"{revision}.tar"
-        if not archive.exists():
-            for older in sorted(self.scratch.glob("*.tar"), key=lambda file: file.stat().st_mtime)[:-1]:
-                older.unlink()  # a bisection would otherwise keep a copy of every commit it tries
-            self.mirror.archive(revision, archive)
-        return archive
+    def require_build(self) -> None:
+        """Raises Unready if the head lacks something that its runs are known to need."""
+        build, steps = self.head_build(), self.environment.recipe.build
+        if any(step.vital for place, step in enumerate(steps) if place in build.failed):
+            text = f"{' '.join(build.notes)} Mend the code, or change the recipe."
+            raise self.environment.failure(Part.BUILD, text, self._log_of(build))
 
-    def _overlay(self, files: Mapping[str, tuple[bytes, bool]]) -> Path:
-        archive = self.scratch / "overlay"
-        with tarfile.open(archive, "w") as tar:
-            for path, (content, executable) in files.items():
-                member = tarfile.TarInfo(path)
-                member.size, member.mode = len(content), 0o755 if executable else 0o644
-                tar.addfile(member, io.BytesIO(content))
-        return archive
+    def head_build(self) -> Build:
+        return self.builder.of(self.head, self.head, {})
+
+    def _log_of(self, build: Build) -> Run | None:
+        """The cache may be older than the database, or another one's."""
+        pull = self.environment.subject.pull
+        if not (build.failed and pull):
+            return None
+        logs = Run.objects.filter(pull__repository=pull.repository_id, note="\n".join(build.notes))
+        return logs.filter(pk=build.run).first() if build.run else None
+
+    def _broken(self, revision: str, target: str) -> dict[str, tuple[bytes, bool]]:
+        entry = self.mirror.files(revision)[target]
+        return {target: (BREAKAGE + self.mirror.git("cat-file", "blob", entry.blob), entry.mode == EXECUTABLE)}
+
+    def _script(self, command: str, kind: Kind, build: Build) -> str:
+        supplies = self.environment.supplies
+        lines = [
+            prelude.GIT,
+            *(f"rm -f -- {shlex.quote(path)}" for path in build.removed),
+            prelude.for_run(self.environment.recipe, supplies.enter),
+            services.starting(supplies.servers),
+        ]
+        if kind is Kind.VERIFICATION:
+            return "\n".join([*lines, prelude.FOR_VERIFICATION, COLLECT.format(command=shlex.quote(command))])
+        return "\n".join([*lines, prelude.for_proof(command) if kind is Kind.PROOF else "", command])
 
 
 @contextlib.contextmanager
-def workbench(
-    pull: Pull, head: str, path: str = "", finding: int | None = None, *, afresh: bool = False
-) -> Iterator[Workbench]:
+def workbench(pull: Pull, head: str, path: str = "", finding: int | None = None) -> Iterator[Workbench]:
     """For the project that holds `path`. Raises Blocked if there is no sandbox or the set-up fails."""
-    mirror = access.mirror(pull, head)
-    with (
-        prepared(pull, head, path, afresh=afresh) as environment,
-        process.scratch() as scratch,
-    ):
-        yield Workbench(pull, head, path, finding, mirror, environment, scratch)
+    with workbench_of(Subject.of_pull(pull, head), path, finding) as bench:
+        yield bench
+
+
+@contextlib.contextmanager
+def workbench_of(
+    subject: Subject, path: str, finding: int | None = None, *, afresh: bool = False
+) -> Iterator[Workbench]:
+    """Raises Unready."""
+    with folders.scratch(process.SCRATCH_SECONDS, runs.scratch_root()) as scratch:
+        copies = Copies(subject, scratch)
+        with prepared(subject, path, copies, afresh=afresh) as environment, contextlib.ExitStack() as held:
+            yield Workbench(environment, Builder(environment, copies, held, afresh), copies, finding)
 
 
 def _watching(command: str, target: str) -> str:

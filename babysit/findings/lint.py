@@ -28,7 +28,7 @@ class Lint(Tool):
     def use(self, job: Job) -> dict[str, Any]:
         # Here, since every other tool call of the job would pay for these imports.
         from babysit.environments.recipes import recipe_for
-        from babysit.environments.workbench import workbench
+        from babysit.environments.workbench import Kind, workbench
 
         path = self.path.removeprefix("./") or _finding_path(job)
         files = access.mirror(job.pull, job.head).files(job.head)
@@ -38,7 +38,7 @@ class Lint(Tool):
             return {"path": path, "linters": [], "note": NO_LINTERS}
         with workbench(job.pull, job.head, path, job.finding) as bench:
             recipe = bench.environment.recipe
-            runs = [bench.run("lint", command, long=True) for command in recipe.lint]
+            runs = [bench.run("lint", command, kind=Kind.LINTER) for command in recipe.lint]
         output = LinterOutput("\n\n".join(plain(run.output) for run in runs), files, recipe.folder)
         return {
             "path": path,

@@ -61,13 +61,16 @@ class Mirror:
         with home.locked(self.folder / "fetch.lock"):
             for stale in self.folder.glob("refs/**/*.lock"):  # only a killed fetch leaves these
                 stale.unlink()
-            options = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", remote.url)
-            if ref:
+            options = ("fetch", "--quiet", "--no-write-fetch-head", remote.url)
+            if ref:  # with the tags in its history, which a project's version may come from
                 command.run(self.folder, *options, f"+{ref}:refs/fetched", remote=remote)
             if self.has(commit):
                 self.git("update-ref", f"refs/kept/{commit}", commit)
             else:
-                self.git(*options, f"+{commit}:refs/kept/{commit}", remote=remote)
+                self.git(*options, "--no-tags", f"+{commit}:refs/kept/{commit}", remote=remote)
+
+    def tree(self, revision: str) -> str:
+        return _tree(self, revision)
 
     def files(self, revision: str) -> Mapping[str, Entry]:
         return _files(self, revision)
@@ -101,6 +104,11 @@ class Mirror:
         if (size := sum(entry.size for entry in self.files(revision).values())) > limits.TREE:
             raise Problem(f"The repository's files have {size:,} bytes; the limit is {limits.TREE:,}.")
         self.git("-c", "tar.umask=022", "archive", "--format=tar", f"--output={to}", f"{revision}^{{tree}}")
+
+
+@functools.lru_cache(maxsize=64)
+def _tree(mirror: Mirror, revision: str) -> str:
+    return mirror.text("rev-parse", "--verify", f"{revision}^{{tree}}")
 
 
 @functools.lru_cache(maxsize=8)

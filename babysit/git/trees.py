@@ -85,7 +85,8 @@ def commit(
         "GIT_COMMITTER_EMAIL": email,
         "GIT_COMMITTER_DATE": date,
     }
-    return mirror.text("commit-tree", tree, "-p", parent, stdin=f"{message.strip()}\n".encode(), env=env)
+    parents = ["-p", parent] if parent else []
+    return mirror.text("commit-tree", tree, *parents, stdin=f"{message.strip()}\n".encode(), env=env)
 
 
 @contextlib.contextmanager

@@ -73,7 +73,7 @@ def _against_test(bench: Workbench, fix: Fix, paths: list[str], sound: FixCheck)
     """A regression test must pass with the fix, and fail with only the patch's tests."""
     command = fix.test or bench.environment.recipe.test_command(paths)
     after = bench.run("test, fixed", command, patch=fix.patch) if command else None
-    if not after or after.exit_code != 0:
+    if not after or after.unbuilt or trials.exit_code(after) != 0:
         if after and fix.test:
             return "The regression test does not pass with the fix." + _output(after)
         if paths:  # the command was our own guess, so its failure is no ground for a refusal
@@ -81,10 +81,10 @@ def _against_test(bench: Workbench, fix: Fix, paths: list[str], sound: FixCheck)
         return ""
     tests = "".join(file.text for file in patches.parse(fix.patch) if file.path in paths)
     before = bench.run("test, head", command, patch=tests)
-    if before.exit_code == 0:
+    if trials.exit_code(before) == 0:
         return "The regression test passes without the fix too, so it guards nothing. Put it in a test file."
     return ""
 
 
 def _output(run: Run) -> str:
-    return f"\n{fenced(clip(plain(run.output), 4_000))}"
+    return f"\n{fenced(clip(plain(run.deciding.output), 4_000))}"

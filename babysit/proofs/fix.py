@@ -10,6 +10,7 @@ from babysit.agents.models import Job
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, edits_as_patch
+from babysit.environments import briefing
 from babysit.git import history, patches, trees
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
@@ -59,6 +60,7 @@ def material(job: Job) -> str:
     log = "\n".join(history.subjects(mirror, job.head))
     has_tests = any(patches.is_test(path) for path in mirror.files(job.head))
     parts = [f"## The repository's log\n{fenced(log)}", f"The project has {'' if has_tests else 'no '}tests."]
+    parts.append(briefing.describe(job.pull, job.head, job.about.get("path", "")))
     if proof := Proof.objects.filter(pk=job.about.get("proof")).first():
         observed = proof.verdicts.filter(head=job.head).latest("pk").observed
         parts.append(f"## The proof\n{prove.quote_proof(proof)}\nIts output on the head:\n{fenced(observed)}")

@@ -11,7 +11,7 @@ from babysit.agents.models import Job
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.agents.working_tools import LONGEST_COMMAND, RunCommand, checked_files
-from babysit.environments import obstacles
+from babysit.environments import briefing, obstacles
 from babysit.errors import Problem
 from babysit.findings.models import Finding
 from babysit.git import trees
@@ -137,7 +137,9 @@ def quote_proof(proof: Proof) -> str:
 
 def material(job: Job) -> str:
     earlier = Proof.objects.filter(finding=job.finding, rejected=False, unable="").last()
-    return f"## An earlier proof, to reuse if it fits\n{quote_proof(earlier)}" if earlier else ""
+    parts = [briefing.describe(job.pull, job.head, job.about.get("path", ""))]
+    parts += [f"## An earlier proof, to reuse if it fits\n{quote_proof(earlier)}"] if earlier else []
+    return "\n\n".join(parts)
 
 
 ROLE = Role(

@@ -7,8 +7,10 @@ import zipfile
 
 from django.forms import model_to_dict
 
-from babysit.environments import installing
+from babysit.environments import building, installing, prelude
 from babysit.environments.recipes import recipe_for
+from babysit.environments.results.reader import COVERAGE_THRESHOLD
+from babysit.environments.values import Recipe
 from babysit.proofs.models import Proof
 
 SCRIPT = """\
@@ -26,19 +28,26 @@ commit=${{1:-{commit}}}
 git cat-file -e "$commit^{{commit}}" || {{ echo "Fetch it first: git fetch origin pull/{number}/head" >&2; exit 2; }}
 scratch=$(mktemp -d)
 trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
-export WORK=$scratch/work DEPS=$scratch/deps TMPDIR=$scratch PYTEST_ADDOPTS=-s
+export WORK=$scratch/work DEPS=$scratch/deps TMPDIR=$scratch
 mkdir "$WORK" "$DEPS"
 export GIT_INDEX_FILE=$scratch/index
 cp "${{2:-/dev/null}}" "$scratch/patch" && cd "$(git rev-parse --show-toplevel)" && git read-tree "$commit" || exit 2
 [ ! -s "$scratch/patch" ] || git apply --cached --recount "$scratch/patch" || exit 2
 git checkout-index --all --prefix="$WORK/" && cd "$WORK" || exit 2
 unset GIT_INDEX_FILE
+git init -q && git add -Af && git -c user.name=replay -c user.email=replay@localhost -c commit.gpgSign=false \\
+    commit -qnm replay --allow-empty || exit 2
 
+{needs}
 bash -c {setup} || exit 2
+bash -c {build} || exit 2
 [ ! -d "$here/files" ] || cp -R "$here/files/." . || exit 2
 for file in {executables}; do chmod +x "./$file"; done
 bash -c {command} 2>&1 | tee "$scratch/output"
 code=${{PIPESTATUS[0]}}
+if [ "$code" = 1 ] && grep -qE -- {threshold} "$scratch/output" && ! grep -qF -- {fails_with} "$scratch/output"; then
+    code=0 # one test cannot reach the project's coverage threshold
+fi
 
 if [ "$code" = 0 ] && grep -qF -- {passes_with} "$scratch/output"; then
     echo "The proof passes."
@@ -50,6 +59,8 @@ else
     exit 2
 fi
 """
+CONFIRM_SERVICES = """\
+[ -n "${SERVICES_ARE_DISPOSABLE:-}" ] || { echo "Start empty ones, and set SERVICES_ARE_DISPOSABLE=1." >&2; exit 2; }"""
 
 
 def bundle(proof: Proof) -> bytes:
@@ -58,13 +69,17 @@ def bundle(proof: Proof) -> bytes:
     verdict = verdicts.filter(outcome="reproduced").last() or verdicts.last()
     commit = verdict.head if verdict else pull.head
     recipe = recipe_for(pull, commit, proof.target)
-    enter = f"{installing.ENTER}\n{recipe.enter}" if recipe.setup else recipe.enter
+    enter = prelude.for_run(recipe, ())
+    setup = f"{prelude.for_install(recipe, ())}\n{installing.in_place(recipe)}"
     script = SCRIPT.format(
         commit=commit,
         number=pull.number,
-        setup=shlex.quote(f"{enter}\nset -e\n{recipe.tools}\n{recipe.setup}" if recipe.setup else ":"),
+        setup=shlex.quote(setup if recipe.installs else ":"),
+        build=shlex.quote(f"{enter}\n{building.script(recipe)}" if recipe.build else ":"),
+        needs=_needs(recipe),
+        threshold=shlex.quote(COVERAGE_THRESHOLD),
         executables=shlex.join(path for path, text in proof.files.items() if text.startswith("#!")),
-        command=shlex.quote(f"{enter}\n{proof.command}".strip()),
+        command=shlex.quote(f"{enter}\n{prelude.for_proof(proof.command)}\n{proof.command}".strip()),
         passes_with=shlex.quote(proof.passes_with),
         fails_with=shlex.quote(proof.fails_with),
     )
@@ -80,3 +95,11 @@ def bundle(proof: Proof) -> bytes:
         for name, text in contents.items():
             archive.writestr(f"proof-{proof.pk}/{name}", text)
     return buffer.getvalue()
+
+
+def _needs(recipe: Recipe) -> str:
+    """What Babysit would supply, and the script cannot."""
+    tools = [f"This needs {tool}." for tool in recipe.tools if tool.versions]
+    services = [f"This needs, and may overwrite the data of: {service}." for service in recipe.services]
+    lines = [f"echo {shlex.quote(line)} >&2" for line in [*tools, *services]]
+    return "\n".join([*lines, CONFIRM_SERVICES] if services else lines)

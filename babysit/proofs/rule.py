@@ -11,7 +11,7 @@ from babysit.text import plain
 TIMING_RUNS = 20
 # Languages in which a leading ")( " stops the file from loading. In PHP, Vue or YAML it is just more text.
 SOURCE = re.compile(
-    r"\.(py|[cm]?[jt]s|[jt]sx|go|rs|exs?|erl|(ba|z|k)?sh|swift|rb|p[lm]|lua|java|kts?|scala|cs|dart|zig"
+    r"\.(pyx?|px[di]|[cm]?[jt]s|[jt]sx|go|rs|exs?|erl|(ba|z|k)?sh|swift|rb|p[lm]|lua|java|kts?|scala|cs|dart|zig"
     r"|[ch]|cc|[ch]pp|cxx|mm?|hs|ml|jl|[rR])"
 )
 

@@ -6,6 +6,7 @@ from functools import partial
 from babysit import limits
 from babysit.environments.models import Run
 from babysit.environments.obstacles import Blocked
+from babysit.environments.results.reader import failed_only_on_coverage
 from babysit.environments.workbench import Workbench, workbench
 from babysit.git import history, trees
 from babysit.git.command import GitError
@@ -14,6 +15,7 @@ from babysit.git.trees import DoesNotApply
 from babysit.proofs import rule
 from babysit.proofs.models import Proof, Verdict
 from babysit.pulls import access
+from babysit.pulls.models import Pull
 from babysit.text import plain
 
 MOST_REVIEWED = 3
@@ -39,9 +41,16 @@ class Judged:
             finding.pull.record(text, by=by, finding=finding.pk, outcome=verdict.outcome)
 
 
+def exit_code(run: Run) -> int | None:
+    """A few tests cannot reach a whole project's coverage threshold, so missing that is no failure of theirs."""
+    return 0 if run.exit_code == 1 and failed_only_on_coverage(run.output) else run.exit_code
+
+
 def observe(proof: Proof, run: Run) -> rule.Observation:
+    if run.unbuilt:
+        return rule.Observation("nothing", run.note)
     return rule.observe(
-        exit_code=run.exit_code,
+        exit_code=exit_code(run),
         output=run.output,
         fails_with=proof.fails_with,
         passes_with=proof.passes_with,
@@ -72,6 +81,8 @@ def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
         with workbench(finding.pull, head, proof.target, finding.pk) as bench:
             run = partial(trial, bench, proof)
             ruling = rule.judge(_case(bench, proof, delivered), run)
+            if ruling.outcome == "unable":
+                bench.require_build()
             verdict = Verdict(head=head, **asdict(ruling))
             if ruling.failed_on:
                 later = history.commits(bench.mirror, ruling.failed_on, head, "--first-parent") or [head]
@@ -93,7 +104,7 @@ def _case(bench: Workbench, proof: Proof, delivered: bool) -> rule.Case:
         flip=proof.flip,
         flip_is_known=delivered or _flipped_before(bench, proof),
         reviewed=() if delivered else _reviewed(bench, proof),
-        merge_base=_merge_base(bench),
+        merge_base=_merge_base(bench, proof),
     )
 
 
@@ -113,12 +124,14 @@ def _reviewed(bench: Workbench, proof: Proof) -> list[str]:
     failed = Verdict.objects.filter(proof__finding=proof.finding, outcome="reproduced").order_by("-pk")
     claimed = proof.finding.claims.order_by("pk").values_list("commit", flat=True)
     commits = dict.fromkeys([*failed.values_list("head", flat=True)[:1], *claimed])
-    return [commit for commit in commits if commit != bench.head and _available(bench, commit)][:MOST_REVIEWED]
+    return [commit for commit in commits if commit != bench.head and _available(proof.finding.pull, commit)][
+        :MOST_REVIEWED
+    ]
 
 
-def _available(bench: Workbench, commit: str) -> bool:
+def _available(pull: Pull, commit: str) -> bool:
     try:
-        access.mirror(bench.pull, commit)
+        access.mirror(pull, commit)
     except GitError as error:
         if "not our ref" in str(error) or "unadvertised object" in str(error):  # lost in a force-push
             return False
@@ -126,6 +139,6 @@ def _available(bench: Workbench, commit: str) -> bool:
     return True
 
 
-def _merge_base(bench: Workbench) -> str:
-    head = bench.pull.heads.filter(sha=bench.head).last()
+def _merge_base(bench: Workbench, proof: Proof) -> str:
+    head = proof.finding.pull.heads.filter(sha=bench.head).last()
     return head.merge_base if head else ""

@@ -48,7 +48,11 @@ class Repository(models.Model):
     former_names = models.TextField(blank=True)  # in lower case, with a space on each side of each
     node_id = models.CharField(max_length=100, blank=True)
     image = models.CharField(max_length=300, blank=True)
+    tools = models.TextField(blank=True)
     setup = models.TextField(blank=True)
+    build = models.TextField(blank=True)
+    services = models.TextField(blank=True)
+    env = models.TextField(blank=True)
     verify = models.TextField(blank=True)
     has_no_ci = models.BooleanField(default=False)
     expected_reviewers = models.TextField(blank=True)

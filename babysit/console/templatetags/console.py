@@ -44,6 +44,8 @@ RUNS = {
     "fixed": "The proof, with the fix applied.",
     "test, head": "The regression test, without the fix.",
     "test, fixed": "The regression test, with the fix.",
+    "build": "Made offline, for this tree alone.",
+    "services": "Makes the blank data that each run gets a copy of.",
     "trial": "An agent's experiment. It decides nothing.",
 }
 EXCERPT = 12  # lines

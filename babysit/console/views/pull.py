@@ -18,7 +18,7 @@ from babysit.cycle import refresh, status, summaries, tasks, waiting
 from babysit.cycle.advance import changing
 from babysit.cycle.outcomes import OUTCOMES
 from babysit.cycle.overview import Overview
-from babysit.environments import recipes
+from babysit.environments import subjects
 from babysit.errors import Problem
 from babysit.findings import intake, review
 from babysit.github import attempts
@@ -42,7 +42,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     items = sorted(overview.items, key=lambda item: OUTCOMES.index(item.standing.outcome))
     unclaimed = intake.ignored(pull)
     context |= {
-        "outside": bool(pull.head) and recipes.is_outside(pull),
+        "outside": bool(pull.head) and subjects.is_outside(pull),
         "reasons": [(_headline(each), each[:FOLDED_PAST], each[FOLDED_PAST:]) for each in by_code.values()],
         "findings": [(item, status.sentence(item)) for item in items],
         "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],

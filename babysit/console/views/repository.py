@@ -4,18 +4,30 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from babysit.agents.models import Job
 from babysit.console.accounts import Request, needs
 from babysit.cycle import advance
-from babysit.environments import obstacles, recipes, tryouts
-from babysit.environments.models import Tryout
-from babysit.environments.values import Recipe
+from babysit.environments import obstacles, overrides, proposals, recipes, runs, subjects, tryouts
+from babysit.environments.folder import Folder
+from babysit.environments.models import Proposal, Tryout
+from babysit.environments.values import Part, Recipe
 from babysit.errors import Problem
-from babysit.pulls.models import Event, Repository
+from babysit.pulls.models import Event, Pull, Repository
 from babysit.text import storable
+
+LABELS = {
+    Part.TOOLS: "Tools",
+    Part.SETUP: "Set-up",
+    Part.BUILD: "Build",
+    Part.SERVICES: "Services",
+    Part.ENV: "Variables",
+    Part.VERIFY: "Verification",
+}
 
 
 class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -23,7 +35,11 @@ class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
         model = Repository
         fields = (
             "image",
+            "tools",
             "setup",
+            "build",
+            "services",
+            "env",
             "verify",
             "has_no_ci",
             "expected_reviewers",
@@ -34,6 +50,8 @@ class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
         labels = {
             "image": "Docker image",
             "setup": "Set-up commands",
+            "build": "Build commands",
+            "env": "Variables",
             "verify": "Verification commands",
             "has_no_ci": "This repository has no CI",
             "expected_reviewers": "Bots that review every head",
@@ -44,12 +62,29 @@ class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
         help_texts = {
             "image": "Leave a field empty to use .babysit.toml on the base branch, or what is detected.",
             "setup": "They install the dependencies, from the repository's root, with the network and no credentials.",
+            "tools": "One on each line, such as python 3.12. Those that the sandbox lacks come from conda-forge.",
+            "build": "They generate, compile or migrate, offline, once for each version of the code.",
+            "services": "One on each line, such as redis 7 or postgres://USER:PASSWORD@localhost:5432/NAME.",
+            "env": "NAME=value, one on each line. Every pull request's code can read them, so give no secret.",
             "verify": "One on each line, run from the repository's root before a push.",
             "expected_reviewers": "Logins, with commas between. They are waited for even if they do not announce it.",
             "watch_labels": "Both lists have commas between their entries. An empty one lets all through.",
         }
-        widgets: dict[str, Any] = dict.fromkeys(("setup", "verify"), forms.Textarea({"rows": 3, "class": "mono"}))
+        widgets: dict[str, Any] = dict.fromkeys(Part, forms.Textarea({"rows": 2, "class": "mono"}))
         widgets |= dict.fromkeys(("expected_reviewers", "watch_authors", "watch_labels"), forms.TextInput())
+
+    def clean(self) -> None:
+        for name, read in overrides.READERS.items():
+            try:
+                if typed := self.cleaned_data.get(name):
+                    read(typed, "this field")
+            except Problem as problem:
+                self.add_error(name, str(problem)[0].upper() + str(problem)[1:].replace("`", ""))
+
+
+class DecisionForm(forms.Form):
+    proposal = forms.IntegerField(min_value=1, max_value=2**63 - 1)
+    state = forms.ChoiceField(choices=[(state, state) for state in (Proposal.State.ACCEPTED, Proposal.State.DISCARDED)])
 
 
 @needs("approver")
@@ -69,6 +104,8 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
         **_environments(_named(owner, name)),  # as saved: a refused form has changed its instance
         "obstacles": obstacles.standing(repository),
         "tryout": Tryout.objects.filter(pull__repository=repository).order_by("pk").last(),
+        "setup_jobs": Job.objects.filter(pull__repository=repository, role="setup", end=""),
+        "proposals": list(map(_proposal, proposals.of(repository, Proposal.State.OPEN, Proposal.State.ACCEPTED))),
     }
     return render(request, "repository.html", context, status=400 if form.errors else 200)
 
@@ -77,10 +114,34 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
 @needs("approver")
 def test(request: Request, owner: str, name: str) -> HttpResponse:
     repository = _named(owner, name)
-    if not (pull := tryouts.subject(repository)):
-        raise Problem(f"The test runs on a pull request. Watch one of {repository.name} first.")
+    pull = _pull_to_try(repository)
     with advance.changing(pull):
-        pull.tryouts.get_or_create(path=storable(request.POST.get("path", "")), ended_at=None)
+        pull.tryouts.get_or_create(path=storable(request.POST.get("path", "")), trunk="", ended_at=None)
+    return redirect(repository)
+
+
+@require_POST
+@needs("approver")
+def ask(request: Request, owner: str, name: str) -> HttpResponse:
+    repository = _named(owner, name)
+    pull = _pull_to_try(repository)
+    recipe = recipes.recipe_for(pull, pull.head, storable(request.POST.get("path", "")))
+    with advance.changing(pull):
+        proposals.ask(pull, recipe)
+    return redirect(repository)
+
+
+@require_POST
+@needs("approver")
+def decide(request: Request, owner: str, name: str) -> HttpResponse:
+    repository = _named(owner, name)
+    if not (form := DecisionForm(request.POST)).is_valid():
+        raise Problem("That names no recipe. Look at the page again.")
+    state = Proposal.State(form.cleaned_data["state"])
+    with transaction.atomic():
+        proposals.decide(repository, form.cleaned_data["proposal"], state, request.user.username)
+        advance.advance_all(repository.pulls.all())
+    messages.success(request, f"The recipe is {state}.")
     return redirect(repository)
 
 
@@ -90,8 +151,20 @@ def _named(owner: str, name: str) -> Repository:
     raise Http404
 
 
+def _pull_to_try(repository: Repository) -> Pull:
+    if not (pull := tryouts.pull_to_try(repository)):
+        raise Problem(f"That needs a pull request. Watch one of {repository.name} first.")
+    return pull
+
+
+def _proposal(proposal: Proposal) -> tuple[Proposal, list[tuple[str, str]]]:
+    given = subjects.proposed(proposal.parts, "", proposal.language)
+    recipe = overrides.apply(Recipe(image=""), [given], Folder((), str))
+    return proposal, [(LABELS[part], "\n".join(recipe.lines(part))) for part in Part if part in proposal.parts]
+
+
 def _environments(repository: Repository) -> dict[str, Any]:
-    if not (pull := tryouts.subject(repository)):
+    if not (pull := tryouts.pull_to_try(repository)):
         return {}
     try:
         projects = [(path, recipe, _settings(recipe)) for path, recipe in tryouts.projects(pull).items()]
@@ -99,15 +172,18 @@ def _environments(repository: Repository) -> dict[str, Any]:
         return {"subject": pull}
     except Problem as problem:
         return {"subject": pull, "unreadable": str(problem)}
-    return {"subject": pull, "projects": projects, "from_base": recipes.install_commit(pull, pull.head) != pull.head}
+    return {
+        "subject": pull,
+        "projects": [(path, recipe, shown, runs.last_install(repository, recipe)) for path, recipe, shown in projects],
+        "from_base": subjects.install_commit(pull, pull.head) != pull.head,
+    }
 
 
 def _settings(recipe: Recipe) -> list[tuple[str, str, str]]:
     """Each one's name, value and origin."""
-    shown = {
+    shown: dict[str, tuple[str, str]] = {
         "image": ("Image", recipe.image),
-        "setup": ("Set-up", recipe.setup),
-        "verify": ("Verification", "\n".join(recipe.verify)),
+        **{part.value: (LABELS[part], "\n".join(recipe.lines(part))) for part in Part},
         "lint": ("Linters", "\n".join(recipe.lint)),
     }
     return [(label, value, recipe.origins.get(key, "")) for key, (label, value) in shown.items()]

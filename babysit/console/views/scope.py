@@ -134,7 +134,7 @@ def commands(overview: Overview, form: ScopeForm) -> list[str] | str | None:
     if not (ids := [field.action.details["fix"] for field in form.fields if field.action.kind == "commit"]):
         return None
     try:
-        return list(verification.commands(overview.pull, Fix.objects.filter(pk__in=ids)))
+        return [command.text for command in verification.commands(overview.pull, Fix.objects.filter(pk__in=ids))]
     except Problem as problem:
         return str(problem)
 

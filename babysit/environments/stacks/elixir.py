@@ -2,8 +2,10 @@
 
 import re
 
-from babysit.environments.values import Folder, Recipe
+from babysit.environments.folder import Folder
+from babysit.environments.values import Language, Recipe, Wishes
 
+LANGUAGE = Language.ELIXIR
 IMAGE = "elixir:1.18"
 SUFFIXES: tuple[str, ...] = (".ex", ".exs", ".heex", ".eex")
 MANIFESTS: tuple[str, ...] = ("mix.exs", "mix.lock")
@@ -13,7 +15,7 @@ ENTER = """\
 export MIX_HOME="$DEPS/mix" MIX_ARCHIVES="$DEPS/mix/archives" MIX_DEPS_PATH="$HOME/deps"
 [ ! -d "$DEPS/elixir" ] || cp -R "$DEPS/elixir" "$MIX_DEPS_PATH"\
 """
-TOOLS = """\
+BOOTSTRAP = """\
 export MIX_DEPS_PATH="$DEPS/elixir"
 mix local.hex --force
 mix local.rebar --force\
@@ -24,17 +26,18 @@ def is_project(folder: Folder) -> bool:
     return folder.has("mix.exs")
 
 
-def recipe(project: Folder) -> Recipe:
+def recipe(project: Folder, wishes: Wishes) -> Recipe:
     root = next((above for above in project.upwards() if "apps_path:" in above.text("mix.exs")), project)
     members = [root, *root.holding("mix.exs")]
     dependencies = {name for member in members for name in DEPENDENCY.findall(member.text("mix.exs"))}
     has_tests = any(name.endswith("_test.exs") for name in project.below())
     return Recipe(
         image=IMAGE,
+        language=LANGUAGE,
         stack="Elixir",
         folder=root.path,
         enter=ENTER,
-        tools=TOOLS,
+        bootstrap=BOOTSTRAP,
         setup=root.script(["mix deps.get"] if dependencies else []),
         manifests=tuple(path for member in members for path in member.present(*MANIFESTS)),
         verify=(project.command("mix test" if has_tests else "mix compile"),),

@@ -6,8 +6,11 @@ import shlex
 from collections.abc import Sequence
 from functools import partial
 
-from babysit.environments.values import Folder, Recipe
+from babysit.environments import versions
+from babysit.environments.folder import Folder
+from babysit.environments.values import Language, Recipe, Tool, Wishes
 
+LANGUAGE = Language.GO
 IMAGE = "golang:1-bookworm"
 SUFFIXES: tuple[str, ...] = (".go",)
 MANIFESTS: tuple[str, ...] = ("go.mod", "go.sum", "go.work", "go.work.sum")
@@ -17,15 +20,17 @@ def is_project(folder: Folder) -> bool:
     return folder.has("go.mod")
 
 
-def recipe(project: Folder) -> Recipe:
+def recipe(project: Folder, wishes: Wishes) -> Recipe:
     root = next((above for above in project.upwards() if above.has("go.work")), project)
     members = [root, *root.holding("go.mod")] if root.has("go.work") else [root]
     requires = any(re.search(r"(?m)^require\b", member.text("go.mod")) for member in members)
     has_tests = any(name.endswith("_test.go") for name in project.below())
     return Recipe(
         image=IMAGE,
+        language=LANGUAGE,
         stack="Go",
         folder=root.path,
+        tools=(_tool(root),),
         enter='export GOPATH="$HOME/go" GOMODCACHE="$DEPS/go"',
         setup=root.script(["go mod download"] if requires and not root.has("vendor/modules.txt") else []),
         manifests=tuple(path for member in members for path in member.present(*MANIFESTS)),
@@ -33,6 +38,12 @@ def recipe(project: Folder) -> Recipe:
         lint=(project.command("go vet ./..."),),
         test_runner=partial(_test_command, project),
     )
+
+
+def _tool(root: Folder) -> Tool:
+    least = re.search(r"(?m)^go (\S+)", root.text("go.work") or root.text("go.mod"))
+    supported = f">={versions.series(least[1], 3) or 1}" if least else ""
+    return Tool("go", supported, supported=supported)
 
 
 def _test_command(project: Folder, paths: Sequence[str]) -> str:

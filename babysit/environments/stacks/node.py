@@ -1,19 +1,26 @@
-"""Node, with npm, pnpm or Yarn."""
+"""JavaScript and TypeScript, with npm, pnpm, Yarn or Bun."""
 
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 
-from babysit.environments.values import GENERAL_IMAGE, Folder, Recipe, strings, table
+from babysit.environments import catalog, versions
+from babysit.environments.folder import Folder, strings, table
+from babysit.environments.stacks import node_builds, node_installs
+from babysit.environments.stacks.node_builds import TEST_FILE, dependencies, script
+from babysit.environments.stacks.node_installs import LOCKS, TITLES, Manager
+from babysit.environments.values import GENERAL_IMAGE, Language, Recipe, Tool, Wishes, unique
+from babysit.environments.workflows import documents
+from babysit.errors import Problem
 
+LANGUAGE = Language.NODE
 IMAGE = GENERAL_IMAGE
 SUFFIXES: tuple[str, ...] = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
-NPM_LOCKS = ("package-lock.json", "npm-shrinkwrap.json")
-MANIFESTS: tuple[str, ...] = ("package.json", *NPM_LOCKS, "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock")
-SETTINGS = (".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs")
-KINDS = ("dependencies", "devDependencies", "optionalDependencies")
-TEST_FILE = re.compile(r"(^|[/._-])(tests?|specs?|__tests__)[/.](.*\.)?[cm]?[jt]sx?$")
-RUNNERS = {"vitest": "npx vitest run", "jest": "npx jest --runTestsByPath", "mocha": "npx mocha", "ava": "npx ava"}
-PNPM_FOR_LOCK = {"5": "7", "6": "8"}
+MANIFESTS: tuple[str, ...] = ("package.json", *(name for names in LOCKS.values() for name in names))
+SETTINGS = (".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "bunfig.toml")
+RUNNERS = {"vitest": "vitest run", "jest": "jest --runTestsByPath", "mocha": "mocha", "ava": "ava"}
+TYPE_CHECKS = ("typecheck", "type-check", "check-types", "check:types", "types", "lint:types", "test:types")
+NEEDS_BROWSER = re.compile(r"playwright test|cypress|karma")
 
 
 def is_project(folder: Folder) -> bool:
@@ -21,102 +28,79 @@ def is_project(folder: Folder) -> bool:
     return bool(folder.data("package.json").keys() - {"type", "sideEffects"})
 
 
-def recipe(project: Folder) -> Recipe:
+def recipe(project: Folder, wishes: Wishes) -> Recipe:
     root = next((above for above in project.upwards() if above.includes(project, _workspaces(above))), project)
     globs = _workspaces(root)
     members = [root, *(each for each in root.holding("package.json") if root.includes(each, globs))]
-    manager, package = _manager(root)
-    has_dependencies = any(map(_dependencies, members)) or len(members) > 1
+    manager = Manager.of(root, wishes)
+    bootstrap = node_installs.bootstrap(manager, wishes)
+    installs = any(map(dependencies, members)) or len(members) > 1 or bool(bootstrap)
     patches = [f"{folder}/{name}" for folder in ("patches", ".yarn/patches") for name in (root / folder).below()]
-    nearest_first = [project, root]
-    programs = ":".join(dict.fromkeys((each / "node_modules/.bin").in_sandbox for each in nearest_first))
+    schemas = [name for name in root.below() if name.endswith(".prisma")]  # an install generates a client from them
+    nearest_first = [project] if project == root else [project, root]
+    programs = ":".join((each / "node_modules/.bin").in_sandbox for each in nearest_first)
     manifests = [path for member in members for path in member.present(*MANIFESTS)]
+    tests = [each.command(manager.run("test")) for each in nearest_first if _has_tests(each)][:1]
+    if not tests and manager.name == "bun" and any("bun:test" in project.text(n) for n in _test_files(project)[:3]):
+        tests = [project.command("bun test")]
+    type_checks = [project.command(manager.run(name)) for name in TYPE_CHECKS if script(project, name)][:1]
     return Recipe(
-        image=_image(root),
-        stack=f"Node ({manager})",
+        image=IMAGE,
+        language=LANGUAGE,
+        stack="Bun" if manager.name == "bun" else f"Node ({TITLES[manager.name]})",
         folder=root.path,
+        tools=(_node(project, root, manager), *([Tool("bun")] if manager.name == "bun" or "bun" in wishes.programs else [])),
         enter=f'export PATH={programs}:"$PATH"',
-        tools=f'npm install --global --prefix "$DEPS/tools" {package}' if package else "",
-        setup=root.script(_installs(root, package) if has_dependencies else []),
-        manifests=(*manifests, *root.present(*SETTINGS, *patches)),
-        # npm runs any manager's scripts, and never tries to install first.
-        verify=tuple(each.command("npm test") for each in nearest_first if _has_tests(each))[:1],
-        lint=tuple(each.command("npm run lint") for each in nearest_first if _has_eslint(each))[:1],
-        test_runner=_test_runner(nearest_first),
+        bootstrap=bootstrap,
+        setup=root.script(node_installs.lines(root, manager) if installs else []),
+        build=tuple(node_builds.steps(project, members, manager)),
+        unbuilt=any(map(node_builds.unbuilt_entries, members)),
+        manifests=(*manifests, *root.present(*SETTINGS, *patches, *schemas)),
+        verify=unique([*tests, *type_checks]),
+        lint=tuple(each.command(manager.run("lint")) for each in nearest_first if _has_eslint(each))[:1],
+        test_runner=_test_runner(nearest_first, manager),
     )
 
 
 def _workspaces(folder: Folder) -> list[str]:
-    if packages := re.search(r"(?ms)^packages:(.*?)(?=^\w|\Z)", folder.text("pnpm-workspace.yaml")):
-        listed = re.sub(r"(?m)#.*|^\s*- ", "", packages[1])
-        return re.findall(r"""[^\s'",\[\]]+""", listed)
+    with contextlib.suppress(Problem):
+        if packages := strings(documents.load(folder, "pnpm-workspace.yaml").get("packages")):
+            return packages
     declared = folder.data("package.json").get("workspaces")
     return strings(declared) or strings(table(declared).get("packages"))
 
 
-def _dependencies(folder: Folder) -> set[str]:
-    manifest = folder.data("package.json")
-    return {name for kind in KINDS for name in table(manifest, kind)}
-
-
-def _manager(root: Folder) -> tuple[str, str]:
-    """Its name, and the package that provides it."""
-    pinned = re.match(r"(npm|pnpm|yarn)@(\d+\.\d+\.\d+)", str(root.data("package.json").get("packageManager")))
-    name, version = pinned.groups() if pinned else ("", "")
-    if name == "pnpm" or (not name and root.has("pnpm-lock.yaml", "pnpm-workspace.yaml")):
-        lock = re.match(r"lockfileVersion: '?(\d+)", root.text("pnpm-lock.yaml"))
-        return "pnpm", f"pnpm@{version or PNPM_FOR_LOCK.get(lock[1] if lock else '', '10')}"
-    if name == "yarn" or (not name and root.has("yarn.lock") and not root.has(*NPM_LOCKS)):
-        version = version or ("4" if root.has(".yarnrc.yml") or "__metadata:" in root.text("yarn.lock") else "1")
-        return "Yarn", f"yarn@{version}" if version.partition(".")[0] == "1" else f"@yarnpkg/cli-dist@{version}"
-    return "npm", ""
-
-
-def _installs(root: Folder, package: str) -> list[str]:
-    """The project's own scripts may build it, and that may fail: none of them is allowed to fail the install."""
-    match package.rpartition("@")[0]:
-        case "pnpm":
-            install = "pnpm install --ignore-scripts --config.engine-strict=false"
-            return [f"{install} --frozen-lockfile ||", f"  {install} --no-frozen-lockfile", "pnpm rebuild -r || true"]
-        case "yarn":
-            install = "yarn install --ignore-scripts --ignore-engines"
-            return [f"{install} --frozen-lockfile ||", f"  {install}", "npm rebuild || true"]
-        case "@yarnpkg/cli-dist":
-            return ["yarn install --no-immutable || yarn install --no-immutable --mode=skip-build"]
-    install = "npm install --ignore-scripts"
-    return [
-        f"{'npm ci --ignore-scripts' if root.has(*NPM_LOCKS) else install} ||",
-        f"  {install} --legacy-peer-deps ||",
-        # --omit=dev alone would still resolve them.
-        f"  {{ npm pkg delete devDependencies && {install} --legacy-peer-deps --omit=dev; }}",
-        "npm rebuild || true",
-    ]
-
-
-def _script(folder: Folder, name: str) -> str:
-    return str(table(folder.data("package.json"), "scripts").get(name, ""))
+def _test_files(folder: Folder) -> list[str]:
+    return list(filter(TEST_FILE.search, folder.below()))
 
 
 def _has_tests(folder: Folder) -> bool:
-    script = _script(folder, "test")
-    return bool(script) and "no test specified" not in script and any(map(TEST_FILE.search, folder.below()))
+    text = script(folder, "test")
+    return bool(text and _test_files(folder)) and "no test specified" not in text and not NEEDS_BROWSER.search(text)
 
 
 def _has_eslint(folder: Folder) -> bool:
-    return bool(re.search(r"eslint|next lint", _script(folder, "lint")))
+    return bool(re.search(r"eslint|next lint", script(folder, "lint")))
 
 
-def _test_runner(folders: Sequence[Folder]) -> Callable[[Sequence[str]], str] | None:
+def _test_runner(folders: Sequence[Folder], manager: Manager) -> Callable[[Sequence[str]], str] | None:
+    starter = "npx " if manager.name == "npm" else ""  # npx refuses a project that asks for another manager
     for folder in folders:
-        script = _script(folder, "test")
-        if "node --test" in script:
-            return folder.runner("node --test")
-        for name in [*re.findall(r"\w+", script), *sorted(_dependencies(folder))]:
+        text = script(folder, "test")
+        if built_in := re.search(r"node --test|bun test", text):
+            return folder.runner(built_in[0])
+        for name in [*re.findall(r"\w+", text), *sorted(dependencies(folder))]:
             if name in RUNNERS:
-                return folder.runner(RUNNERS[name])
-    return None
+                return folder.runner(starter + RUNNERS[name])
+    return folders[0].runner("bun test") if manager.name == "bun" else None
 
 
-def _image(root: Folder) -> str:
-    pinned = re.match(r"v?(\d\d)\b", root.text(".nvmrc") or root.text(".node-version"))
-    return f"node:{pinned[1]}-bookworm" if pinned and int(pinned[1]) >= 16 else IMAGE
+def _node(project: Folder, root: Folder, manager: Manager) -> Tool:
+    manifest, runtime = root.data("package.json"), node_installs.dev_engine(root, "runtime")
+    supported = versions.from_range(str(table(manifest, "engines").get("node", "")))
+    developed_on = versions.from_range(str(runtime.get("version", ""))) if runtime.get("name") == "node" else ""
+    for needed in (developed_on, manager.node):
+        supported = versions.common(supported, needed) or needed or supported
+    volta = str(table(manifest, "volta").get("node", ""))
+    pin = project.pinned(".nvmrc", ".node-version") or versions.from_tool_files(project, "node", "nodejs") or volta
+    return Tool("node", versions.common(catalog.pinned("node", pin), supported) or supported, supported=supported)

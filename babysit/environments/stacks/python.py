@@ -2,53 +2,61 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from babysit.environments.stacks import requirements
-from babysit.environments.values import Folder, Recipe, strings, table
+from babysit.environments import catalog, versions
+from babysit.environments.folder import Folder, strings, table
+from babysit.environments.stacks import python_builds, python_installs, requirements
+from babysit.environments.stacks.python_installs import Manager
+from babysit.environments.values import Language, Recipe, Tool, Wishes
 
+LANGUAGE = Language.PYTHON
 IMAGE = "python:3.12-bookworm"
-SUFFIXES: tuple[str, ...] = (".py", ".pyi", ".pyx")
-MANIFESTS: tuple[str, ...] = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "uv.lock", "poetry.lock")
+SUFFIXES: tuple[str, ...] = (".py", ".pyi", ".pyx", ".pxd", ".pxi")
+MANIFESTS: tuple[str, ...] = (
+    *("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"),
+    *("Pipfile", "uv.lock", "poetry.lock"),
+)
 SIDE_FOLDERS = ("test", "tests", "doc", "docs", "requirements")  # their requirements serve the project above
-TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
+TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
 PYTEST = "python -m pytest"
-VENV = '[ -d "$DEPS/venv" ] || python3 -m venv "$DEPS/venv"'
-# In an environment of its own, where a sync can't remove it.
-TOOL = """\
-python3 -m venv "$DEPS/{0}" && "$DEPS/{0}/bin/pip" install --quiet {0}
-mkdir -p "$DEPS/tools/bin" && ln -s "$DEPS/{0}/bin/{0}" "$DEPS/tools/bin/"\
-"""
+DJANGO = "python manage.py test"
 
 
 def is_project(folder: Folder) -> bool:
-    if folder.has("pyproject.toml", "setup.py") or "[options]" in folder.text("setup.cfg"):
+    if folder.has("pyproject.toml", "setup.py", "Pipfile") or "[options]" in folder.text("setup.cfg"):
         return True
     listed = [name for name in requirements.files(folder) if not name.startswith(("test/", "tests/"))]
     return folder.name not in SIDE_FOLDERS and bool(listed)
 
 
-def recipe(project: Folder) -> Recipe:
+def recipe(project: Folder, wishes: Wishes) -> Recipe:
     root = next((above for above in project.upwards() if _in_workspace(project, above)), project)
     members = [root, *(each for each in root.holding("pyproject.toml") if _in_workspace(each, root))]
-    manager, linters = _manager(root), _linters(project) or _linters(root)
-    tests = [name for name in project.below() if TEST_FILE.search(name)]
-    installs = _installs(root, manager)
+    manager, linters = Manager.of(root), _linters(project) or _linters(root)
+    tests = _test_files(project)
+    neighbours = python_installs.neighbours(root, members, wishes)
+    installs = python_installs.lines(root, members, wishes)
     with_pytest = bool(tests) and (bool(installs or linters) or not _plain_unittest(project, tests[0]))
-    if wanted := ["pytest"] * with_pytest + list(linters):
-        installs.append(f"{'uv pip' if manager == 'uv' else 'pip'} install {' '.join(wanted)}")
-    manifests = [path for member in members for path in member.present(*MANIFESTS)]
+    installs += python_installs.helpers(manager, ["pytest"] * with_pytest + list(linters))
+    listed = [*root.present(*requirements.files(root)), *root.top.present(*wishes.files)]
+    manifests = [path for each in [*members, *neighbours] for path in each.present(*MANIFESTS)]
+    verify = tuple(map(project.command, _verify(project, tests, with_pytest)))
+    packages = [each for each in [*members, *neighbours] if python_builds.generates_files(each)]
     return Recipe(
-        image=_image(root),
+        image=IMAGE,
+        language=LANGUAGE,
         stack=f"Python ({manager})",
         folder=root.path,
+        tools=(_python(project), *(tool for each in packages for tool in python_builds.tools(each))),
         enter=f"export PYTHONPATH={_import_path([project, *members])}",
-        tools=VENV if manager == "pip" else f"{VENV}\n{TOOL.format(manager.lower())}",
+        bootstrap=python_installs.bootstrap(manager, wishes),
         setup=root.script(installs),
-        manifests=(*manifests, *requirements.files_and_includes(root)),
-        verify=tuple(map(project.command, _verify(project, tests, with_pytest))),
+        build=(*map(python_builds.step, packages), *python_builds.static_files(project)),
+        manifests=(*manifests, *requirements.with_includes(root, listed)),
+        verify=verify,
         lint=tuple(map(project.command, linters.values())),
-        test_runner=project.runner(PYTEST if with_pytest else "python -m unittest") if tests else None,
+        test_runner=_test_runner(project, with_pytest) if tests else None,
     )
 
 
@@ -56,62 +64,6 @@ def _in_workspace(member: Folder, root: Folder) -> bool:
     workspace = table(root.data("pyproject.toml"), "tool", "uv", "workspace")
     left_out = [f"!{glob}" for glob in strings(workspace.get("exclude"))]
     return root.includes(member, [*strings(workspace.get("members")), *left_out])
-
-
-def _manager(root: Folder) -> str:
-    tools = table(root.data("pyproject.toml"), "tool")
-    if root.has("uv.lock") or {"workspace", "sources", "dev-dependencies"} & table(tools, "uv").keys():
-        return "uv"
-    return "Poetry" if root.has("poetry.lock") or "poetry" in tools else "pip"
-
-
-def _installs(root: Folder, manager: str) -> list[str]:
-    pyproject, declared = root.data("pyproject.toml"), requirements.declared(root)
-    extras = requirements.for_development(table(pyproject, "project", "optional-dependencies"))
-    if manager == "uv":
-        groups = requirements.for_development(table(pyproject, "dependency-groups"))
-        wanted = declared or table(pyproject, "tool", "uv").keys() & {"workspace", "dev-dependencies"}
-        return _with_uv(root, extras, groups) if wanted else []
-    if manager == "Poetry":
-        poetry = table(pyproject, "tool", "poetry")
-        wanted = declared or table(poetry, "dependencies").keys() - {"python"}
-        extras += requirements.for_development(table(poetry, "extras"))
-        return _with_poetry(extras) if wanted or poetry.keys() & {"group", "dev-dependencies"} else []
-    return _with_pip(root, declared) if declared else []
-
-
-def _with_pip(root: Folder, declared: requirements.Declared) -> list[str]:
-    def install(items: Sequence[Sequence[str]]) -> str:
-        return f"pip install {shlex.join(word for item in items for word in item)}"
-
-    needed = [install(declared.needed)] if declared.needed else []
-    lines = needed
-    if declared.optional:
-        # One development tool that no longer installs must not take the others with it.
-        singly = [f"{install([item])} || true" for item in declared.optional]
-        lines = [f"{install(declared.needed + declared.optional)} || {{", *(f"  {x}" for x in singly + needed), "}"]
-    if declared.computed:
-        return [*lines, "pip install -e '.[test,tests,testing,dev]' || pip install -e . || true"]
-    # For its metadata and entry points. Its code is found through PYTHONPATH either way.
-    packaged = root.has("setup.py") or "build-system" in root.data("pyproject.toml")
-    return [*lines, "pip install --no-deps -e . || true"] if packaged else lines
-
-
-def _with_uv(root: Folder, extras: Sequence[str], groups: Sequence[str]) -> list[str]:
-    sync = "uv sync --all-packages" + " --frozen" * root.has("uv.lock")
-    chosen = [*(f"--extra={name}" for name in extras), *(f"--group={name}" for name in groups)]
-    full = f"{sync} {shlex.join(chosen)}".strip()
-    return [f"{full} ||", f"  {full} --no-install-workspace ||", f"  {sync} --no-install-workspace --no-default-groups"]
-
-
-def _with_poetry(extras: Sequence[str]) -> list[str]:
-    full = shlex.join(["poetry", "install", "--no-root", *(f"--extras={name}" for name in extras)])
-    return [
-        f"{full} ||",
-        f"  {{ poetry lock && {full}; }} ||",
-        "  poetry install --no-root --only main",
-        "poetry install --only-root || true",
-    ]
 
 
 def _linters(project: Folder) -> dict[str, str]:
@@ -126,25 +78,42 @@ def _linters(project: Folder) -> dict[str, str]:
     return found
 
 
+def _test_files(project: Folder) -> list[str]:
+    """Not those of the projects inside it, which are verified on their own."""
+    inner = tuple(f"{project.relative(each.path)}/" for each in project.holding("pyproject.toml"))
+    fixtures = ("test/", "tests/")
+    others = tuple(folder for folder in inner if not folder.startswith(fixtures))
+    return [name for name in project.below() if TEST_FILE.search(name) and not name.startswith(others)]
+
+
 def _plain_unittest(project: Folder, test: str) -> bool:
     source = project.text(test)
     return "unittest" in source and "pytest" not in source + project.text("pyproject.toml")
 
 
+def _uses_django_runner(project: Folder) -> bool:
+    settings = project.present("pytest.ini", "tox.ini", *MANIFESTS, *requirements.files(project))
+    return project.has("manage.py") and not any("pytest" in project.reader(path) for path in settings)
+
+
+def _test_runner(project: Folder, with_pytest: bool) -> Callable[[Sequence[str]], str]:
+    def modules(paths: Sequence[str]) -> str:
+        names = (project.relative(path).removesuffix(".py").replace("/", ".") for path in paths)
+        return project.command(f"{DJANGO} {shlex.join(names)}")
+
+    return modules if _uses_django_runner(project) else project.runner(PYTEST if with_pytest else "python -m unittest")
+
+
 def _verify(project: Folder, tests: Sequence[str], with_pytest: bool) -> list[str]:
     if not tests:
         return []
-    if project.has("manage.py") and not any("pytest" in project.reader(path) for path in _settings(project)):
-        return ["python manage.py test"]
+    if _uses_django_runner(project):
+        return [DJANGO]
     if with_pytest:
         return [PYTEST]
     top, nested, _ = tests[0].partition("/")
     start = f" -s {shlex.quote(top)}" if nested and not project.has(f"{top}/__init__.py") else ""
     return [f"python -m unittest discover{start}"]
-
-
-def _settings(project: Folder) -> list[str]:
-    return project.present("pytest.ini", "tox.ini", *MANIFESTS, *requirements.files(project))
 
 
 def _import_path(projects: Sequence[Folder]) -> str:
@@ -156,16 +125,15 @@ def _has_src_layout(project: Folder) -> bool:
     return not project.has("src/__init__.py") and any(name.endswith(".py") for name in (project / "src").below())
 
 
-def _image(root: Folder) -> str:
-    """The pinned version; or the default, moved into the range that the project allows."""
-    if pinned := re.match(r"3\.(\d{1,2})\b", root.text(".python-version")):
-        minor = int(pinned[1])
-    else:
-        pyproject = root.data("pyproject.toml")
-        poetry = table(pyproject, "tool", "poetry", "dependencies").get("python", "")
-        allowed = str(table(pyproject, "project").get("requires-python", poetry))
-        least = [int(each) for each in re.findall(r"(?:>=|~=|==|[~^])\s*3\.(\d{1,2})", allowed)]
-        most = [int(each) - 1 for each in re.findall(r"<\s*3\.(\d{1,2})", allowed)]
-        most += [int(each) for each in re.findall(r"(?:==|<=|~)\s*3\.(\d{1,2})", allowed)]
-        minor = min([max([12, *least]), *most])
-    return f"python:3.{minor}-bookworm" if minor >= 8 else IMAGE
+def _python(project: Folder) -> Tool:
+    pyproject = project.data("pyproject.toml")
+    poetry = table(pyproject, "tool", "poetry", "dependencies").get("python", "")
+    legacy = re.search(
+        r"""python_requires\s*=\s*["']?([^"'\n]*)""", project.text("setup.py") + project.text("setup.cfg")
+    )
+    declared = table(pyproject, "project").get("requires-python") or poetry or (legacy[1] if legacy else "")
+    supported = versions.from_range(str(declared))
+    pipfile = str(table(project.data("Pipfile"), "requires").get("python_version", ""))
+    pin = project.pinned(".python-version", "runtime.txt") or versions.from_tool_files(project, "python") or pipfile
+    pinned = catalog.pinned("python", pin) if re.match(r"(c?python[-@])?3\.", pin) else ""
+    return Tool("python", versions.common(pinned, supported) or supported, supported=supported)

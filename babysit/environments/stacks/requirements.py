@@ -8,12 +8,14 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from babysit.environments.values import Folder, strings, table
+from babysit.environments.folder import Folder, strings, table
+from babysit.environments.values import Wishes, unique
 
 FILE = re.compile(r"(tests?/)?([\w.-]+[-_])?requirements[\w.-]*\.txt|requirements/[\w.-]+\.txt")
 MAIN_FILES = ("requirements.txt", "requirements/base.txt", "requirements/common.txt")
 FOR_DEVELOPMENT = re.compile(r"(?i)(?<![a-z])(dev|develop|development|tests?|testing|lint|typing)(?![a-z])")
 INCLUDE = re.compile(r"(?m)^\s*(?:-[rc]\s*|--(?:requirement|constraint)[ =]+)(\S+)")
+REQUIRES = re.compile(r"(?m)^\s*(?:-r\s*|--requirement[ =]+)(\S+)")
 REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^]]*)\])?")
 
 
@@ -29,22 +31,32 @@ class Declared:
         return bool(self.needed or self.optional or self.computed)
 
 
-def declared(project: Folder) -> Declared:
+def declared(project: Folder, wishes: Wishes) -> Declared:
     pyproject = project.data("pyproject.toml")
     metadata, legacy = table(pyproject, "project"), _setup_cfg(project) | _setup_py(project)
     extras = table(metadata, "optional-dependencies") | table(legacy, "extras_require")
     groups = table(pyproject, "dependency-groups")
     needed = strings(metadata.get("dependencies")) + strings(legacy.get("install_requires"))
+    pipfile = project.data("Pipfile")
+    hatch = table(pyproject, "tool", "hatch", "envs")
+    pdm = table(pyproject, "tool", "pdm", "dev-dependencies")
     optional = [
-        *(spec for name in for_development(extras) for spec in strings(extras[name])),
-        *(spec for name in for_development(groups) for spec in _group(groups, name)),
+        *(spec for name in chosen(extras, wishes.extras) for spec in strings(extras[name])),
+        *(spec for name in chosen(groups, wishes.groups) for spec in _group(groups, name)),
         *strings(legacy.get("tests_require")),
+        *(spec for name in chosen(pdm, wishes.groups) for spec in strings(pdm[name])),
+        *(spec for name in chosen(hatch, ["default"]) for spec in strings(table(hatch, name).get("dependencies"))),
+        *_pipfile(table(pipfile, "dev-packages")),
+        *wishes.packages,
     ]
     own_name = str(metadata.get("name", ""))
     main, others = _requirement_files(project)
     return Declared(
-        needed=[*main, *_third_party(needed, own_name, extras)],
-        optional=[*others, *_third_party(optional, own_name, extras)],
+        needed=[*main, *_third_party(needed + _pipfile(table(pipfile, "packages")), own_name, extras)],
+        optional=[
+            *(item for item in unique([*others, *wished_files(project, wishes)]) if item not in main),
+            *_third_party(optional, own_name, extras),
+        ],
         computed=None in legacy.values() or "dependencies" in strings(metadata.get("dynamic")),
     )
 
@@ -53,16 +65,36 @@ def for_development(names: Iterable[str]) -> list[str]:
     return [name for name in names if FOR_DEVELOPMENT.search(name)]
 
 
+def chosen(names: Iterable[str], wished: Iterable[str]) -> list[str]:
+    """Of a project's extras or groups, those for development and those that a workflow asks for."""
+    asked = {_normal(name) for name in wished}
+    return [name for name in names if FOR_DEVELOPMENT.search(name) or asked & {"*", _normal(name)}]
+
+
+def wished_files(project: Folder, wishes: Wishes) -> list[tuple[str, ...]]:
+    return [("-r", project.relative(path)) for path in project.top.present(*wishes.files)]
+
+
+def one_by_one(project: Folder, items: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    """The requirements that these come to, with each file's lines in its place."""
+    found: list[str] = []
+    for *option, value in items:
+        paths = with_includes(project, project.present(value), REQUIRES) if option else []
+        lines = [line for path in paths for line in project.reader(path).replace("\\\n", " ").splitlines()]
+        found += [re.split(r"\s(?:#|--)", line)[0].strip() for line in lines] if option else [value]
+    return unique(line for line in found if REQUIREMENT.match(line))
+
+
 def files(project: Folder) -> list[str]:
     return [name for name in project.below() if "requirements" in name and FILE.fullmatch(name)]
 
 
-def files_and_includes(project: Folder) -> list[str]:
-    """From the repository's root."""
-    found = project.present(*files(project))
+def with_includes(project: Folder, paths: Iterable[str], including: re.Pattern[str] = INCLUDE) -> list[str]:
+    """Files of requirements, from the repository's root."""
+    found = list(paths)
     for path in found:  # grows as it is read
         beside = Folder(project.files, project.reader, posixpath.dirname(path))
-        found += [each for each in beside.present(*INCLUDE.findall(project.reader(path))) if each not in found]
+        found += [each for each in beside.present(*including.findall(project.reader(path))) if each not in found]
     return found
 
 
@@ -87,6 +119,11 @@ def _third_party(specs: list[str], own_name: str, extras: Mapping[str, object]) 
         for extra in (match[2] or "").split(","):
             pending += [each for each in strings(extras.get(extra.strip())) if each not in pending]
     return found
+
+
+def _pipfile(packages: Mapping[str, object]) -> list[str]:
+    versions = {name: table(given).get("version", given) for name, given in packages.items()}
+    return [name + version.strip("*") for name, version in versions.items() if isinstance(version, str)]
 
 
 def _normal(name: str) -> str:

@@ -5,8 +5,11 @@ import shlex
 from collections.abc import Sequence
 from functools import partial
 
-from babysit.environments.values import Folder, Recipe, strings, table
+from babysit.environments import versions
+from babysit.environments.folder import Folder, strings, table
+from babysit.environments.values import Language, Recipe, Tool, Wishes
 
+LANGUAGE = Language.RUST
 IMAGE = "rust:1-bookworm"
 SUFFIXES: tuple[str, ...] = (".rs",)
 MANIFESTS: tuple[str, ...] = ("Cargo.toml", "Cargo.lock")
@@ -23,22 +26,30 @@ def is_project(folder: Folder) -> bool:
     return folder.has("Cargo.toml")
 
 
-def recipe(project: Folder) -> Recipe:
+def recipe(project: Folder, wishes: Wishes) -> Recipe:
     root = next((above for above in project.upwards() if _in_workspace(project, above)), project)
     members = [root, *root.holding("Cargo.toml")]
     fetches = any(map(_has_dependencies, members))
     return Recipe(
         image=_image(root),
+        language=LANGUAGE,
         stack="Rust",
         folder=root.path,
         enter=ENTER,
-        tools=f'mkdir -p "$DEPS/cargo/registry" "$DEPS/cargo/git"\n{ENTER}',  # now there is something to link
+        tools=(_tool(root),),
+        bootstrap=f'mkdir -p "$DEPS/cargo/registry" "$DEPS/cargo/git"\n{ENTER}',  # now there is something to link
         setup=root.script(["cargo fetch"] if fetches else []),
         manifests=tuple(path for member in members for path in member.present(*MANIFESTS)),
         verify=(project.command("cargo test"),),
         lint=(project.command("cargo clippy --message-format=short"),),
         test_runner=partial(_test_command, project),
     )
+
+
+def _tool(root: Folder) -> Tool:
+    """Optional, since a compiler without Clippy still runs every proof."""
+    least = versions.series(str(table(root.data("Cargo.toml"), "package").get("rust-version", "")), 2)
+    return Tool("rust", f">={least}" if least else "", optional=True)
 
 
 def _in_workspace(member: Folder, root: Folder) -> bool:

@@ -1,0 +1,1 @@
+"""What a repository's GitHub Actions workflows say about running it. `recipe.py` is the way in."""

@@ -1,0 +1,204 @@
+"""What the workflows add to one project's recipe.
+
+One job leads: the one that runs the project's tests with the most services. It gives the tools, the variables and
+the build. Other jobs add the commands that it does not run.
+"""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from babysit.environments import catalog, variables
+from babysit.environments.folder import Folder
+from babysit.environments.values import BuildStep, Language, Omission, Recipe, Service, Tool, Wishes, unique
+from babysit.environments.workflows.actions import Action
+from babysit.environments.workflows.pipelines import Pipeline, Workflows
+from babysit.environments.workflows.programs import Purpose
+
+CHECKS = (Purpose.TEST, Purpose.LINT, Purpose.BUILD)
+MAIN_WORKFLOW = re.compile(r"(ci|tests?|main|build)\b")
+# Two commands that differ only in these run the same tests.
+REPORTING = re.compile(r"--?(cov|no-cov|junit|report|color|dura|verbose|quiet|output|tb=|v+$|q+$|r[a-zA-Z]+$)")
+MOST_COMMANDS = 30
+
+# The folder of the project, or of its workspace, that a folder lies in. None where there is no such project.
+RootOf = Callable[[str], str | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contribution:
+    file: str = ""
+    tools: tuple[Tool, ...] = ()
+    wishes: Wishes = field(default_factory=Wishes)
+    build: tuple[BuildStep, ...] = ()
+    steps_before_install: int = 0
+    builds_packages: bool = False
+    services: tuple[Service, ...] = ()
+    env: tuple[tuple[str, str], ...] = ()
+    verify: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
+    lint: tuple[str, ...] = ()
+    left_out: tuple[Omission, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Share:
+    """The part of a job that concerns the project."""
+
+    pipeline: Pipeline
+    preparing: tuple[Action, ...]
+    before_install: int  # how many of those
+    checks: tuple[Action, ...]
+    tests: tuple[Action, ...]  # also those that cannot be run
+    wishes: Wishes
+    left_out: tuple[Omission, ...]
+
+
+def contribution(workflows: Workflows, project: Recipe, root_of: RootOf) -> Contribution:
+    every = [_share(pipeline, project, root_of) for pipeline in workflows.pipelines]
+    shares = sorted((share for share in every if share.checks or share.tests), key=_rank(every))
+    left_out = [*workflows.left_out, *(each for pipeline in workflows.pipelines for each in pipeline.left_out)]
+    if not shares:
+        tools = [tool for each in workflows.pipelines for tool in each.tools if _is_its_language(tool, project)]
+        return Contribution(file=next((p.job.file for p in workflows.pipelines if tools and tools[0] in p.tools), ""),
+                            tools=tuple(tools[:1]), left_out=unique(left_out))  # fmt: skip
+    lead, root = shares[0], workflows.root
+    env = variables.usable((lead.tests or lead.checks)[0].env)
+    wishes, services, seen = lead.wishes, list(lead.pipeline.services), set[object]()
+    commands: dict[str, Action] = {}
+    used = []
+    for share in shares:
+        fresh = [check for check in share.checks if _signature(check) not in seen]
+        if share is not lead and (not fresh or share.pipeline.is_unusual):
+            continue
+        seen |= set(map(_signature, fresh))
+        preparing = () if _lines(share.preparing, root) == _lines(lead.preparing, root) else share.preparing
+        commands |= {_script([*preparing, check], root, env): check for check in fresh}
+        if share.pipeline.job.where not in used or any(check.folder != lead.checks[0].folder for check in fresh):
+            wishes |= share.wishes
+        used.append(share.pipeline.job.where)
+        services += share.pipeline.services
+        left_out += share.left_out
+    left_out += [Omission(lead.pipeline.job.where, text, "There are too many.") for text in [*commands][MOST_COMMANDS:]]
+    commands = dict(list(commands.items())[:MOST_COMMANDS])
+    return Contribution(
+        file=lead.pipeline.job.file,
+        tools=_tools(lead, shares, project),
+        wishes=wishes,
+        build=tuple(BuildStep(_script([action], root, env), vital=False) for action in lead.preparing),
+        steps_before_install=lead.before_install,
+        builds_packages=any(action.purpose is Purpose.BUILD for action in lead.preparing),
+        services=tuple({service.port: service for service in reversed(services)}.values())[::-1],
+        env=tuple(env.items()),
+        verify=tuple(commands),
+        tests=tuple(text for text, action in commands.items() if action.purpose is Purpose.TEST),
+        lint=tuple(text for text, action in commands.items() if action.purpose is Purpose.LINT),
+        left_out=unique(left_out),
+    )
+
+
+def _share(pipeline: Pipeline, project: Recipe, root_of: RootOf) -> _Share:
+    in_language = [a for a in pipeline.actions if a.meaning.language in (project.language, Language.UNKNOWN)]
+    own = [action for action in in_language if _concerns(action, project, root_of)]
+    tests = [action for action in own if action.purpose is Purpose.TEST]
+    preparing, checks, left_out = [], [], []
+    wishes, tested, before_install = Wishes(), False, 0
+    for action in in_language:
+        is_own = action in own
+        if not (is_own or Folder((), str, action.folder).contains(project.folder)):
+            continue
+        tested = tested or action in tests
+        # Tests import what a library's build makes. An application's build is only one more check.
+        prepares = action.purpose is Purpose.OTHER or (action.purpose is Purpose.BUILD and project.unbuilt and is_own)
+        if action.meaning.why:
+            continue
+        wishes |= action.wishes
+        if action.purpose is Purpose.INSTALL and not tested:
+            before_install = len(preparing)
+        if prepares and not tested:
+            preparing.append(action)
+        elif action.purpose in CHECKS and is_own:
+            checks.append(action)
+        elif action.purpose is Purpose.OTHER:
+            left_out.append(pipeline.omission(action, "It comes after the tests, and is no test or linter."))
+    return _Share(pipeline, tuple(preparing), before_install, tuple(checks), tuple(tests), wishes, tuple(left_out))
+
+
+def _concerns(action: Action, project: Recipe, root_of: RootOf) -> bool:
+    """It runs in the project, or above it and names it."""
+    if (root := root_of(action.folder)) == project.folder:
+        return True
+    words = (posixpath.join(action.folder, word.removeprefix("./")) for call in action.core for word in call[1:])
+    names_it = project.folder and any(Folder((), str, project.folder).contains(word) for word in words)
+    return bool(names_it) or (root is None and not project.folder)
+
+
+def _rank(every: Sequence[_Share]) -> Callable[[_Share], tuple[object, ...]]:
+    """Of a matrix, the first combination counts as the usual one, but for the language's version."""
+    first: dict[str, _Share] = {}
+    for share in every:
+        if share.checks or share.tests:
+            first.setdefault(share.pipeline.job.where, share)
+
+    def rank(share: _Share) -> tuple[object, ...]:
+        job, usual = share.pipeline.job, first[share.pipeline.job.where]
+        return (
+            not share.tests,
+            not any(test in share.checks for test in share.tests),
+            not job.on_pull_request,
+            share.pipeline.is_unusual,
+            -len(usual.pipeline.services),
+            not MAIN_WORKFLOW.match(posixpath.basename(job.file)),
+            list(first).index(job.where),
+            [catalog.rank(tool) for tool in share.pipeline.tools],
+        )
+
+    return rank
+
+
+def _tools(lead: _Share, shares: Sequence[_Share], project: Recipe) -> tuple[Tool, ...]:
+    """Any version will do with which the matrix runs just the same."""
+
+    def facts(share: _Share) -> tuple[object, ...]:
+        return share.pipeline.job.where, share.wishes, share.pipeline.is_unusual, list(map(_signature, share.checks))
+
+    alike = [tool for share in shares if facts(share) == facts(lead) for tool in share.pipeline.tools]
+    others = [tool for share in shares for tool in share.pipeline.tools if tool.name not in catalog.LANGUAGES]
+    tools = []
+    for name in unique(tool.name for tool in [*lead.pipeline.tools, *others]):
+        versions = unique(tool.versions for tool in alike if tool.name == name)
+        tool = Tool(name, "|".join(versions) if all(versions) else "")
+        tools.append(replace(tool, optional=not _is_its_language(tool, project)))
+    return tuple(tools)
+
+
+def _is_its_language(tool: Tool, project: Recipe) -> bool:
+    return tool.name == project.language or (tool.name == "java" and not project.language)
+
+
+def _signature(check: Action) -> object:
+    return check.folder, tuple(tuple(word for word in call if not REPORTING.match(word)) for call in check.core)
+
+
+def _lines(actions: Sequence[Action], root: Folder) -> list[str]:
+    return [(root / action.folder).command(action.text) for action in actions]
+
+
+def _script(actions: Sequence[Action], root: Folder, env: Mapping[str, str]) -> str:
+    """One command that takes these actions in turn. `env` is set already."""
+    commands = []
+    for action in actions:
+        own = variables.usable(action.env)
+        lines = [
+            *(f"export {name}={variables.quoted(value)}" for name, value in own.items() if env.get(name) != value),
+            *action.before,
+            action.text,
+        ]
+        # Without pipefail, a runner's status is lost in `| tee`.
+        is_simple = not re.search(r"[\n|;]", "".join(lines))
+        script = " && ".join(lines) if is_simple else f"bash -eo pipefail -c {shlex.quote(chr(10).join(lines))}"
+        commands.append((root / action.folder).command(script))
+    *preparing, last = commands
+    return "".join(f"({command}); " for command in preparing) + last
