@@ -1,5 +1,6 @@
 import gc
 import os
+from pathlib import Path
 
 import pytest
 from django.contrib.contenttypes.management import create_contenttypes
@@ -76,6 +77,15 @@ def babysit(transactional_db, hub, settings, monkeypatch, tmp_path):
     for owner, name in ((process, "run"), (Client, "__enter__")):
         monkeypatch.setattr(owner, name, _outside_transactions(getattr(owner, name)))
     return Babysit(tmp_path)
+
+
+@pytest.fixture
+def kept_tools(babysit, settings):
+    """Tools are downloaded once for all tests."""
+    kept = Path(__file__).parents[1] / ".cache" / "tools"
+    for folder in (kept, settings.HOME / "cache"):
+        folder.mkdir(parents=True, exist_ok=True)
+    (settings.HOME / "cache" / "tools").symlink_to(kept)
 
 
 @pytest.fixture

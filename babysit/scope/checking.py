@@ -9,7 +9,7 @@ from babysit.environments.results.reader import failed_only_on_coverage
 from babysit.environments.values import Part, Recipe
 from babysit.environments.workbench import Kind, Workbench, workbench
 from babysit.pulls.models import Pull
-from babysit.scope.comparison import Change, Comparison, Seen, compare, confirmed
+from babysit.scope.comparison import Change, Comparison, Seen, compare, completed, confirmed, may_have_stopped_early
 from babysit.scope.models import Delivery
 from babysit.text import one_line
 
@@ -43,7 +43,7 @@ class Checker:
     pull: Pull
     head: str
     runs: list[Run] = field(default_factory=list)
-    _on_head: dict[str, Run] = field(default_factory=dict)  # the same for every subset of the batch
+    _earlier: dict[tuple[str, str], Run] = field(default_factory=dict)  # the same for every subset of the batch
 
     def check(self, commands: Sequence[Command], tip: str) -> Report:
         outcomes = []
@@ -61,26 +61,29 @@ class Checker:
         return Report(worst, tuple(note for report in reports for note in report.notes))
 
     def _outcome(self, bench: Workbench, command: Command, tip: str) -> _Outcome:
-        def run_on(commit: str, label: str) -> Run:
-            return bench.run(label, command.text, commit=commit, kind=Kind.VERIFICATION)
-
-        after = run_on(tip, "verify")
+        after = bench.run("verify", command.text, commit=tip, kind=Kind.VERIFICATION)
         if after.deciding.stopped:
             return _Outcome(command, after.deciding, None)
         if after.unbuilt:
             return _Outcome(command, after, Comparison(Change.WORSE, f"cannot be run with it. {after.note}"))
         if _seen(after).is_clean:
             return _Outcome(command, after, Comparison(Change.CLEAN))
-        if command.text not in self._on_head:
-            self._on_head[command.text] = run_on(self.head, "verify, without the fixes")
-        if (before := self._on_head[command.text]).stopped:
-            return _Outcome(command, before, None)
-        if (first := compare(_seen(before), _seen(after))).change is not Change.WORSE:
+        on_head = self._without_fixes(bench, command, self.head)
+        if on_head.stopped:
+            return _Outcome(command, on_head, None)
+        before = _seen(on_head)
+        if compare(before, _seen(after)).new and may_have_stopped_early(before, _seen(after)):
+            before = completed(before, _seen(self._without_fixes(bench, command, self.pull.latest_head.merge_base)))
+        if (first := compare(before, _seen(after))).change is not Change.WORSE:
             return _Outcome(command, after, first)
-        again = run_on(tip, "verify")
-        return _Outcome(
-            command, again, None if again.stopped else confirmed(first, compare(_seen(before), _seen(again)))
-        )
+        again = bench.run("verify", command.text, commit=tip, kind=Kind.VERIFICATION)
+        return _Outcome(command, again, None if again.stopped else confirmed(first, compare(before, _seen(again))))
+
+    def _without_fixes(self, bench: Workbench, command: Command, commit: str) -> Run:
+        if (key := (command.text, commit)) not in self._earlier:
+            label = "verify, without the fixes" if commit == self.head else "verify, on the merge base"
+            self._earlier[key] = bench.run(label, command.text, commit=commit, kind=Kind.VERIFICATION)
+        return self._earlier[key]
 
 
 def _report(outcome: _Outcome, *, tested: bool) -> Report:

@@ -1,7 +1,7 @@
 """What a verification command says about a fix: its run with the fix, against its run without."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from babysit.environments.results.values import Results
@@ -61,6 +61,25 @@ def compare(before: Seen, after: Seen) -> Comparison:
     if missing := max(0, before.tests_run - after.tests_run):
         return Comparison(Change.UNCLEAR, f"fails without the fixes too, and runs {count(missing, 'test')} fewer now.")
     return _no_worse(after)
+
+
+def may_have_stopped_early(before: Seen, after: Seen) -> bool:
+    """As `a && b` does, when the bug that is being fixed fails `a`. Then the head says nothing about `b`."""
+    reached_more = after.tests_run > before.tests_run or (after.results.complaints and not before.results.complaints)
+    return bool(before.results.failed - after.results.failed) and bool(reached_more)
+
+
+def completed(head: Seen, base: Seen) -> Seen:
+    """The head's run, with what the merge base shows about the parts that it never reached."""
+    unreached = base.results.failed - head.results.passed if base.tests_run > head.tests_run else frozenset()
+    failed = head.results.failed | unreached
+    results = replace(
+        head.results,
+        failed=failed,
+        failed_count=head.results.failed_count + len(failed - head.results.failed),
+        complaints=head.results.complaints or base.results.complaints,
+    )
+    return replace(head, results=results)
 
 
 def confirmed(first: Comparison, second: Comparison) -> Comparison:

@@ -75,12 +75,12 @@ def wide(case: dict[str, Any], which: str) -> str:
 
 def explain(pull: Pull, *, with_logs: bool) -> None:
     runs = list(Run.objects.filter(pull__repository__name=pull.repository.name).order_by("pk"))
-    for each in runs:
+    for each in {(each.label, each.command): each for each in runs}.values():
         tests = f", {each.results.passed_count} passed, {each.results.failed_count} failed" if each.tests else ""
         print(f"    {each.label}: {each.stopped or each.exit_code} in {each.seconds:.0f} s{tests}: {each.short_command}")
     notes = [note for each in Delivery.objects.filter(pull__repository__name=pull.repository.name) for note in each.notes]
     for note in dict.fromkeys([*(each.note for each in runs if each.label == "set-up"), *notes]):
-        print(f"    {note}", flush=True)
+        print(f"    Note: {note}" if note else "", flush=True)
     failed = {each.command: each for each in runs if each.exit_code != 0 and each.label != "control"}
     for each in failed.values() if with_logs else ():
-        print(f"--- {each.label}\n{clip(plain(each.output), 3_000)}", flush=True)
+        print(f"--- {each.label}\n{clip(plain(each.output), 1_500)}", flush=True)

@@ -6,8 +6,7 @@ import pytest
 
 from babysit.environments.models import Run
 from tests.support import sample, sandboxes
-
-MARKERS = {"fails_with": "IS_WRONG", "passes_with": "IS_RIGHT"}
+from tests.support.recipes import WORKFLOW, prove_and_fix
 
 NAMES = "import inflection\n\n\ndef table(name):\n    return inflection.underscore(name)\n"
 PYTHON = {
@@ -48,19 +47,6 @@ test("a minute", () => {
 """
 
 
-def prove_and_fix(babysit, approver, pull, path, proof, patch):
-    pull.thread(sample.BOT, path, 3, "The result is wrong.")
-    babysit.watch(pull)
-    ruling = babysit.prove(babysit.finding(pull, "wrong"), proof | MARKERS)
-    assert ruling["outcome"] == "reproduced", [ruling, *Run.objects.values_list("output", flat=True)]
-    babysit.submit(babysit.next("fix"), {"message": "Mend it", "patch": patch})
-    approver.approve(pull)
-    babysit.sync()
-    assert babysit.outcomes(pull) == ["fixed"]
-    assert Run.objects.filter(label="set-up").count() == 1  # for the proof, the fix and the new head together
-    return dict(Run.objects.filter(label="verify").values_list("command", "exit_code"))
-
-
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "docker"])
 def test_a_python_project_in_a_subfolder(babysit, approver, repo, settings, sandbox):
     settings.SANDBOX, settings.IMAGE = sandbox, sandboxes.require(sandbox)
@@ -77,6 +63,7 @@ def test_a_node_workspace_with_vitest(babysit, approver, repo, settings):
     patch = sample.patch("/ 100", "/ 1000", path, WAIT)
     verified = prove_and_fix(babysit, approver, repo.open_pull("Count seconds", NODE), path, proof, patch)
     assert verified["npm test"] == 0
+    assert Run.objects.filter(label="set-up").count() == 1
     assert not list(settings.HOME.glob("cache/deps/*/files/node/packages/wait/index.js"))
 
 
@@ -92,3 +79,54 @@ def test_a_set_up_that_installs_the_project_leaves_no_copy_of_it(babysit, hub, s
     assert ruling["outcome"] == "reproduced"
     cached = [path.name for path in (settings.HOME / "cache" / "deps").rglob("calc*")]
     assert cached == ["calc-7.dist-info"]
+
+
+def test_a_project_whose_coverage_threshold_no_proof_can_reach(babysit, approver, hub):
+    files = {
+        "requirements.txt": "pytest-cov\n",
+        "pytest.ini": "[pytest]\naddopts = --cov=calc --cov-fail-under=100\n",
+        "test_calc.py": "import calc\n\n\ndef test_double():\n    assert calc.double(2) == 4\n",
+    }
+    source = "import calc\n\n\ndef test_it():\n    assert calc.add(2, 3) == 5, 'IS_' + 'WRONG'\n"
+    proof = {"files": {"test_proof.py": source}, "command": "pytest test_proof.py && echo IS_RIGHT"}
+    pull = hub.repository("acme/calc", files).open_pull("Add arithmetic", sample.BRANCH)
+    assert prove_and_fix(babysit, approver, pull, "calc.py", proof, sample.ADD.patch)["python -m pytest"] == 1
+    assert "passes its tests and misses its coverage threshold" in approver.scope(pull).text
+
+
+HALF = "export const half = (n: number) => Math.floor(n / 2);\n"
+BUN_PROOF = """\
+import { test } from "bun:test";
+import { half } from "./half";
+test("keeps the half", () => {
+  if (half(3) !== 1.5) throw new Error("IS_" + "WRONG");
+  console.log("IS_" + "RIGHT");
+});
+"""
+
+
+def test_a_bun_project(babysit, approver, repo, kept_tools):
+    files = {
+        "package.json": json.dumps({"name": "half", "packageManager": "bun@1.3.0", "dependencies": {"ms": "2.1.3"}}),
+        "half.ts": HALF,
+        "ms.test.ts": 'import { test } from "bun:test";\nimport ms from "ms";\ntest("loads", () => { ms("1s") });\n',
+    }
+    proof = {"files": {"proof.test.ts": BUN_PROOF}, "command": "bun test proof.test.ts"}
+    patch = sample.patch("Math.floor(n / 2)", "n / 2", "half.ts", HALF)
+    assert prove_and_fix(babysit, approver, repo.open_pull("Halve", files), "half.ts", proof, patch)["bun test"] == 0
+
+
+def test_a_project_that_tox_and_make_run(babysit, approver, hub):
+    files = {
+        WORKFLOW: "on: pull_request\njobs:\n  test:\n    steps:\n      - run: pip install tox\n      - run: make check\n",
+        "Makefile": "check:\n\tmv .env.example .env\n\ttox -e unit\n",
+        "tox.ini": "[testenv:unit]\ndeps = inflection==0.5.1\nsetenv = MODE = unit\ncommands = python -m unittest -v\n",
+        ".env.example": "",
+        "test_calc.py": (
+            "import glob, os, unittest, inflection\n\n\nclass Case(unittest.TestCase):\n    def test_set_up(self):\n"
+            "        assert os.environ['MODE'] == 'unit' and glob.glob('.env*') == ['.env']\n"
+        ),
+    }
+    pull = hub.repository("acme/calc", files).open_pull("Add arithmetic", sample.BRANCH)
+    verified = prove_and_fix(babysit, approver, pull, "calc.py", sample.ADD.proof, sample.ADD.patch)
+    assert verified["python -m unittest -v"] == 0

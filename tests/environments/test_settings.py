@@ -134,10 +134,10 @@ def test_a_passing_test_retries_what_a_passing_fault_blocked(babysit, repo, appr
 
 
 def test_workers_that_need_the_same_dependencies_install_once(tmp_path):
-    slot, installs = Slot(tmp_path / "key", isolated=True), []
+    slot, installs = Slot(tmp_path / "key"), []
 
     def use(_):
-        with slot.filled(installs.append):
+        with slot.filled(lambda: installs.append(1)):
             return len(installs)
 
     with ThreadPoolExecutor(4) as workers:

@@ -52,14 +52,14 @@ def test_the_output_of_real_ruff(tmp_path, command):
 
 @pytest.fixture
 def job_with(babysit, pull, monkeypatch):
-    detected = recipes.recipe_for
+    detected = recipes.recipe_of
 
     def start(command):
-        def recipe_for(*given, **named):
+        def recipe_of(*given, **named):
             return dataclasses.replace(detected(*given, **named), lint=(command,))
 
         for module in (recipes, environment):
-            monkeypatch.setattr(module, "recipe_for", recipe_for)
+            monkeypatch.setattr(module, "recipe_of", recipe_of)
         ADD.raise_on(pull)
         babysit.watch(pull)
         return babysit.next("investigate")

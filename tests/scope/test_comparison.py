@@ -1,0 +1,64 @@
+"""The rule that compares a command's run with a fix against its run without."""
+
+import pytest
+
+from babysit.environments.results.values import Results
+from babysit.scope.comparison import Change, Seen, compare, completed, confirmed, may_have_stopped_early
+
+
+def seen(failed="", passed=5, errors=(), code=1, counted=None, **more):
+    counted = len(failed) if counted is None else counted
+    results = Results(failed=frozenset(failed), failed_count=counted, passed_count=passed, complaints=tuple(errors))
+    return Seen(exit_code=code, results=results, **more)
+
+
+GREEN = seen(code=0)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "change"),
+    [
+        (seen("a"), GREEN, Change.CLEAN),
+        (seen("ab"), seen("a", passed=6), Change.NO_WORSE),
+        (seen("ab"), seen("c", passed=6), Change.WORSE),
+        (GREEN, seen("a", code=0), Change.WORSE),  # its status was swallowed
+        (GREEN, seen(), Change.WORSE),
+        (seen("a"), seen(passed=0), Change.WORSE),  # the runner crashed
+        (seen("a"), seen("a", passed=2), Change.UNCLEAR),
+        (seen("a", counted=2), seen("b", counted=2), Change.UNCLEAR),
+        (seen("a", counted=2), seen("a", counted=3), Change.WORSE),
+        (seen(errors="xy"), seen(errors="x"), Change.NO_WORSE),
+        (seen(errors="x"), seen(errors="xx"), Change.WORSE),
+        (seen(errors="x", truncated=True), seen(errors="x", truncated=True), Change.UNCLEAR),
+        (seen("a"), seen(passed=6, only_coverage=True), Change.NO_WORSE),
+        (seen("a"), seen(passed=6), Change.SILENT),
+        (seen(passed=0), seen(passed=0), Change.SILENT),
+    ],
+)
+def test_what_two_runs_amount_to(before, after, change):
+    assert compare(before, after).change is change
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "change", "words"),
+    [
+        (seen("abc"), seen("acd"), Change.WORSE, "and not without, on `c`."),
+        (seen("ab"), seen("a", passed=6), Change.NO_WORSE, "only one of two runs on `b`. It also has 1 test"),
+        (seen("ab"), seen("ac"), Change.NO_WORSE, "only one of two runs on `b`, `c`."),
+        (seen("ab"), GREEN, Change.CLEAN, "only one of two runs on `b`."),
+        (seen("ab"), seen(passed=0), Change.WORSE, "runs no test"),
+    ],
+)
+def test_only_what_fails_twice_is_blamed(first, second, change, words):
+    before = seen("a", passed=6)
+    found = confirmed(compare(before, first), compare(before, second))
+    assert (found.change, words in found.text) == (change, True)
+
+
+def test_the_merge_base_speaks_only_for_what_the_head_never_reached():
+    head, after = seen("a", passed=4), seen("z", passed=20)
+    assert may_have_stopped_early(head, after)
+    assert compare(completed(head, base=seen("z", passed=20)), after).change is Change.NO_WORSE
+    assert compare(completed(head, base=seen(passed=21, code=0)), after).change is Change.WORSE
+    # The head ran all that the base has, so it was the pull request that mended `z`.
+    assert compare(completed(head, base=seen("z", passed=4)), after).change is Change.WORSE
