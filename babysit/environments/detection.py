@@ -32,9 +32,17 @@ ON_THE_JVM = (".java", ".kt", ".scala")
 def detect(root: Folder, path: str, workflows: Workflows) -> Recipe:
     """`root` has the manifests, and may be another commit's than the workflows."""
     stack, project = locate(root, path)
-    if not stack:
-        bare = Recipe(image=GENERAL_IMAGE, tools=_jdk(root) if path.endswith(ON_THE_JVM) else ())
-        return _merged(bare, contribution(workflows, bare, lambda _: None))
+    if stack:
+        return _in_stack(stack, root, project, workflows)
+    tested = [action.meaning.language for each in workflows.pipelines for action in each.actions if action.is_test]
+    usual = next((each for language in tested for each in STACKS if language == each.LANGUAGE), None)
+    if usual and not path.endswith(ON_THE_JVM):
+        return _in_stack(usual, root, None, workflows)
+    bare = Recipe(image=GENERAL_IMAGE, tools=_jdk(root) if path.endswith(ON_THE_JVM) else ())
+    return _merged(bare, contribution(workflows, bare, lambda _: None))
+
+
+def _in_stack(stack: Stack, root: Folder, project: Folder | None, workflows: Workflows) -> Recipe:
     detected = stack.recipe(project or root, Wishes())
     added = contribution(workflows, detected, partial(_root_of, stack, root))
     if not (project or added.verify):  # with no manifest, only a workflow can say how it is run

@@ -90,8 +90,8 @@ data="$BUILT/services/$port" log="$TMPDIR/service-$port.log"
 mkdir -p "$data" && {{ {lines}
 }}
 ) >"$TMPDIR/service.log" 2>&1 || {{
-    cat "$TMPDIR"/service*.log
     echo {failure}
+    cat "$TMPDIR"/service*.log
     exit 127
 }}"""
 

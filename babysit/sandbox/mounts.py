@@ -25,6 +25,7 @@ _FROM_ETC = (
     "ssl/certs",
     "ssl/openssl.cnf",
 )
+_CPU_COUNT = Path("/sys/devices/system/cpu/possible")  # MongoDB does not start without it
 _MOVED_TO = Path("/opt/toolchains")
 
 
@@ -55,7 +56,7 @@ def tools(hide: Sequence[Path]) -> list[str]:
 def _shown(chains: Sequence[Toolchain]) -> Iterator[tuple[Path, Path]]:
     system = [Path("/", name) for name in _SYSTEM]
     etc = [path for pattern in _FROM_ETC for path in Path("/etc").glob(pattern)]
-    yield from ((path, path) for path in system + etc if path.exists())
+    yield from ((path, path) for path in [*system, *etc, _CPU_COUNT] if path.exists())
     for chain in chains:
         part = Path("bin", chain.program) if chain.shared or chain.program == "uv" else Path()
         if not _in_system(chain) and (chain.prefix / part).exists():

@@ -41,7 +41,14 @@ def run(folder: Path) -> bool:
 
 def with_bug(hub: LocalGitHub, case: dict[str, Any]) -> Pull:
     repository = hub.repository(case["repository"])
-    push = ["git", "push", "-q", "--tags", "--force", "--receive-pack=git -c receive.denyNonFastForwards=false receive-pack"]
+    push = [
+        "git",
+        "push",
+        "-q",
+        "--tags",
+        "--force",
+        "--receive-pack=git -c receive.denyNonFastForwards=false receive-pack",
+    ]
     subprocess.run([*push, repository.bare.path, "HEAD:main"], cwd=case["checkout"], check=True, timeout=300)
     repository.notice_pushes()
     good = Path(case["checkout"], case["path"]).read_bytes().decode()
@@ -77,8 +84,12 @@ def explain(pull: Pull, *, with_logs: bool) -> None:
     runs = list(Run.objects.filter(pull__repository__name=pull.repository.name).order_by("pk"))
     for each in {(each.label, each.command): each for each in runs}.values():
         tests = f", {each.results.passed_count} passed, {each.results.failed_count} failed" if each.tests else ""
-        print(f"    {each.label}: {each.stopped or each.exit_code} in {each.seconds:.0f} s{tests}: {each.short_command}")
-    notes = [note for each in Delivery.objects.filter(pull__repository__name=pull.repository.name) for note in each.notes]
+        print(
+            f"    {each.label}: {each.stopped or each.exit_code} in {each.seconds:.0f} s{tests}: {each.short_command}"
+        )
+    notes = [
+        note for each in Delivery.objects.filter(pull__repository__name=pull.repository.name) for note in each.notes
+    ]
     for note in dict.fromkeys([*(each.note for each in runs if each.label == "set-up"), *notes]):
         print(f"    Note: {note}" if note else "", flush=True)
     failed = {each.command: each for each in runs if each.exit_code != 0 and each.label != "control"}

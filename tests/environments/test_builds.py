@@ -58,7 +58,11 @@ SOURCE = "exports.add = (a, b) => a + b;\n"
 WORKSPACE = {
     "package.json": json.dumps({"workspaces": ["packages/*"]}),
     "packages/calc/package.json": json.dumps(
-        {"name": "calc", "main": "dist/index.js", "scripts": {"build": "node --check src.js && install -D src.js dist/index.js"}}
+        {
+            "name": "calc",
+            "main": "dist/index.js",
+            "scripts": {"build": "node --check src.js && install -D src.js dist/index.js"},
+        }
     ),
     "packages/calc/src.js": SOURCE,
     "packages/app/package.json": json.dumps({"name": "app", "dependencies": {"calc": "*"}}),
@@ -102,7 +106,9 @@ def test_a_head_that_does_not_build_names_the_cause_and_is_tried_again_after_a_p
     pull = hub.repository("acme/calc", files).open_pull("Break", {"source.py": "def add(:\n"})
     ruling = prove(babysit, pull, "source.py", sample.ADD.proof)
     assert ruling["outcome"] == "unable"
-    assert ruling["reason"].startswith("The build failed at `python3 -S -m py_compile source.py && cp source.py calc.py`")
+    assert ruling["reason"].startswith(
+        "The build failed at `python3 -S -m py_compile source.py && cp source.py calc.py`"
+    )
     assert "SyntaxError" in babysit.reasons(pull)["environment"]
     assert "See the build's log" in approver.open(Run.objects.filter(label="head").first().get_absolute_url()).text
     pull.push({"source.py": sample.CALC + "# Mended.\n"})
@@ -151,7 +157,9 @@ STORAGES = {"staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.Manif
     manage = "import os, django.core.management as m\nos.environ['DJANGO_SETTINGS_MODULE'] = 'settings'\n"
     files = {"requirements.txt": "django<6", "settings.py": settings, "assets/a.css": ""}
     babysit.watch(repo.open_pull("Add a site", files | {"manage.py": manage + "m.execute_from_command_line()"}))
-    shown = run_on_head("python manage.py shell -v0 -c 'import django.templatetags.static as s; print(s.static(\"a.css\"))'")
+    shown = run_on_head(
+        "python manage.py shell -v0 -c 'import django.templatetags.static as s; print(s.static(\"a.css\"))'"
+    )
     assert shown.output == "/s/a.d41d8cd98f00.css\n"
 
 

@@ -49,11 +49,14 @@ def test_the_text_gives_each_parts_origin_what_was_left_out_and_the_result(babys
 
 
 @pytest.mark.parametrize(
-    ("settings", "cause"),
-    [("setup = 'echo no such package; exit 3'", "exit status 3: “no such package”"), ("verify = 3", "must be a string")],
+    ("text", "cause"),
+    [
+        ("setup = 'echo no such package; exit 3'", "exit status 3: “no such package”"),
+        ("verify = 3", "must be a string"),
+    ],
 )
-def test_a_failure_is_an_error_that_names_its_cause(babysit, checkout, settings, cause):
-    (checkout / ".babysit.toml").write_text(settings)
+def test_a_failure_is_an_error_that_names_its_cause(babysit, checkout, text, cause):
+    (checkout / ".babysit.toml").write_text(text)
     with pytest.raises(Problem, match=cause):
         babysit.run("environment", checkout)
 
@@ -65,7 +68,9 @@ def test_a_missing_folder(babysit, tmp_path):
 
 def test_a_pull_request_is_tried_with_the_trunks_workflow(babysit, repo):
     repo.commit(FILES)
-    pull = repo.open_pull("Turn tests off", sample.BRANCH | {WORKFLOW: FILES[WORKFLOW].replace("unittest", "unittest x")})
+    pull = repo.open_pull(
+        "Turn tests off", sample.BRANCH | {WORKFLOW: FILES[WORKFLOW].replace("unittest", "unittest x")}
+    )
     babysit.watch(pull)
     shown = babysit.json("environment", pull.url, "--json")
     assert shown["passed"]

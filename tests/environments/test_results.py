@@ -252,6 +252,11 @@ def test_failures_that_share_a_name_or_have_none_are_noticed(sample, counted):
     assert not results.names_every_failure
 
 
+def test_two_failing_tests_of_one_name_are_told_apart():
+    results = read("a.test.ts:\n(fail) loads [1.00ms]\n(fail) loads [2.00ms]\n\n 0 pass\n 2 fail\n")
+    assert (results.failed, results.names_every_failure) == ({"a.test.ts > loads", "a.test.ts > loads (2)"}, True)
+
+
 def test_no_name_is_made_from_the_two_sides_of_a_gap():
     whole = output("jest")
     start = whole[: whole.index("tax ") + 2]

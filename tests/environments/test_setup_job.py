@@ -15,7 +15,12 @@ from tests.support.sample import ADD
 PAGE = "/acme/widgets/"
 TEST = "import os, unittest\n\n\nclass Case(unittest.TestCase):\n    def test_it(self):\n        os.environ['MODE']\n"
 TRUNK = {"requirements.txt": "./missing-folder\n", "test_mode.py": TEST}
-RECIPE = {"setup": ["true"], "env": {"MODE": "test"}, "verify": ["python3 -m unittest"], "reason": "Nothing to install."}
+RECIPE = {
+    "setup": ["true"],
+    "env": {"MODE": "test"},
+    "verify": ["python3 -m unittest"],
+    "reason": "Nothing to install.",
+}
 
 
 def blocked(babysit, repo, branch):
@@ -94,7 +99,7 @@ def test_a_second_pull_request_installs_nothing(babysit, repo):
     repo.commit({"package.json": json.dumps({"name": "a", "dependencies": {"ms": "2.1.3"}})})
     for name in ("a.js", "lib/b.js"):
         babysit.watch(repo.open_pull("Add a file", {name: ""}))
-        assert run_on_head("node -p 'require(\"ms\")(\"1s\")'", name).output == "1000\n"
+        assert run_on_head('node -p \'require("ms")("1s")\'', name).output == "1000\n"
     assert Run.objects.filter(label="set-up").count() == 1
 
 

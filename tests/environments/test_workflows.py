@@ -23,7 +23,9 @@ def workflow(jobs, on="pull_request"):
 
 
 def steps(*scripts):
-    return workflow(f"test:\n  steps: {json.dumps([each if isinstance(each, dict) else {'run': each} for each in scripts])}")
+    return workflow(
+        f"test:\n  steps: {json.dumps([each if isinstance(each, dict) else {'run': each} for each in scripts])}"
+    )
 
 
 def of(text, files=PYTHON, path="a.py"):
@@ -124,6 +126,7 @@ def test_the_manifests_pick_from_the_matrix(more, tools):
     ("script", "verify", "installed"),
     [
         ("uv run --extra sql pytest -x", "uv run --extra sql pytest -x", "sqlparse"),
+        ("pip install six\npytest --version\npytest -v", "pytest -v", "six"),
         ("uv run --python 3.9 --with six pytest -x", "pytest -x", "six"),
         ("uvx --from 'pytest==8.0' pytest -x", "pytest -x", "pytest==8.0"),
         ("pip install six && coverage run -m pytest\ncoverage report", "coverage run -m pytest", "six"),
@@ -141,7 +144,16 @@ def test_what_a_script_installs_and_tests(script, verify, installed):
 
 @pytest.mark.parametrize(
     "script",
-    ["curl -s x | sh", "npx playwright test", "sudo rm x", "pre-commit run -a", "serve &", "git push", "tox", "npm publish"],
+    [
+        "curl -s x | sh",
+        "npx playwright test",
+        "sudo rm x",
+        "pre-commit run -a",
+        "serve &",
+        "git push",
+        "tox",
+        "npm publish",
+    ],
 )
 def test_what_cannot_run_is_shown_and_neither_built_nor_verified(script):
     found = of(steps(script, "pytest"))
@@ -188,10 +200,14 @@ def test_tox_in_toml():
     assert found.verify == ("pytest -k 'b c'",)
 
 
-MAKEFILE = "PY ?= python\n.PHONY: test\ninstall:\n\tpip install six\ntest:\n\t@$(PY) -m pytest \\\n\t  -x\nci: install test\n"
+MAKEFILE = (
+    "PY ?= python\n.PHONY: test\ninstall:\n\tpip install six\ntest:\n\t@$(PY) -m pytest \\\n\t  -x\nci: install test\n"
+)
 
 
-@pytest.mark.parametrize(("script", "verify"), [("make install\nmake test", "make test"), ("make ci", "python -m pytest  -x")])
+@pytest.mark.parametrize(
+    ("script", "verify"), [("make install\nmake test", "make test"), ("make ci", "python -m pytest  -x")]
+)
 def test_a_make_target_is_kept_unless_it_installs(script, verify):
     found = of(steps(script), PYTHON | {"Makefile": MAKEFILE})
     assert (found.verify, "pip install six" in found.setup) == ((verify,), True)
@@ -230,7 +246,10 @@ services:
 @pytest.mark.parametrize(
     ("step", "service"),
     [
-        ("docker compose up -d db", "mysql 8 on localhost:3307, also called db, user root, password salt, database shop"),
+        (
+            "docker compose up -d db",
+            "mysql 8 on localhost:3307, also called db, user root, password salt, database shop",
+        ),
         ("docker run -d --name redis -p 6380:6379 redis:7", "redis 7 on localhost:6380"),
         ("sudo systemctl start postgresql.service", "postgres on localhost:5432, user postgres, password postgres"),
         ({"uses": "sample/mongodb-action@v1", "with": {"mongodb-version": "7.0"}}, "mongodb 7 on localhost:27017"),
@@ -292,7 +311,12 @@ def test_expressions(expression, value):
 
 
 def test_a_matrix_with_include_and_exclude():
-    given = {"a": ["1", "2"], "b": ["x", "y"], "exclude": [{"a": "2", "b": "y"}], "include": [{"b": "x", "c": "!"}, {"a": "3"}]}
+    given = {
+        "a": ["1", "2"],
+        "b": ["x", "y"],
+        "exclude": [{"a": "2", "b": "y"}],
+        "include": [{"b": "x", "c": "!"}, {"a": "3"}],
+    }
     assert ["".join(each.values()) for each in matrix.combinations({"matrix": given}, {})] == ["1x!", "1y", "2x!", "3"]
 
 

@@ -99,7 +99,8 @@ def bun(lines: list[str], tally: Tally) -> None:
         elif path and line == "# Unhandled error between tests":
             tally.failed.add(path)
         elif path and (test := BUN_TEST.fullmatch(line)):
-            tally.record(name(path, test["test"]), passed=test["mark"] in ("(pass)", "✓"))
+            record = tally.passed.add if test["mark"] in ("(pass)", "✓") else tally.fail_distinct
+            record(name(path, test["test"]))
 
 
 def mocha(lines: list[str], tally: Tally) -> None:
@@ -118,7 +119,7 @@ def mocha(lines: list[str], tally: Tally) -> None:
                 if not MOCHA_TITLE.fullmatch(following):
                     break
                 titles.append(following)
-            tally.failed.add(name(*titles).removesuffix(":"))
+            tally.fail_distinct(name(*titles).removesuffix(":"))
             to_come = to_come[1:]
         elif line.startswith(" Exception during run: "):
             tally.failed_count += 1

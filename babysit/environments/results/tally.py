@@ -1,6 +1,7 @@
 """What the readers of the runners' reports share."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -16,9 +17,15 @@ class Tally:
     failed: set[str] = field(default_factory=set)
     passed_count: int = 0
     failed_count: int = 0
+    repeats: Counter[str] = field(default_factory=Counter)
 
     def record(self, test: str, *, passed: bool) -> None:
         (self.passed if passed else self.failed).add(test)
+
+    def fail_distinct(self, test: str) -> None:
+        """For a runner that prints each failure once, so that a repeated name is another test."""
+        self.repeats[test] += 1
+        self.failed.add(test if self.repeats[test] == 1 else f"{test} ({self.repeats[test]})")
 
     def fail_uncounted(self, test: str) -> None:
         """A failure that the summary leaves out. Unless it is counted, its name would stand in for a missing one."""

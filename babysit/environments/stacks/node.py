@@ -49,7 +49,10 @@ def recipe(project: Folder, wishes: Wishes) -> Recipe:
         language=LANGUAGE,
         stack="Bun" if manager.name == "bun" else f"Node ({TITLES[manager.name]})",
         folder=root.path,
-        tools=(_node(project, root, manager), *([Tool("bun")] if manager.name == "bun" or "bun" in wishes.programs else [])),
+        tools=(
+            _node(project, root, manager),
+            *([Tool("bun")] if manager.name == "bun" or "bun" in wishes.programs else []),
+        ),
         enter=f'export PATH={programs}:"$PATH"',
         bootstrap=bootstrap,
         setup=root.script(node_installs.lines(root, manager) if installs else []),

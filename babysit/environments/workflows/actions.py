@@ -37,6 +37,10 @@ class Action:
     def purpose(self) -> Purpose:
         return self.meaning.purpose
 
+    @property
+    def is_test(self) -> bool:
+        return self.purpose is Purpose.TEST
+
 
 @dataclass(frozen=True)
 class Shell:

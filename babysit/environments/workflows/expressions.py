@@ -118,7 +118,7 @@ def _first_deciding(operands: list[ast.expr], decisive: bool, context: Context) 
     for operand in operands:
         try:
             value = _value(operand, context)
-        except Unknown as error:
+        except (Unknown, LookupError) as error:
             unknown = error
             continue
         if is_true(value) == decisive:

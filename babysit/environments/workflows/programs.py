@@ -37,9 +37,8 @@ NODE_MANAGER = "(npm|pnpm|yarn|bun)"
 
 # Matched against the start of a command, whose program is given without its folder. The first match counts.
 MEANINGS = {
-    r"\S+ (--version|-V|-v|version|--help)$|(pip|uv pip|npm) (list|freeze|show|ls|check)|go env": Meaning(
-        Purpose.NOTHING
-    ),
+    rf"\S+ (--version|-V|version|--help)$|(node|{NODE_MANAGER}) -v$|"
+    r"(pip|uv pip|npm) (list|freeze|show|ls|check)|go env": Meaning(Purpose.NOTHING),
     r"(twine|codecov|coveralls|semantic-release|pkg-pr-new|vercel|netlify|flyctl|heroku|kubectl|helm|terraform|aws|"
     r"gcloud|az|ssh|scp|gh|goreleaser|chromatic|codacy\S*)|git push|docker (push|login)|mkdocs gh-deploy|"
     rf"({NODE_MANAGER}|uv|poetry|flit|hatch|pdm|cargo|lerna|changeset|jsr|wrangler|firebase) "
@@ -55,18 +54,14 @@ MEANINGS = {
     r"docker|docker-compose|podman": Meaning(Purpose.UNRUNNABLE, why="It needs Docker."),
     r"sudo|apt|apt-get|dnf|yum|apk|brew|systemctl|service|sysctl": Meaning(Purpose.UNRUNNABLE, why="It needs root."),
     rf"build|cibuildwheel|(uv|poetry|hatch|flit|pdm|maturin) build|setup\.py .*dist\S*|pip wheel|"
-    rf"{NODE_MANAGER} pack": Meaning(
-        Purpose.UNRUNNABLE, why="It packages a release."
-    ),
+    rf"{NODE_MANAGER} pack": Meaning(Purpose.UNRUNNABLE, why="It packages a release."),
     r"sphinx-build|mkdocs": Meaning(Purpose.UNRUNNABLE, why="It builds the documentation."),
     r"coverage|(nyc|c8) (report|check-coverage)|go tool cover": Meaning(
         Purpose.COVERAGE, why="It reports the coverage of an earlier step."
     ),
     r"(pip3?|uv pip|uv tool|pipx|poetry|pdm|flit) (install|sync)|uv (sync|venv|python|lock)|venv|virtualenv|ensurepip|"
     r"pipenv (install|sync)|poetry (config|env|self)|setup\.py (build\S*|develop|install)|"
-    r"maturin develop|pip-sync": Meaning(
-        Purpose.INSTALL, PYTHON
-    ),
+    r"maturin develop|pip-sync": Meaning(Purpose.INSTALL, PYTHON),
     rf"{NODE_MANAGER} (install|i|ci|add|config|rebuild|set|cache|store)|yarn( -\S+( \d+)?)*$|corepack": Meaning(
         Purpose.INSTALL, NODE
     ),
@@ -74,9 +69,7 @@ MEANINGS = {
     r"pytest|py\.test|unittest|nose2|nosetests|trial|stestr|(manage\.py|django|django-admin|setup\.py) test|"
     r"run_?tests?\.py|tests?(_\w+)?\.py": Meaning(Purpose.TEST, PYTHON),
     r"vitest|jest|_?mocha|ava|tap|tape|uvu|jasmine|borp|qunit|"
-    r"(bun|react-scripts|vp) test|(node|tsx) (.* )?--test": Meaning(
-        Purpose.TEST, NODE
-    ),
+    r"(bun|react-scripts|vp) test|(node|tsx) (.* )?--test": Meaning(Purpose.TEST, NODE),
     r"go test|gotestsum": Meaning(Purpose.TEST, GO),
     r"cargo (\+\S+ )?test": Meaning(Purpose.TEST, RUST),
     r"mix test": Meaning(Purpose.TEST, ELIXIR),

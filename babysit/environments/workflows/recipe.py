@@ -93,7 +93,7 @@ def contribution(workflows: Workflows, project: Recipe, root_of: RootOf) -> Cont
         services=tuple({service.port: service for service in reversed(services)}.values())[::-1],
         env=tuple(env.items()),
         verify=tuple(commands),
-        tests=tuple(text for text, action in commands.items() if action.purpose is Purpose.TEST),
+        tests=tuple(text for text, action in commands.items() if action.is_test),
         lint=tuple(text for text, action in commands.items() if action.purpose is Purpose.LINT),
         left_out=unique(left_out),
     )
@@ -102,7 +102,7 @@ def contribution(workflows: Workflows, project: Recipe, root_of: RootOf) -> Cont
 def _share(pipeline: Pipeline, project: Recipe, root_of: RootOf) -> _Share:
     in_language = [a for a in pipeline.actions if a.meaning.language in (project.language, Language.UNKNOWN)]
     own = [action for action in in_language if _concerns(action, project, root_of)]
-    tests = [action for action in own if action.purpose is Purpose.TEST]
+    tests = [action for action in own if action.is_test]
     preparing, checks, left_out = [], [], []
     wishes, tested, before_install = Wishes(), False, 0
     for action in in_language:
