@@ -81,7 +81,8 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         raise Refusal(f"No test was seen to pass. {found.text}{logs}")
     with jobs.ending(job):
         proposal = Proposal.objects.create(
-            tryout=tryout,
+            repository=job.pull.repository,
+            trunk=job.head,
             folder=recipe.folder,
             language=recipe.language,
             parts=_accepted_parts(job, recipe) | result.given,

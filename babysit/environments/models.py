@@ -98,7 +98,8 @@ class Proposal(models.Model):
         ACCEPTED = "accepted"
         DISCARDED = "discarded"
 
-    tryout = models.ForeignKey(Tryout, models.CASCADE, related_name="proposals")
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="proposals")
+    trunk = models.CharField(max_length=64)  # the commit that it was tried on
     folder = models.TextField(blank=True)
     language = models.CharField(max_length=20, blank=True)
     parts = models.JSONField()  # as in a settings file

@@ -28,13 +28,13 @@ def wanted(pull: Pull) -> QuerySet[Tryout]:
 
 
 def of(repository: Repository, *states: State) -> QuerySet[Proposal]:
-    return Proposal.objects.filter(tryout__pull__repository=repository, state__in=states).order_by("pk")
+    return repository.proposals.filter(state__in=states).order_by("pk")
 
 
 def decide(repository: Repository, pk: int, state: State, person: str) -> None:
     """Call in a transaction. Only an accepted recipe can be given up, and only an open one be accepted."""
     before = [State.OPEN] if state is State.ACCEPTED else [State.OPEN, State.ACCEPTED]
-    if not (proposal := of(repository, *before).select_for_update(of=["self"]).filter(pk=pk).first()):
+    if not (proposal := of(repository, *before).select_for_update().filter(pk=pk).first()):
         raise Problem("Someone has decided about that recipe already. Look at the page again.")
     changes_the_recipe = State.ACCEPTED in (state, proposal.state)
     if state is State.ACCEPTED:

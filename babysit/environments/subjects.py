@@ -37,7 +37,7 @@ class Subject:
         trunk, installed_from = pull.snapshot.base, install_commit(pull, head)
         # What an outsider's scripts installed is never handed to another pull request.
         outsider = pull.number if pull.installs_from_head and is_outside(pull) else None
-        accepted = Proposal.objects.filter(tryout__pull__repository=pull.repository_id, state=Proposal.State.ACCEPTED)
+        accepted = pull.repository.proposals.filter(state=Proposal.State.ACCEPTED)
         return cls(
             mirror=access.mirror(pull, head, trunk),
             head=head,

@@ -12,6 +12,7 @@ from babysit.environments.folder import Folder
 from babysit.environments.models import Run
 from babysit.environments.subjects import Subject
 from babysit.environments.values import Part, Recipe
+from babysit.errors import Problem
 from babysit.git.checkout import Checkout
 from babysit.pulls.models import Pull
 from babysit.text import clip, plain
@@ -55,6 +56,8 @@ def of_path(place: Path) -> Iterator[Project]:
     subject = Subject.of_checkout(checkout)
     root = recipes.folder_of(subject.mirror, subject.head)
     within = (root / str(place.relative_to(checkout.top))).path
+    if within not in root.files and not (root / within).below():
+        raise Problem(f"{place} is empty, or git ignores it. Give a folder that holds a project.")
     found: dict[tuple[str, str], tuple[str, Recipe]] = {}
     for path in reach.projects(root / within) or [within if place.is_file() else _commonest(root / within)]:
         recipe = recipes.recipe_of(subject, path)

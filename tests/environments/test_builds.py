@@ -70,7 +70,8 @@ WORKSPACE = {
 NODE_PROOF = {
     "files": {
         "packages/app/proof.js": "const got = require('calc').add(2, 3);\n"
-        "console.log(String(got), got === 5 ? 'IS_' + 'RIGHT' : 'IS_' + 'WRONG');\nprocess.exitCode = got === 5 ? 0 : 1;\n"
+        "console.log(String(got), got === 5 ? 'IS_' + 'RIGHT' : 'IS_' + 'WRONG');\n"
+        "process.exitCode = got === 5 ? 0 : 1;\n"
     },
     "command": "node packages/app/proof.js",
 }

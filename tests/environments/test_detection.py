@@ -217,7 +217,8 @@ def test_a_malformed_file_says_what_is_wrong(text, cause):
     "text",
     [
         'tools = ["python 3.12", "node 22"]\nservices = ["postgres://app:s%40lt@localhost:5433/shop"]\nenv = ["A=1"]',
-        'tools = "Python@3.12.x, nodejs=22"\nenv = "export A=\'1\'\\r\\n"\n[[services]]\nname = "postgresql"\n{service}',
+        'tools = "Python@3.12.x, nodejs=22"\nenv = "export A=\'1\'\\r\\n"\n'
+        '[[services]]\nname = "postgresql"\n{service}',
         '[tools]\npython = "3.12"\nnode = 22\n[env]\nA = 1\n[services.postgres]\n{service}',
     ],
 )

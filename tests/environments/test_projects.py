@@ -118,7 +118,7 @@ def test_a_bun_project(babysit, approver, repo, kept_tools):
 
 def test_a_project_that_tox_and_make_run(babysit, approver, hub):
     files = {
-        WORKFLOW: "on: pull_request\njobs:\n  test:\n    steps:\n      - run: pip install tox\n      - run: make check\n",
+        WORKFLOW: "on: pull_request\njobs: {test: {steps: [{run: pip install tox}, {run: make check}]}}\n",
         "Makefile": "check:\n\tmv .env.example .env\n\ttox -e unit\n",
         "tox.ini": "[testenv:unit]\ndeps = inflection==0.5.1\nsetenv = MODE = unit\ncommands = python -m unittest -v\n",
         ".env.example": "",

@@ -184,6 +184,8 @@ def test_a_runners_report(sample, newline):
 @pytest.mark.parametrize("first", RUNS)
 def test_runners_in_one_command_do_not_disturb_each_other(first):
     for second in ["pytest-v", "unittest", "jest-v", "bun", "mocha", "ava", "node-tap", "node-spec", "go-v"]:
+        if first == second:  # its failures would rightly count as other tests of the same names
+            continue
         results = read(output(first, second))
         failed = RUNS[first][0] | RUNS[second][0]
         assert results.failed == failed, second
@@ -244,12 +246,16 @@ def test_a_complaint_names_its_package():
 
 @pytest.mark.parametrize(
     ("sample", "counted"),
-    [("npm-ws", 2), ("tape", 3), ("cargo", 4), ("vitest-unhandled", 1)],
+    [("tape", 3), ("cargo", 4), ("vitest-unhandled", 1)],
 )
 def test_failures_that_share_a_name_or_have_none_are_noticed(sample, counted):
     results = read(output(sample))
     assert results.failed_count == counted
     assert not results.names_every_failure
+
+
+def test_two_packages_failures_of_one_name_are_told_apart():
+    assert read(output("npm-ws")).failed == {"cart > total", "cart > total (2)"}
 
 
 def test_two_failing_tests_of_one_name_are_told_apart():

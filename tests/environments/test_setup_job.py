@@ -7,6 +7,7 @@ import pytest
 from babysit.agents.models import Job
 from babysit.environments.models import Run
 from babysit.errors import Problem
+from babysit.pulls.models import Pull
 from tests.support import sample
 from tests.support.driver import Person
 from tests.support.recipes import logs, run_on_head
@@ -60,7 +61,12 @@ def test_a_recipe_is_proposed_tried_and_accepted(babysit, repo, approver):
     assert "decided about that recipe already" in page.press("Accept this recipe").text
     babysit.sync()
     assert babysit.outcomes(pull) == ["reproduced"]
-    assert "From the accepted recipe" not in approver.open(PAGE).press("Discard").text
+
+    Pull.objects.update(watching=False)
+    babysit.run("forget", pull.url)
+    babysit.watch(repo.open_pull("Add arithmetic again", sample.BRANCH))
+    assert "From the accepted recipe" in (page := approver.open(PAGE)).text
+    assert "From the accepted recipe" not in page.press("Discard").text
 
 
 def test_no_agent_is_asked_about_what_the_pull_request_broke(babysit, repo):

@@ -26,7 +26,8 @@ def test_the_languages_that_a_project_asks_for_are_supplied_read_only(babysit, r
         node -p 'parseInt(process.versions.node)'
         bun -e 'console.log(typeof Bun)'
         go env GOVERSION | cut -d. -f1,2
-        echo 'class A { public static void main(String[] a) { System.out.println(Runtime.version().feature()); } }' >A.java
+        echo 'class A { public static void main(String[] a) {
+            System.out.println(Runtime.version().feature()); } }' >A.java
         java A.java
         for folder in /tools/*; do touch "$folder/new" 2>/dev/null && echo "$folder is writable"; done
     """
@@ -88,7 +89,8 @@ import os, subprocess
 def keep(value):
     run = lambda *command: subprocess.check_output(command, text=True).strip()
     assert run("redis-cli", "incr", "runs") == "1"
-    return int(run("psql", os.environ["URL"], "-qAtc", f"INSERT INTO sums VALUES ({value}); SELECT sum(value) FROM sums"))
+    query = f"INSERT INTO sums VALUES ({value}); SELECT sum(value) FROM sums"
+    return int(run("psql", os.environ["URL"], "-qAtc", query))
 """,
     "test_store.py": "import store, unittest\n\n\nclass Case(unittest.TestCase):\n"
     "    def test_keep(self):\n        assert store.keep(7) == 7\n",
