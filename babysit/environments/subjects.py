@@ -55,7 +55,7 @@ class Subject:
     def of_trunk(cls, pull: Pull, trunk: str) -> Self:
         """Nothing of the pull request's code takes part."""
         subject = cls.of_pull(pull, trunk)
-        owner = [pull.repository_id, None]
+        owner = [pull.repository_id, "trunk"]  # not even through what its scripts installed
         return replace(subject, trunk=trunk, installed_from=trunk, owner=owner, meets_obstacles=False)
 
     @classmethod
