@@ -21,6 +21,9 @@ OFFLINE = {
     "UV_NO_SYNC": "1",
     "UV_OFFLINE": "1",
     "npm_config_offline": "true",
+    "npm_config_fetch_retries": "0",
+    "pnpm_config_fetch_retries": "0",
+    "YARN_ENABLE_NETWORK": "0",
     "pnpm_config_verify_deps_before_run": "false",
 }
 IDENTITY = f"[user]\nname = {working_copy.NAME}\nemail = {working_copy.EMAIL}\n[safe]\ndirectory = *\n"

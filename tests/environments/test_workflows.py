@@ -228,6 +228,15 @@ def test_a_librarys_build_prepares_and_an_applications_is_a_check(main, build, v
     assert "pnpm@9" in found.bootstrap
 
 
+@pytest.mark.parametrize("manager", ["pnpm --dir site", "npm --prefix=site", "yarn --cwd ./site"])
+def test_an_option_that_names_a_folder_moves_the_command_to_that_project(manager):
+    files = node(None, test="jest") | {f"site/{name}": text for name, text in node(None, test="ava").items()}
+    text = steps(f"{manager} install", f"{manager} test", "pnpm -r install", "pnpm -r exec jest")
+    site, root = of(text, files, "site/a.js"), of(text, files, "a.js")
+    assert (site.build, site.verify) == ((), (f"cd ./site && {manager.split()[0]} test",))
+    assert (root.build, root.verify) == ((), ("pnpm -r exec jest",))
+
+
 def test_the_part_of_a_package_script_that_can_run():
     files = node(None, test="npm run unit && npm run e2e", unit="jest", e2e="playwright test")
     assert of(steps("npm test"), files, "a.js").verify == ("npm run unit",)

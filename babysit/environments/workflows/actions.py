@@ -89,6 +89,9 @@ def _moved_on(now: Shell, statement: Statement) -> Shell | None:
 def _actions(statement: Statement, now: Shell) -> list[Action]:
     if statement.in_background:
         return [Action(text=statement.text, meaning=Meaning(Purpose.UNRUNNABLE, why="It starts a server."))]
+    is_bare = len(statement.calls) == 1 and statement.text.startswith(statement.calls[0][0])
+    if is_bare and not re.search(r"[$<>*`]", statement.text) and (moved := programs.elsewhere(statement.calls[0])):
+        return read(shlex.join(moved[1]), replace(now, folder=now.folder / moved[0]))
     found = [_of_call(words, now) for words in statement.calls]
     text = OWN_VENV.sub("", statement.text)
     if len(found) == 1 and not statement.is_block:

@@ -33,7 +33,7 @@ class Meaning:
 PYTHON, NODE, GO, RUST, ELIXIR = Language.PYTHON, Language.NODE, Language.GO, Language.RUST, Language.ELIXIR
 PUBLISHES = Meaning(Purpose.PUBLISH, why="It deploys or publishes.")
 NEEDS_NETWORK = Meaning(Purpose.UNRUNNABLE, why="It needs the network.")
-NODE_MANAGER = "(npm|pnpm|yarn|bun)"
+NODE_MANAGER = r"(npm|pnpm|yarn|bun)( -\S+( [^- ]\S*)?)*"  # with the options before its command
 
 # Matched against the start of a command, whose program is given without its folder. The first match counts.
 MEANINGS = {
@@ -90,6 +90,16 @@ _PATTERNS = [(re.compile(rf"(?:{pattern})(?: |$)"), meaning) for pattern, meanin
 
 UV_VALUED = ("--with", "--with-requirements", "--python", "-p", "--extra", "--group", "--only-group", "--from")
 UV_VALUED_TOO = ("--package", "--project", "--directory", "--resolution", "--env-file", "--with-editable", "--spec")
+MOVING = {
+    "npm": ("--prefix",),
+    "pnpm": ("--dir", "-C"),
+    "yarn": ("--cwd",),
+    "bun": ("--cwd",),
+    "make": ("-C", "--directory"),
+    "uv": ("--directory",),
+    "poetry": ("-C", "--directory"),
+    "go": ("-C",),
+}
 # Programs that go on to run their operands, each with its options that take a value.
 WRAPPERS = {
     re.compile(r"(uv run|uv tool run|uvx|pipx run)"): UV_VALUED + UV_VALUED_TOO,
@@ -99,6 +109,15 @@ WRAPPERS = {
     re.compile(r"(nyc|c8)(?! report| check-coverage)"): ("-r", "--reporter", "--require", "--lines", "--exclude"),
     re.compile(r"(timeout \S+|env|time|exec|xvfb-run|cross-env|dotenv)"): ("-e", "-u"),
 }
+
+
+def elsewhere(words: Words) -> tuple[str, Words] | None:
+    """The folder that an option moves a command to, and the command without that option."""
+    names = MOVING.get(words[0], ())
+    spaced = [part for word in words for part in (word.split("=", 1) if word.partition("=")[0] in names else [word])]
+    own = spaced[: spaced.index("--")] if "--" in spaced else spaced
+    place = next((place for place, word in enumerate(own[:-1]) if word in names), None)
+    return None if place is None else (spaced[place + 1], (*spaced[:place], *spaced[place + 2 :]))
 
 
 def unwrapped(words: Words) -> Words:

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 
 from babysit.environments.folder import Folder, table
 from babysit.environments.values import Language
-from babysit.environments.workflows import tox
+from babysit.environments.workflows import programs, tox
 from babysit.environments.workflows.shell import Words, from_first_operand, operands, option_values
 
 MANAGERS = ("npm", "pnpm", "yarn", "bun")
-ELSEWHERE = ("--prefix", "-C", "--dir", "--cwd")
 SOME_PACKAGES = ("--filter", "-F", "--workspace", "-w", "--scope", "--from", "--exclude")
 ORCHESTRATORS = ("turbo", "nx", "lerna", "wireit")
 MAKE_VARIABLE = re.compile(r"(?<!\$)\$[({](\w+)[)}]")
@@ -29,6 +28,8 @@ class Inside:
 
 def inside(words: Words, folder: Folder, env: Mapping[str, str], python: str) -> Inside | None:
     """Of a command that is unwrapped already."""
+    if moved := programs.elsewhere(words):
+        folder, words = folder / moved[0], moved[1]
     program = words[0]
     if program in MANAGERS:
         return _package_script(words, folder)
@@ -54,8 +55,7 @@ def _scripts(folder: Folder) -> dict[str, str]:
 
 
 def _package_script(words: Words, folder: Folder) -> Inside | None:
-    folder = folder / "".join(option_values(words, *ELSEWHERE)[:1])
-    valued = ELSEWHERE + tuple(option for option in SOME_PACKAGES if (words[0], option) != ("pnpm", "-w"))
+    valued = tuple(option for option in SOME_PACKAGES if (words[0], option) != ("pnpm", "-w"))
     rest = from_first_operand(words[1:], valued)
     in_members = bool({"-r", "--recursive", "--workspaces", "-ws"} & set(words) or option_values(words, *SOME_PACKAGES))
     if rest[:1] in (("workspace",), ("workspaces",)):
@@ -75,9 +75,8 @@ def _package_script(words: Words, folder: Folder) -> Inside | None:
 
 
 def _make_targets(words: Words, folder: Folder) -> Inside:
-    folder = folder / "".join(option_values(words, "-C")[:1])
     text = re.sub(r"\\\r?\n\s*", " ", folder.text("Makefile") or folder.text("makefile") or folder.text("GNUmakefile"))
-    given = operands(words[1:], ("-C", "-j", "-f"))
+    given = operands(words[1:], ("-j", "-f"))
     variables = {"MAKE": "make", "CURDIR": "."} | dict(re.findall(r"(?m)^(\w+)[ \t]*[:?]?=[ \t]*([^#\r\n]*)", text))
     variables |= dict(word.split("=", 1) for word in given if "=" in word)
     rules: dict[str, tuple[list[str], list[str]]] = {}
