@@ -111,7 +111,7 @@ class Builder:
         run = Run(label=BUILD, commit=commit, command="\n".join(recipe.lines(Part.BUILD)))
         tracked = environment.subject.mirror.files(revision)
         with self._running(slot, run, command, archives, tracked) as (run, removed):
-            ended = re.findall(rf"{re.escape(FAILED)}([ \d]*)$", run.output.rstrip())
+            ended = [] if run.stopped else re.findall(rf"{re.escape(FAILED)}([ \d]*)$", run.output.rstrip())
             notes = causes.shortfalls(run.output) if ended else [runs.failure("The build", run)]
             runs.annotate(run, notes)
             if not ended:

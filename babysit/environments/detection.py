@@ -2,7 +2,7 @@
 
 import posixpath
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Protocol
 
 from babysit.environments import catalog, versions
@@ -44,7 +44,7 @@ def detect(root: Folder, path: str, workflows: Workflows) -> Recipe:
 
 def _in_stack(stack: Stack, root: Folder, project: Folder | None, workflows: Workflows) -> Recipe:
     detected = stack.recipe(project or root, Wishes())
-    added = contribution(workflows, detected, partial(_root_of, stack, root))
+    added = contribution(workflows, detected, cache(partial(_root_of, stack, root)))
     if not (project or added.verify):  # with no manifest, only a workflow can say how it is run
         return _merged(Recipe(image=stack.IMAGE, language=stack.LANGUAGE, tools=detected.tools), added)
     return _merged(stack.recipe(project or root, added.wishes), added)
@@ -102,7 +102,7 @@ def _merged(recipe: Recipe, added: Contribution) -> Recipe:
         build=unique(build),
         services=added.services,
         env=added.env,
-        verify=added.verify if added.tests else unique([*recipe.verify, *added.verify]),
+        verify=added.verify if added.has_the_tests else unique([*recipe.verify, *added.verify]),
         lint=added.lint or recipe.lint,
         origins={part: added.file for part, is_given in given.items() if is_given},
         left_out=added.left_out,

@@ -1,5 +1,6 @@
 """A commit's files, as detection reads them."""
 
+import functools
 import json
 import posixpath
 import shlex
@@ -71,11 +72,8 @@ class Folder:
         return self.reader(self.locate(name)) if self.has(name) else ""
 
     def data(self, name: str) -> dict[str, Any]:
-        """A JSON or TOML file."""
-        try:
-            return table((json.loads if name.endswith(".json") else tomllib.loads)(self.text(name)))
-        except (ValueError, RecursionError):
-            return {}
+        """A JSON or TOML file. The result is shared, and must not be changed."""
+        return _parsed(json.loads if name.endswith(".json") else tomllib.loads, self.text(name))
 
     def command(self, command: str) -> str:
         """Makes a command for this folder runnable from the root."""
@@ -98,6 +96,14 @@ class Folder:
     def in_sandbox(self) -> str:
         """The absolute path, as a shell word."""
         return f'"$WORK"/{shlex.quote(self.path)}' if self.path else '"$WORK"'
+
+
+@functools.lru_cache(maxsize=512)
+def _parsed(parse: Callable[[str], object], text: str) -> dict[str, Any]:
+    try:
+        return table(parse(text))
+    except (ValueError, RecursionError):
+        return {}
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:

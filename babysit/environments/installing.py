@@ -62,6 +62,16 @@ cd "$WORK"
 [ ! -x "$DEPS/venv/bin/python" ] || "$DEPS/venv/bin/python" -I - <<'END'
 {python}
 END
+for site in "$DEPS"/venv/lib/*/site-packages; do
+    [ -d "$site/_pytest" ] || continue
+    cat >"$site/babysit_pytest.py" <<'END'
+{plugin}
+END
+    mkdir "$site/babysit_pytest-1.dist-info" && cd "$site/babysit_pytest-1.dist-info"
+    printf 'Metadata-Version: 2.1\\nName: babysit-pytest\\nVersion: 1\\n' >METADATA
+    printf '[pytest11]\\nbabysit = babysit_pytest\\n' >entry_points.txt
+    cd "$WORK"
+done
 [ ! -s "$TMPDIR/packages" ] || ! command -v node >/dev/null || node --input-type=commonjs - <<'END'
 {node}
 END
@@ -86,8 +96,8 @@ chmod +x {path}"""
 
 
 def script(recipe: Recipe) -> str:
-    python, node = ((_HERE / name).read_text() for name in ("disown.py", "collect.js"))
-    return HARVESTING.format(install=in_place(recipe), python=python, node=node)
+    python, plugin, node = ((_HERE / name).read_text() for name in ("disown.py", "keep_going.py", "collect.js"))
+    return HARVESTING.format(install=in_place(recipe), python=python, plugin=plugin, node=node)
 
 
 def in_place(recipe: Recipe) -> str:

@@ -53,8 +53,19 @@ for plugin in "$DEPS"/venv/lib/*/site-packages/pytest_cov; do
     [ ! -d "$plugin" ] || PYTEST_ADDOPTS="$PYTEST_ADDOPTS --cov-fail-under=0"
 done"""
 # Every test must run, and be reported, also after one that fails.
-FOR_VERIFICATION = """export PYTEST_ADDOPTS="${PYTEST_ADDOPTS:-} --maxfail=0 --continue-on-collection-errors \
-'--junitxml=$REPORTS/pytest.xml'\""""
+FOR_VERIFICATION = """\
+export PYTEST_ADDOPTS="${PYTEST_ADDOPTS:-} --continue-on-collection-errors '--junitxml=$REPORTS/pytest.xml'"
+export MAKEFLAGS="${MAKEFLAGS:-} -k" npm_config_bail=false pnpm_config_bail=false
+if [ -n "${BASH_VERSION:-}" ]; then
+    cargo() {
+        case " $* " in
+        *" --no-fail-fast "*) command cargo "$@" ;;
+        " test "*) shift && command cargo test --no-fail-fast "$@" ;;
+        *) command cargo "$@" ;;
+        esac
+    }
+    export -f cargo
+fi"""
 
 
 def for_proof(command: str) -> str:

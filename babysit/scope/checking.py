@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 from babysit.environments import causes, runs
 from babysit.environments.models import Run
-from babysit.environments.results.reader import failed_only_on_coverage
+from babysit.environments.results import reader
 from babysit.environments.values import Part, Recipe
 from babysit.environments.workbench import Kind, Workbench, workbench
 from babysit.pulls.models import Pull
-from babysit.scope.comparison import Change, Comparison, Seen, compare, completed, confirmed, may_have_stopped_early
+from babysit.scope.comparison import Change, Comparison, Seen, compare, confirmed, needs_base
 from babysit.scope.models import Delivery
 from babysit.text import one_line
 
 Result = Delivery.Result
-WORST_FIRST = (Result.FAILED, Result.COULD_NOT_RUN, Result.FAILS_ALREADY, Result.PASSED)
+WORST_FIRST = (Result.FAILED, Result.COULD_NOT_RUN, Result.UNCLEAR, Result.FAILS_ALREADY, Result.PASSED)
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,16 @@ class Checker:
         on_head = self._without_fixes(bench, command, self.head)
         if on_head.stopped:
             return _Outcome(command, on_head, None)
-        before = _seen(on_head)
-        if compare(before, _seen(after)).new and may_have_stopped_early(before, _seen(after)):
-            before = completed(before, _seen(self._without_fixes(bench, command, self.pull.latest_head.merge_base)))
-        if (first := compare(before, _seen(after))).change is not Change.WORSE:
+        before, base = _seen(on_head), None
+        if needs_base(before, _seen(after)):
+            on_base = self._without_fixes(bench, command, self.pull.latest_head.merge_base)
+            base = None if on_base.stopped or on_base.unbuilt else _seen(on_base)
+        if (first := compare(before, _seen(after), base)).change is not Change.WORSE:
             return _Outcome(command, after, first)
         again = bench.run("verify", command.text, commit=tip, kind=Kind.VERIFICATION)
-        return _Outcome(command, again, None if again.stopped else confirmed(first, compare(before, _seen(again))))
+        return _Outcome(
+            command, again, None if again.stopped else confirmed(first, compare(before, _seen(again), base))
+        )
 
     def _without_fixes(self, bench: Workbench, command: Command, commit: str) -> Run:
         if (key := (command.text, commit)) not in self._earlier:
@@ -103,7 +106,7 @@ def _report(outcome: _Outcome, *, tested: bool) -> Report:
         case Change.NO_WORSE:
             return Report(Result.FAILS_ALREADY, (*notes, "No test of its project passed."))
         case Change.UNCLEAR:
-            return Report(Result.FAILS_ALREADY, notes)
+            return Report(Result.UNCLEAR, notes)
     why = causes.sentence(f"{named} fails without the fixes too", run.output)
     # CI has a network and programs that a sandbox lacks. A command that a person chose for Babysit has no such excuse.
     if tested and not outcome.command.recipe.is_written(Part.VERIFY):
@@ -123,6 +126,7 @@ def _seen(run: Run) -> Seen:
     return Seen(
         exit_code=run.exit_code or 0,
         results=run.results,
-        only_coverage=bool(run.exit_code) and failed_only_on_coverage(run.output),
+        only_coverage=bool(run.exit_code) and reader.failed_only_on_coverage(run.output),
+        gave_up=reader.gave_up(run.output),
         truncated=run.truncated,
     )

@@ -54,6 +54,7 @@ class Delivery(models.Model):
         PASSED = "passed"
         FAILED = "failed"
         COULD_NOT_RUN = "could_not_run"
+        UNCLEAR = "unclear"  # a new failure may be hidden
         FAILS_ALREADY = "fails_already", "Fails without the fixes too"
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="deliveries")

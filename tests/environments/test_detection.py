@@ -37,7 +37,13 @@ def package(**fields):
         ({"pyproject.toml": "[tool.poetry.dependencies]\nsix = '1'"}, "a.py", "Python (Poetry)", "", "--no-root"),
         ({"package.json": package()}, "a.ts", "Node (npm)", "", "--legacy-peer-deps --omit=dev"),
         ({"package.json": package(), "package-lock.json": ""}, "a.js", "Node (npm)", "", "npm ci"),
-        ({"package.json": package(), "esm/package.json": '{"type": "module"}'}, "esm/a.js", "Node (npm)", "", "npm"),
+        (
+            {"package.json": package(), "esm/package.json": '{"type": "module", "version": "1"}'},
+            "esm/a.js",
+            "Node (npm)",
+            "",
+            "npm",
+        ),
         ({"web/package.json": package(), "web/yarn.lock": ""}, "web/a.js", "Node (Yarn)", "web", "--frozen-lockfile"),
         ({"package.json": package(packageManager="yarn@4.5.0")}, "a.js", "Node (Yarn)", "", "--no-immutable"),
         (
@@ -283,6 +289,12 @@ PACKAGE = '"$DEPS/build-package" build'
         ),
         (WORKSPACE, "p/core/a.ts", ["cd ./p/core && npm run build", "cd ./p/ui && npm run build"]),
         (WORKSPACE, "p/apart/a.ts", []),
+        (
+            WORKSPACE | {"p/core/dist/index.js": ""},
+            "p/ui/a.ts",
+            ["cd ./p/core && npm run build", "cd ./p/ui && npm run build"],
+        ),
+        ({"pyproject.toml": "[build-system]\nrequires = []", "a.pyx": ""}, "a.pyx", [PACKAGE]),
         ({"package.json": library("a"), "a.test.js": "import './src/a'"}, "a.ts", []),
         ({"package.json": library("a"), "test/a.js": "require('../dist/a')"}, "a.ts", ["npm run build"]),
         ({"package.json": library("a", main="a.js", pretest="tsc"), "a.js": ""}, "a.ts", []),

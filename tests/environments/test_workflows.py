@@ -127,6 +127,10 @@ def test_the_manifests_pick_from_the_matrix(more, tools):
     [
         ("uv run --extra sql pytest -x", "uv run --extra sql pytest -x", "sqlparse"),
         ("pip install six\npytest --version\npytest -v", "pytest -v", "six"),
+        ("uvx --with 'six >= 1' \\\n pytest@8 tests/test_*.py", "pytest tests/test_*.py", "six"),
+        ("pip install six && pytest 2>&1", "pytest 2>&1", "six"),
+        ("pip install six\npushd docs\npopd\ncd a\ncd -\npytest", "pytest", "six"),
+        ("pip install six\ncd /tmp && pytest --pyargs a", "python -m pytest", "six"),
         ("uv run --python 3.9 --with six pytest -x", "pytest -x", "six"),
         ("uvx --from 'pytest==8.0' pytest -x", "pytest -x", "pytest==8.0"),
         ("pip install six && coverage run -m pytest\ncoverage report", "coverage run -m pytest", "six"),
@@ -153,6 +157,10 @@ def test_what_a_script_installs_and_tests(script, verify, installed):
         "git push",
         "tox",
         "npm publish",
+        "npx cdk deploy",
+        "go test -fuzz=FuzzA",
+        "rm -rf tests",
+        "echo ${{ secrets.KEY }} >key",
     ],
 )
 def test_what_cannot_run_is_shown_and_neither_built_nor_verified(script):
@@ -218,12 +226,16 @@ def node(main, **scripts):
 
 
 @pytest.mark.parametrize(
-    ("main", "build", "verify"),
-    [("dist/a.js", ["pnpm build"], ["pnpm check"]), (None, [], ["pnpm build", "pnpm check"])],
+    ("main", "script", "build", "verify"),
+    [
+        ("dist/a.js", "vite build", ["pnpm build"], ["pnpm check"]),
+        (None, "tsc", ["pnpm build"], ["pnpm check"]),
+        (None, "vite build", [], ["pnpm build", "pnpm check"]),
+    ],
 )
-def test_a_librarys_build_prepares_and_an_applications_is_a_check(main, build, verify):
+def test_a_librarys_build_prepares_and_an_applications_is_a_check(main, script, build, verify):
     pnpm = {"uses": "pnpm/action-setup@v4", "with": {"version": "9"}}
-    found = of(steps(pnpm, "pnpm i", "pnpm build", "pnpm check"), node(main, build="tsc", check="vitest"), "a.js")
+    found = of(steps(pnpm, "pnpm i", "pnpm build", "pnpm check"), node(main, build=script, check="vitest"), "a.js")
     assert (found.lines(Part.BUILD), found.lines(Part.VERIFY)) == (build, verify)
     assert "pnpm@9" in found.bootstrap
 
@@ -235,6 +247,58 @@ def test_an_option_that_names_a_folder_moves_the_command_to_that_project(manager
     site, root = of(text, files, "site/a.js"), of(text, files, "a.js")
     assert (site.build, site.verify) == ((), (f"cd ./site && {manager.split()[0]} test",))
     assert (root.build, root.verify) == ((), ("pnpm -r exec jest",))
+
+
+def test_a_chain_of_checks_is_run_one_by_one():
+    found = of(steps("npm test"), node(None, pretest="tsc", test="node prepare.js && xo && ava"), "a.js")
+    assert (found.lines(Part.BUILD), found.verify) == (["tsc", "node prepare.js"], ("xo", "ava"))
+
+
+def test_only_the_line_that_needs_a_secret_is_left_out():
+    script = "cp .env.example .env\necho $KEY >>.env\nnpx prisma migrate deploy\npytest"
+    found = of(workflow(f"a: {json.dumps({'env': {'KEY': '${{ secrets.KEY }}'}, 'steps': [{'run': script}]})}"))
+    assert found.lines(Part.BUILD) == ["cp .env.example .env", "npx prisma migrate deploy"]
+    assert left_out(found)["echo $KEY >>.env"] == "It needs a secret."
+
+
+def test_a_job_whose_tests_are_left_out_is_made_up_for_by_the_manifests():
+    jobs = """\
+        test: {steps: [{run: pytest tests, env: {KEY: "${{ secrets.KEY }}"}}]}
+        docs: {strategy: {matrix: {file: [a.md, b.md]}}, steps: [{run: "pytest ${{ matrix.file }}"}]}
+        lint: {strategy: {matrix: {tool: [flake8, mypy]}}, steps: [{run: "${{ matrix.tool }}"}, {run: touch late}]}
+    """
+    assert of(workflow(jobs)).verify == ("python -m pytest", "pytest a.md", "pytest b.md", "flake8", "mypy")
+
+
+def test_a_test_command_with_another_option_or_variable_is_another_command():
+    jobs = """\
+        a: {steps: [{run: pytest -ra}]}
+        b: {steps: [{run: pytest --runslow}]}
+        c: {env: {SLOW: 1}, steps: [{run: pytest}]}
+    """
+    assert of(workflow(jobs)).verify == ("pytest -ra", "pytest --runslow", "export SLOW=1 && pytest")
+
+
+def test_a_prerelease_is_never_the_version():
+    python = {"uses": "actions/setup-python@v6", "with": {"python-version": "3.15-dev"}}
+    assert of(steps(python, "pytest")).lines(Part.TOOLS) == ["python"]
+
+
+def test_a_checkout_beneath_the_workspace():
+    checkout = {"uses": "actions/checkout@v5", "with": {"path": "main"}}
+    assert of(steps(checkout, {"run": "pytest a", "working-directory": "main"})).verify == ("pytest a",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        steps("uv python install 3.13", "pytest"),
+        steps("uv run --python 3.13 pytest -p xdist"),
+        workflow("a: {container: 'python:3.13-slim', steps: [{run: pytest}]}"),
+    ],
+)
+def test_other_ways_to_name_a_version(text):
+    assert of(text).lines(Part.TOOLS) == ["python 3.13"]
 
 
 def test_the_part_of_a_package_script_that_can_run():

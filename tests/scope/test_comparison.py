@@ -3,7 +3,7 @@
 import pytest
 
 from babysit.environments.results.values import Results
-from babysit.scope.comparison import Change, Seen, compare, completed, confirmed, may_have_stopped_early
+from babysit.scope.comparison import Change, Seen, compare, confirmed, needs_base
 
 
 def seen(failed="", passed=5, errors=(), code=1, counted=None, **more):
@@ -31,7 +31,9 @@ GREEN = seen(code=0)
         (seen(errors="x"), seen(errors="xx"), Change.WORSE),
         (seen(errors="x", truncated=True), seen(errors="x", truncated=True), Change.UNCLEAR),
         (seen("a"), seen(passed=6, only_coverage=True), Change.NO_WORSE),
-        (seen("a"), seen(passed=6), Change.SILENT),
+        (seen("a"), seen(passed=6), Change.UNCLEAR),  # the bug is gone, and something else crashed
+        (seen(), seen(code=139), Change.UNCLEAR),
+        (seen("a"), seen("a", gave_up=True), Change.UNCLEAR),
         (seen(passed=0), seen(passed=0), Change.SILENT),
     ],
 )
@@ -44,7 +46,7 @@ def test_what_two_runs_amount_to(before, after, change):
     [
         (seen("abc"), seen("acd"), Change.WORSE, "and not without, on `c`."),
         (seen("ab"), seen("a", passed=6), Change.NO_WORSE, "only one of two runs on `b`. It also has 1 test"),
-        (seen("ab"), seen("ac"), Change.NO_WORSE, "only one of two runs on `b`, `c`."),
+        (seen("ab"), seen("ac"), Change.UNCLEAR, "not the same ones: `b`, `c`."),
         (seen("ab"), GREEN, Change.CLEAN, "only one of two runs on `b`."),
         (seen("ab"), seen(passed=0), Change.WORSE, "runs no test"),
     ],
@@ -55,10 +57,23 @@ def test_only_what_fails_twice_is_blamed(first, second, change, words):
     assert (found.change, words in found.text) == (change, True)
 
 
-def test_the_merge_base_speaks_only_for_what_the_head_never_reached():
-    head, after = seen("a", passed=4), seen("z", passed=20)
-    assert may_have_stopped_early(head, after)
-    assert compare(completed(head, base=seen("z", passed=20)), after).change is Change.NO_WORSE
-    assert compare(completed(head, base=seen(passed=21, code=0)), after).change is Change.WORSE
-    # The head ran all that the base has, so it was the pull request that mended `z`.
-    assert compare(completed(head, base=seen("z", passed=4)), after).change is Change.WORSE
+@pytest.mark.parametrize(
+    ("head", "after", "base", "change"),
+    [
+        (seen("a", passed=4), seen("z", passed=20), seen("z", passed=20), Change.NO_WORSE),
+        (seen("a", passed=4), seen("z", passed=20), seen(passed=21, code=0), Change.WORSE),
+        (seen("a", passed=4), seen("z", passed=20), seen("z", passed=4), Change.WORSE),  # the head ran `z` too
+        (seen("a", passed=9), seen("z", passed=10), seen("z", passed=11), Change.WORSE),  # it only has fewer tests
+        (seen(errors="x"), seen(errors="xy"), seen(errors="xy"), Change.NO_WORSE),
+        (seen(errors="x"), seen(errors="xy"), seen(errors="x"), Change.WORSE),
+        (seen("a"), seen(passed=6), seen(passed=6), Change.SILENT),
+        (seen("a"), seen(passed=6), GREEN, Change.UNCLEAR),
+    ],
+)
+def test_the_merge_base_speaks_only_for_what_a_red_head_cannot(head, after, base, change):
+    assert needs_base(head, after)
+    assert compare(head, after, base).change is change
+
+
+def test_a_green_head_needs_no_merge_base():
+    assert not needs_base(GREEN, seen(errors="x"))

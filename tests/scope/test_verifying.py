@@ -91,3 +91,14 @@ def test_the_roots_type_check_runs_for_a_change_in_a_package(babysit, approver, 
     approver.approve(pull)
     babysit.sync()
     assert "`npm run typecheck` fails with it" in babysit.next("fix")["brief"]
+
+
+def test_an_old_failure_cannot_hide_a_new_one_behind_pytests_x(babysit, approver, repo):
+    later = "\n    def test_relied_on(self):\n        assert calc.add(3, 1) == 2\n"
+    files = {
+        ".babysit.toml": "verify = 'python -m pytest -x'",
+        "requirements.txt": "pytest",
+        "test_calc.py": SUITE + later,
+    }
+    deliver(babysit, approver, repo, files)
+    assert "and not without, on `test_calc.Case > test_relied_on`." in babysit.next("fix")["brief"]

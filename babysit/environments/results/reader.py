@@ -36,6 +36,7 @@ COVERAGE_THRESHOLD = "|".join(
         "% (line|branch|function) coverage does not meet threshold",  # node --test
     )
 )
+GAVE_UP = re.compile(r"(?m)^!+ .*stopping after \d+ failures|^Bailed out after \d+ failure|^Bail out!")
 
 
 def read(output: str, reports: Sequence[bytes] = ()) -> Results:
@@ -59,6 +60,11 @@ def failed_only_on_coverage(output: str) -> bool:
         return False
     results = read(output)
     return results.passed_count > 0 and results.failed_count == 0
+
+
+def gave_up(output: str) -> bool:
+    """Whether a runner said that it left the rest out after a failure."""
+    return bool(GAVE_UP.search(plain(output)))
 
 
 def _results(tally: Tally, package: str = "") -> Results:

@@ -24,8 +24,8 @@ NEEDS_BROWSER = re.compile(r"playwright test|cypress|karma")
 
 
 def is_project(folder: Folder) -> bool:
-    """A package.json that only sets the module type marks no project."""
-    return bool(folder.data("package.json").keys() - {"type", "sideEffects"})
+    """A package.json that only says how its folder's modules are loaded marks no project."""
+    return bool(folder.data("package.json").keys() & {"name", "scripts", "workspaces", *node_builds.KINDS})
 
 
 def recipe(project: Folder, wishes: Wishes) -> Recipe:

@@ -28,11 +28,16 @@ def name_of(package: Folder) -> str:
 
 
 def unbuilt_entries(package: Folder) -> list[str]:
-    """The files that it exports and that are not in the repository."""
+    """The files that it exports and that a build makes. A committed `dist/` is as stale as the last build."""
     manifest = package.data("package.json")
     entries = [path for key in ("main", "module", "exports", "bin") for path in _paths(manifest.get(key))]
-    named = (path.removeprefix("./") for path in entries if "*" not in path and not path.endswith("/"))
-    return [path for path in named if not package.has(path, f"{path}.js", f"{path}/index.js")]
+    names = package.below()
+
+    def is_built(path: str) -> bool:
+        start = path.partition("*")[0]
+        return path.startswith("dist/") or not any(name.startswith(start) for name in names)
+
+    return list(filter(is_built, (path.removeprefix("./") for path in entries if path != ".")))
 
 
 def steps(project: Folder, members: Sequence[Folder], manager: Manager) -> list[BuildStep]:

@@ -20,6 +20,8 @@ def generates_files(project: Folder) -> bool:
     signs = (
         COMPILING_BACKENDS.search(str(system.get("build-backend"))),
         GENERATING_SETUP.search(project.text("setup.py")),
+        "backend-path" in system,  # a backend of its own
+        (system or project.has("setup.py")) and any(name.endswith(".pyx") for name in project.below()),
         "ext-modules" in table(tools, "setuptools"),
         "setuptools-rust" in tools,
         table(tools, "setuptools_scm").keys() & {"write_to", "version_file"},

@@ -12,13 +12,16 @@ from babysit.environments.workflows.programs import Meaning, Purpose
 from babysit.environments.workflows.shell import Statement, Words
 
 DEEPEST = 6  # scripts that call scripts
+CHECKS = (Purpose.TEST, Purpose.LINT, Purpose.BUILD)
 CANNOT_RUN = (Purpose.PUBLISH, Purpose.UNRUNNABLE, Purpose.INSTALL)
 WORKSPACE = re.compile(r"\$\{?(WORK|GITHUB_WORKSPACE)\}?/?")
 WRITES_A_FILE = re.compile(r">\s*(?!&|/dev/|\"?\$\{?GITHUB_(OUTPUT|STEP_SUMMARY))[^\s>]")
 ACTIVATES = re.compile(r"(source|\.) \S*activate")
 # These would make or fetch an environment. What they run is in the one that the set-up made.
 FETCHING_WRAPPER = re.compile(r"(uvx|uv tool run|pipx run|pdm run|pipenv run|uv run .*--(with|python|isolated|resol))")
-OWN_VENV = re.compile(r"(?<![\w/])(\./)?\.?venv/bin/|(?<=\bpython)3\.\d+\b")
+OWN_VENV = re.compile(r"(?<![\w/])(\./)?\.?venv/bin/(?!activate)|(?<=\bpython)3\.\d+\b")
+OUTSIDE = "It runs outside the repository."
+DELETES_SOURCES = Meaning(Purpose.UNRUNNABLE, why="It deletes the project's own files.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +54,7 @@ class Shell:
     python: str = ""  # the job's version, which decides what tox runs
     before: tuple[str, ...] = ()
     depth: int = DEEPEST
+    earlier: tuple[Folder, ...] = ()  # the folders that it has left
 
 
 def read(script: str, start: Shell) -> list[Action]:
@@ -73,9 +77,11 @@ def read(script: str, start: Shell) -> list[Action]:
 def _moved_on(now: Shell, statement: Statement) -> Shell | None:
     """The shell after a statement that only changes the shell."""
     words = statement.calls[0] if len(statement.calls) == 1 and not statement.is_block else ("",)
+    if words in (("popd",), ("cd", "-")) and now.earlier:
+        return replace(now, folder=now.earlier[-1], earlier=now.earlier[:-1])
     if words[0] in ("cd", "pushd") and len(words) == 2 and "$" not in WORKSPACE.sub("", words[1]):
         origin = now.folder.top if WORKSPACE.match(words[1]) else now.folder
-        return replace(now, folder=origin / WORKSPACE.sub("", words[1]))
+        return replace(now, folder=origin / WORKSPACE.sub("", words[1]), earlier=(*now.earlier, now.folder))
     if ACTIVATES.match(statement.text):
         return now
     literal = re.fullmatch(r"""export (\w+)=("[^"`\\]*"|'[^']*'|[^\s"'`\\]*)""", statement.text)
@@ -100,6 +106,8 @@ def _actions(statement: Statement, now: Shell) -> list[Action]:
         if FETCHING_WRAPPER.match(" ".join(statement.calls[0])):
             text = _without_wrapper(statement)
     action = _joined(text, [each.action for each in found], now)
+    if now.folder.path.startswith(("/", "..", "~")) and action.purpose not in (Purpose.NOTHING, *CANNOT_RUN):
+        return [replace(action, folder="", meaning=replace(action.meaning, why=OUTSIDE))]
     waits = statement.is_block and any(words[0] == "sleep" for words in statement.calls)
     if action.purpose is Purpose.OTHER and waits:
         return []
@@ -116,7 +124,7 @@ class _Call:
 
 def _of_call(given: Words, now: Shell) -> _Call:
     words = programs.unwrapped(given)
-    meaning = programs.meaning(words)
+    meaning = DELETES_SOURCES if _deletes_sources(words, now) else programs.meaning(words)
     wishes = installs.of_wrapper(given)
     if meaning.purpose is Purpose.INSTALL:
         rooted = tuple(now.folder.relative(WORKSPACE.sub("", w)) if WORKSPACE.match(w) else w for w in words)
@@ -124,12 +132,10 @@ def _of_call(given: Words, now: Shell) -> _Call:
     action = Action(
         text=shlex.join(given),
         meaning=meaning,
-        core=(words,) if meaning.purpose in (Purpose.TEST, Purpose.LINT, Purpose.BUILD) else (),
+        core=(words,) if meaning.purpose in CHECKS else (),
         wishes=wishes,
-        tools=(*installs.of_system(words), *([Tool("make")] if words[0] == "make" else [])),
-        services=tuple(containers.of_command(words[1:] if words[0] == "sudo" else words, now.folder, now.env))
-        if words != ("sudo",)
-        else (),
+        tools=tuple(installs.tools(given, words)),
+        services=tuple(containers.of_command(words, now.folder, now.env)),
     )
     inside = meaning.purpose is Purpose.OTHER and now.depth and scripts.inside(words, now.folder, now.env, now.python)
     return _looked_into(action, inside, now) if inside else _Call(action)
@@ -143,7 +149,11 @@ def _looked_into(action: Action, inside: scripts.Inside, now: Shell) -> _Call:
     if named is Purpose.PUBLISH or any(each.purpose is Purpose.PUBLISH for each in inner):
         return _Call(replace(action, meaning=programs.PUBLISHES))
     joined = _joined(action.text, [action, *inner], now)
-    if inside.only_inlined or any(each.purpose in CANNOT_RUN for each in inner):
+    names_a_venv = any("venv/bin/" in script for script in inside.scripts)
+    # In `lint && test`, an old failure of the first would keep the second from ever running.
+    checks = [each for each in inner if each.purpose in CHECKS]
+    is_chain = inside.language is Language.NODE and len(checks) > 1 and joined.is_test
+    if inside.only_inlined or names_a_venv or is_chain or any(each.purpose in CANNOT_RUN for each in inner):
         unread = Meaning(Purpose.UNRUNNABLE, why="Babysit could not tell what it runs.")
         return _Call(replace(joined, meaning=joined.meaning if inner else unread), inner or None)
     says_more = joined.purpose is Purpose.OTHER or named is Purpose.BUILD
@@ -177,8 +187,15 @@ def _in_language(meaning: Meaning, language: Language) -> Meaning:
 
 
 def _without_wrapper(statement: Statement) -> str:
+    """Cut from the text, so that globs and variables stay as they were written."""
     words = statement.calls[0]
     start = 1 if words[0] == "uvx" else words.index("run") + 1
-    program, *rest = shell.from_first_operand(words[start:], programs.UV_VALUED + programs.UV_VALUED_TOO) or ("true",)
-    variables = statement.text.partition(words[0])[0]
-    return variables + shlex.join([program.partition("@")[0], *rest])
+    kept = shell.from_first_operand(words[start:], programs.UV_VALUED + programs.UV_VALUED_TOO)
+    word = r"""(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+"""
+    wrapper = rf"(?<!\S){words[0]}(?:[\s\\]+{word}){{{len(words) - len(kept) - 1}}}[\s\\]+([^\s@]+)(@\S+)?"
+    return re.sub(wrapper, r"\1", statement.text, count=1)
+
+
+def _deletes_sources(words: Words, now: Shell) -> bool:
+    """Some workflows do, to test the installed copy. Here the sources are the only copy."""
+    return words[0] == "rm" and now.depth == DEEPEST and any((now.folder / name).below() for name in words[1:])

@@ -53,6 +53,8 @@ def of_action(uses: str, inputs: Mapping[str, str]) -> list[Service]:
 
 
 def of_command(words: Words, folder: Folder, env: Mapping[str, str]) -> list[Service]:
+    if words[0] == "sudo" and words[1:]:
+        return of_command(words[1:], folder, env)
     if words[0] in ("systemctl", "service") and "start" in words:
         return [service for word in words[1:] if (service := services.named(word))]
     if words[:2] == ("docker", "run"):

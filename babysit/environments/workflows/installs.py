@@ -2,6 +2,7 @@
 
 import re
 
+from babysit.environments import catalog
 from babysit.environments.folder import Folder
 from babysit.environments.values import Tool, Wishes
 from babysit.environments.workflows.programs import UV_VALUED, UV_VALUED_TOO
@@ -61,7 +62,17 @@ def of_install(words: Words, folder: Folder) -> Wishes:
     )
 
 
-def of_system(words: Words) -> list[Tool]:
+def tools(given: Words, words: Words) -> list[Tool]:
+    """`words` is what `given` runs in the end."""
+    asked = (
+        option_values(given[: len(given) - len(words)] or given, "--python", "-p") if given[0] in ("uv", "uvx") else []
+    )
+    asked += operands(given[3:]) if given[:3] in (("uv", "python", "install"), ("uv", "python", "pin")) else ()
+    pythons = [Tool("python", catalog.pinned("python", version)) for version in asked if re.match(r"3\.\d+", version)]
+    return [*pythons[:1], *_of_system(words), *([Tool("make")] if words[0] == "make" else [])]
+
+
+def _of_system(words: Words) -> list[Tool]:
     installs = {"apt", "apt-get"} & set(words[:2]) and "install" in words
     return [Tool(name, optional=True) for name in SYSTEM_TOOLS if installs and name in words]
 

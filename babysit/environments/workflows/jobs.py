@@ -7,7 +7,7 @@ import contextlib
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from babysit.environments.folder import Folder, table
@@ -22,6 +22,7 @@ OTHER_SYSTEM = re.compile(r"(?i)windows|macos")
 DEEPEST = 4  # actions and workflows that call others
 MOST_STEPS = 300
 NEEDS_SECRET = "It needs a secret."
+SECRET = "SECRET"  # the variable that stands for one in a script
 NEEDS_RUN = "It uses a value that only a run on GitHub has."
 RUNNER = {"os": "Linux", "arch": "X64", "temp": "/tmp"}
 GITHUB = {"workspace": "$WORK", "sha": "0" * 40, "run_id": "1", "run_number": "1", "actor": "babysit"}
@@ -38,6 +39,7 @@ class Step:
     folder: str = ""
     env: Mapping[str, str] = field(default_factory=dict)  # with the job's and the workflow's
     unusable: str = ""  # why it cannot be run here
+    secrets: tuple[str, ...] = ()  # the variables that hold one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +49,7 @@ class Job:
     on_pull_request: bool
     experimental: bool
     services: tuple[Service, ...]
+    image: str  # of its container
     steps: tuple[Step, ...]
     left_out: tuple[Omission, ...]
 
@@ -125,14 +128,17 @@ class _Reader:
         defaults = table(workflow, "defaults", "run") | table(job, "defaults", "run")
         withheld = {variable: value for variable, value in env.items() if isinstance(value, Unknown)}
         left_out += [Omission(where, f"The variable {variable}", _why(value)) for variable, value in withheld.items()]
-        optional = job.get("continue-on-error")
+        optional, container = job.get("continue-on-error"), job.get("container")
         return Job(
             file=file,
             name=name,
             on_pull_request=outer["github"]["event_name"] == "pull_request",
             experimental=bool(optional) and expressions.may_hold(optional, context),
             services=tuple(services),
-            steps=tuple(self._steps(job.get("steps"), defaults, context, DEEPEST))[:MOST_STEPS],
+            image=_known(_variables({"image": container} if isinstance(container, str) else container, context)).get(
+                "image", ""
+            ),
+            steps=_in_the_checkout(tuple(self._steps(job.get("steps"), defaults, context, DEEPEST))[:MOST_STEPS]),
             left_out=tuple(left_out),
         )
 
@@ -155,6 +161,7 @@ class _Reader:
 def _step(step: dict[str, Any], context: Context, has_secret: bool) -> Step:
     run, folder = documents.text(step.get("run")), documents.text(step.get("working-directory"))
     unusable = NEEDS_SECRET if has_secret else ""
+    run = expressions.EMBEDDED.sub(lambda found: f"${SECRET}" if expressions.SECRET.search(found[1]) else found[0], run)
     try:
         run, folder = expressions.filled(run, context), expressions.filled(folder, context)
     except Unknown as unknown:
@@ -170,7 +177,17 @@ def _step(step: dict[str, Any], context: Context, has_secret: bool) -> Step:
         folder=folder.removeprefix(GITHUB["workspace"]).strip("/"),
         env=_known(context["env"]),
         unusable=unusable,
+        secrets=(SECRET, *(name for name, value in context["env"].items() if isinstance(value, Secret))),
     )
+
+
+def _in_the_checkout(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """With folders from the repository's root, where the job has checked it out beneath its workspace."""
+    own = (step for step in steps if step.uses == "actions/checkout" and "repository" not in step.inputs)
+    path = posixpath.normpath(next((step.inputs.get("path", "") for step in own), ""))
+    if path == "." or path.startswith(("/", "$")):
+        return steps
+    return tuple(replace(step, folder=posixpath.relpath(f"/{step.folder}", f"/{path}")) for step in steps)
 
 
 def _event(triggers: object) -> str:

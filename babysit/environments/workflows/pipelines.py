@@ -1,5 +1,6 @@
 """Each job as the actions that it takes, in order."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -19,7 +20,7 @@ class Pipeline:
 
     @property
     def tools(self) -> tuple[Tool, ...]:
-        return unique(tool for action in self.actions for tool in action.tools)
+        return unique([*(tool for action in self.actions for tool in action.tools), *setups.of_image(self.job.image)])
 
     @property
     def services(self) -> tuple[Service, ...]:
@@ -62,11 +63,13 @@ def _actions(job: Job, root: Folder) -> Iterator[Action]:
             yield setups.read(step)
             continue
         found = actions.read(step.run, Shell(root / step.folder, step.env, python))
-        yield from (_unusable(action, step) if step.unusable else action for action in found)
+        yield from (_judged(action, step) for action in found)
 
 
-def _unusable(action: Action, step: Step) -> Action:
+def _judged(action: Action, step: Step) -> Action:
     """It keeps its purpose: a job whose tests need a secret still says what the tests run on."""
-    if action.purpose in (Purpose.NOTHING, Purpose.INSTALL, Purpose.PUBLISH):
+    used = re.findall(r"\$\{?(\w+)", "\n".join([*action.before, action.text]))
+    why = step.unusable or (jobs.NEEDS_SECRET if set(used) & set(step.secrets) else "")
+    if not why or action.purpose in (Purpose.NOTHING, Purpose.INSTALL, Purpose.PUBLISH):
         return action
-    return replace(action, meaning=replace(action.meaning, why=step.unusable))
+    return replace(action, meaning=replace(action.meaning, why=why))

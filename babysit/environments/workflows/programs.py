@@ -33,12 +33,14 @@ class Meaning:
 PYTHON, NODE, GO, RUST, ELIXIR = Language.PYTHON, Language.NODE, Language.GO, Language.RUST, Language.ELIXIR
 PUBLISHES = Meaning(Purpose.PUBLISH, why="It deploys or publishes.")
 NEEDS_NETWORK = Meaning(Purpose.UNRUNNABLE, why="It needs the network.")
+APPLICATION_BUILD = "(vite|next|nuxt|astro|remix|react-router|react-scripts|ng|vue-cli-service) build"
 NODE_MANAGER = r"(npm|pnpm|yarn|bun)( -\S+( [^- ]\S*)?)*"  # with the options before its command
 
 # Matched against the start of a command, whose program is given without its folder. The first match counts.
 MEANINGS = {
     rf"\S+ (--version|-V|version|--help)$|(node|{NODE_MANAGER}) -v$|"
     r"(pip|uv pip|npm) (list|freeze|show|ls|check)|go env": Meaning(Purpose.NOTHING),
+    r"(?!prisma )\S+ deploy|gh-pages|rsync .*\w:\S*|"
     r"(twine|codecov|coveralls|semantic-release|pkg-pr-new|vercel|netlify|flyctl|heroku|kubectl|helm|terraform|aws|"
     r"gcloud|az|ssh|scp|gh|goreleaser|chromatic|codacy\S*)|git push|docker (push|login)|mkdocs gh-deploy|"
     rf"({NODE_MANAGER}|uv|poetry|flit|hatch|pdm|cargo|lerna|changeset|jsr|wrangler|firebase) "
@@ -51,6 +53,7 @@ MEANINGS = {
     r"playwright|cypress|karma|wdio|testcafe|web-test-runner|wtr": Meaning(
         Purpose.UNRUNNABLE, why="It needs a browser."
     ),
+    r"go test .*-(fuzz|bench)\S*": Meaning(Purpose.UNRUNNABLE, why="It is a fuzzer or a benchmark."),
     r"docker|docker-compose|podman": Meaning(Purpose.UNRUNNABLE, why="It needs Docker."),
     r"sudo|apt|apt-get|dnf|yum|apk|brew|systemctl|service|sysctl": Meaning(Purpose.UNRUNNABLE, why="It needs root."),
     rf"build|cibuildwheel|(uv|poetry|hatch|flit|pdm|maturin) build|setup\.py .*dist\S*|pip wheel|"
@@ -80,10 +83,10 @@ MEANINGS = {
     r"go (vet|build)|gofmt": Meaning(Purpose.LINT, GO),
     r"cargo (\+\S+ )?(clippy|fmt|check|build|doc)": Meaning(Purpose.LINT, RUST),
     r"mix (credo|format|compile)": Meaning(Purpose.LINT, ELIXIR),
-    r"tsc|tsup|tsdown|unbuild|rollup|webpack|(vite|next) build": Meaning(Purpose.BUILD, NODE),
+    rf"tsc|tsup|tsdown|unbuild|rollup|webpack|{APPLICATION_BUILD}": Meaning(Purpose.BUILD, NODE),
     r"cargo|golangci-lint|staticcheck": Meaning(Purpose.UNRUNNABLE, why="It needs a program that is not installed."),
-    r"echo|printf|ls|pwd|cat|env|printenv|which|date|df|free|nproc|uname|true|sleep|nc|pg_isready|wait-\S+|set|exit|"
-    r"git (status|log|diff|config)|(redis-cli|mysqladmin) (.* )?ping": Meaning(Purpose.NOTHING),
+    r"echo|printf|tee|pip cache|ls|pwd|cat|env|printenv|which|date|df|free|nproc|uname|true|sleep|nc|pg_isready|"
+    r"wait-\S+|set|exit|git (status|log|diff|config)|(redis-cli|mysqladmin) (.* )?ping": Meaning(Purpose.NOTHING),
     r"\S+\.py|alembic|django-admin|flask": Meaning(Purpose.OTHER, PYTHON),
 }
 _PATTERNS = [(re.compile(rf"(?:{pattern})(?: |$)"), meaning) for pattern, meaning in MEANINGS.items()]
@@ -142,7 +145,7 @@ def meaning(words: Words) -> Meaning:
 def by_name(name: str) -> Purpose:
     """What a package's script or a make target is for, where its commands do not tell."""
     first, *rest = re.split(r"[:_-]", name.lower())
-    if {"deploy", "publish", "release"} & {first, *rest}:
+    if first in ("deploy", "publish", "release") or {"publish", "release"} & set(rest):
         return Purpose.PUBLISH
     if first in ("build", "compile", "bundle"):
         return Purpose.BUILD

@@ -13,14 +13,13 @@ from dataclasses import dataclass, field, replace
 from babysit.environments import catalog, variables
 from babysit.environments.folder import Folder
 from babysit.environments.values import BuildStep, Language, Omission, Recipe, Service, Tool, Wishes, unique
-from babysit.environments.workflows.actions import Action
+from babysit.environments.workflows.actions import CHECKS, Action
 from babysit.environments.workflows.pipelines import Pipeline, Workflows
-from babysit.environments.workflows.programs import Purpose
+from babysit.environments.workflows.programs import APPLICATION_BUILD, Purpose
 
-CHECKS = (Purpose.TEST, Purpose.LINT, Purpose.BUILD)
 MAIN_WORKFLOW = re.compile(r"(ci|tests?|main|build)\b")
 # Two commands that differ only in these run the same tests.
-REPORTING = re.compile(r"--?(cov|no-cov|junit|report|color|dura|verbose|quiet|output|tb=|v+$|q+$|r[a-zA-Z]+$)")
+REPORTING = re.compile(r"--?(cov|no-cov|junit|report|color|dura|verbose|quiet|output|tb=)|-(v+|q+|r[fEsxXpPaA]+)$")
 MOST_COMMANDS = 30
 
 # The folder of the project, or of its workspace, that a folder lies in. None where there is no such project.
@@ -38,7 +37,7 @@ class Contribution:
     services: tuple[Service, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
     verify: tuple[str, ...] = ()
-    tests: tuple[str, ...] = ()
+    has_the_tests: bool = False  # some job runs tests, and none had to be left without any
     lint: tuple[str, ...] = ()
     left_out: tuple[Omission, ...] = ()
 
@@ -61,28 +60,28 @@ def contribution(workflows: Workflows, project: Recipe, root_of: RootOf) -> Cont
     shares = sorted((share for share in every if share.checks or share.tests), key=_rank(every))
     left_out = [*workflows.left_out, *(each for pipeline in workflows.pipelines for each in pipeline.left_out)]
     if not shares:
-        tools = [tool for each in workflows.pipelines for tool in each.tools if _is_its_language(tool, project)]
-        return Contribution(file=next((p.job.file for p in workflows.pipelines if tools and tools[0] in p.tools), ""),
-                            tools=tuple(tools[:1]), left_out=unique(left_out))  # fmt: skip
+        return replace(_only_the_language(workflows, project), left_out=unique(left_out))
     lead, root = shares[0], workflows.root
     env = variables.usable((lead.tests or lead.checks)[0].env)
-    wishes, services, seen = lead.wishes, list(lead.pipeline.services), set[object]()
+    wishes, services = lead.wishes, list(lead.pipeline.services)
     commands: dict[str, Action] = {}
-    used = []
+    taken = [(lead.pipeline.job.where, action) for action in lead.preparing if action.core]  # each with its job
     for share in shares:
-        fresh = [check for check in share.checks if _signature(check) not in seen]
+        where = share.pipeline.job.where
+        fresh = [check for check in share.checks if not any(_repeats(check, where, *each) for each in taken)]
         if share is not lead and (not fresh or share.pipeline.is_unusual):
             continue
-        seen |= set(map(_signature, fresh))
         preparing = () if _lines(share.preparing, root) == _lines(lead.preparing, root) else share.preparing
         commands |= {_script([*preparing, check], root, env): check for check in fresh}
-        if share.pipeline.job.where not in used or any(check.folder != lead.checks[0].folder for check in fresh):
+        # Another combination of a matrix may pin other versions of the same packages.
+        if not {(where, check.folder) for check in fresh} <= {(job, check.folder) for job, check in taken}:
             wishes |= share.wishes
-        used.append(share.pipeline.job.where)
+        taken += [(where, check) for check in fresh]
         services += share.pipeline.services
         left_out += share.left_out
     left_out += [Omission(lead.pipeline.job.where, text, "There are too many.") for text in [*commands][MOST_COMMANDS:]]
     commands = dict(list(commands.items())[:MOST_COMMANDS])
+    testing = [share for share in shares if share.tests]
     return Contribution(
         file=lead.pipeline.job.file,
         tools=_tools(lead, shares, project),
@@ -93,25 +92,35 @@ def contribution(workflows: Workflows, project: Recipe, root_of: RootOf) -> Cont
         services=tuple({service.port: service for service in reversed(services)}.values())[::-1],
         env=tuple(env.items()),
         verify=tuple(commands),
-        tests=tuple(text for text, action in commands.items() if action.is_test),
+        has_the_tests=bool(testing) and all(any(test in each.checks for test in each.tests) for each in testing),
         lint=tuple(text for text, action in commands.items() if action.purpose is Purpose.LINT),
         left_out=unique(left_out),
     )
+
+
+def _only_the_language(workflows: Workflows, project: Recipe) -> Contribution:
+    for pipeline in workflows.pipelines:
+        if tools := [tool for tool in pipeline.tools if _is_its_language(tool, project)]:
+            return Contribution(file=pipeline.job.file, tools=(tools[0],))
+    return Contribution()
 
 
 def _share(pipeline: Pipeline, project: Recipe, root_of: RootOf) -> _Share:
     in_language = [a for a in pipeline.actions if a.meaning.language in (project.language, Language.UNKNOWN)]
     own = [action for action in in_language if _concerns(action, project, root_of)]
     tests = [action for action in own if action.is_test]
-    preparing, checks, left_out = [], [], []
+    last_check = next((action for action in reversed(own) if action.purpose in CHECKS), None)
+    preparing, left_out, checks = [], [], list[Action]()
     wishes, tested, before_install = Wishes(), False, 0
     for action in in_language:
         is_own = action in own
         if not (is_own or Folder((), str, action.folder).contains(project.folder)):
             continue
-        tested = tested or action in tests
-        # Tests import what a library's build makes. An application's build is only one more check.
-        prepares = action.purpose is Purpose.OTHER or (action.purpose is Purpose.BUILD and project.unbuilt and is_own)
+        tested = tested or (action in tests if tests else bool(checks))
+        # Tests import what a library's build makes. An application's bundle is only one more check.
+        is_bundle = any(re.match(APPLICATION_BUILD, " ".join(call)) for call in action.core) and not project.unbuilt
+        is_needed_build = action.purpose is Purpose.BUILD and is_own and not is_bundle and action is not last_check
+        prepares = action.purpose is Purpose.OTHER or is_needed_build
         if action.meaning.why:
             continue
         wishes |= action.wishes
@@ -162,20 +171,27 @@ def _tools(lead: _Share, shares: Sequence[_Share], project: Recipe) -> tuple[Too
     """Any version will do with which the matrix runs just the same."""
 
     def facts(share: _Share) -> tuple[object, ...]:
-        return share.pipeline.job.where, share.wishes, share.pipeline.is_unusual, list(map(_signature, share.checks))
+        return share.pipeline.job.where, share.wishes, list(map(_signature, share.checks))
 
-    alike = [tool for share in shares if facts(share) == facts(lead) for tool in share.pipeline.tools]
+    usual = (share for share in shares if not share.pipeline.is_unusual)
+    alike = [tool for share in usual if facts(share) == facts(lead) for tool in share.pipeline.tools]
     others = [tool for share in shares for tool in share.pipeline.tools if tool.name not in catalog.LANGUAGES]
     tools = []
     for name in unique(tool.name for tool in [*lead.pipeline.tools, *others]):
         versions = unique(tool.versions for tool in alike if tool.name == name)
-        tool = Tool(name, "|".join(versions) if all(versions) else "")
+        tool = Tool(name, "|".join(filter(None, versions)))
         tools.append(replace(tool, optional=not _is_its_language(tool, project)))
     return tuple(tools)
 
 
 def _is_its_language(tool: Tool, project: Recipe) -> bool:
     return tool.name == project.language or (tool.name == "java" and not project.language)
+
+
+def _repeats(check: Action, job: str, earlier_job: str, earlier: Action) -> bool:
+    """In another job, a variable of its own may turn on other tests."""
+    adds_variables = check.is_test and job != earlier_job and not check.env.items() <= earlier.env.items()
+    return _signature(check) == _signature(earlier) and not adds_variables
 
 
 def _signature(check: Action) -> object:

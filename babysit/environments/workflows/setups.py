@@ -43,6 +43,13 @@ def read(step: Step) -> Action:
     return Action(text=step.uses, meaning=meaning, tools=tuple(tools), services=tuple(services), wishes=wishes)
 
 
+def of_image(image: str) -> list[Tool]:
+    """The language of a job's container, such as python:3.12-slim."""
+    name, _, tag = image.rpartition("/")[2].partition(":")
+    name = catalog.ALIASES.get(name, name)
+    return [Tool(name, catalog.pinned(name, tag))] if name in VERSION_INPUTS.values() and tag[:1].isdigit() else []
+
+
 def python_version(steps: tuple[Step, ...]) -> str:
     return next((step.inputs["python-version"] for step in steps if "python-version" in step.inputs), "")
 

@@ -32,13 +32,13 @@ def statements(script: str) -> tuple[Statement, ...]:
     found = (part for node in root.named_children if node.type != "comment" for part in _parts(node))
     return tuple(
         Statement(
-            text=_text(node),
+            text=_text(node) + redirection,
             calls=tuple(filter(None, map(_words, _commands(node)))),
             assigns=node.type in ASSIGNMENTS,
             is_block=node.type not in PLAIN + ASSIGNMENTS,
             in_background=node.next_sibling is not None and node.next_sibling.type == "&",
         )
-        for node in found
+        for node, redirection in found
     )
 
 
@@ -61,12 +61,17 @@ def from_first_operand(words: Words, valued: tuple[str, ...] = ()) -> Words:
     return words
 
 
-def _parts(node: Node) -> list[Node]:
+def _parts(node: Node) -> list[tuple[Node, str]]:
+    """Each with its redirection, which the grammar gives to a whole list and the shell to its last command."""
+    body = node.child_by_field_name("body") if node.type == "redirected_statement" else None
+    if body and body.type == "list":
+        *first, (last, _) = _parts(body)
+        return [*first, (last, _text(node).removeprefix(_text(body)))]
     parts: list[Node] = []
     while node.type == "list" and node.child_count == 3 and node.children[1].type == "&&":
         parts.insert(0, node.children[2])
         node = node.children[0]
-    return [node, *parts]
+    return [(part, "") for part in (node, *parts)]
 
 
 def _commands(top: Node) -> Iterator[Node]:
