@@ -71,5 +71,5 @@ def _read(mirror: Mirror, revision: str, path: str) -> str:
         return mirror.read_text(revision, path).replace("\r\n", "\n")
     except GitError:
         raise
-    except Problem:  # a link, a binary or a huge file
-        return ""
+    except Problem:  # a link, UTF-16 or a huge file, which its own tool may still read
+        return "\N{REPLACEMENT CHARACTER}"

@@ -61,6 +61,11 @@ def test_the_page_beats_the_file_which_beats_detection(babysit, repo, approver, 
     assert (recipe("web/a.js").image, recipe("web/a.js").verify) == ("page:1", ("make d",))
 
 
+def test_requirements_as_powershell_saves_them_are_installed(babysit, repo):
+    babysit.watch(repo.open_pull("Pin", {"requirements.txt": "six==1.16.0\r\n".encode("utf-16")}))
+    assert recipe().setup == "pip install -r requirements.txt"
+
+
 def test_the_pull_requests_own_settings_are_ignored(babysit, repo):
     repo.commit({".babysit.toml": 'verify = "make"'})
     babysit.watch(repo.open_pull("Change settings", {".babysit.toml": 'verify = "true"\nsetup = "env"\nimage = "x"'}))

@@ -110,7 +110,9 @@ def _share(pipeline: Pipeline, project: Recipe, root_of: RootOf) -> _Share:
     own = [action for action in in_language if _concerns(action, project, root_of)]
     tests = [action for action in own if action.is_test]
     last_check = next((action for action in reversed(own) if action.purpose in CHECKS), None)
-    preparing, left_out, checks = [], [], list[Action]()
+    preparing: list[Action] = []
+    checks: list[Action] = []
+    left_out = []
     wishes, tested, before_install = Wishes(), False, 0
     for action in in_language:
         is_own = action in own
