@@ -82,10 +82,12 @@ def _merged(recipe: Recipe, added: Contribution) -> Recipe:
     asked = {tool.name: tool for tool in added.tools}
     tools = {tool.name: _agreed(tool, asked.get(tool.name)) for tool in recipe.tools}
     tools |= {name: tool for name, tool in asked.items() if name not in tools}
-    # A Python package is built at the point where the workflow installs it.
-    packages = [step for step in recipe.build if step.needs]
+    # A Python package is built at the point where the workflow installs it, and with that step's variables.
+    unset = f"unset {' '.join(added.only_for_tests)} && " if added.only_for_tests else ""
+    packages = [replace(step, command=unset + step.command) for step in recipe.build if step.needs]
+    others = [] if added.builds_packages else [step for step in recipe.build if not step.needs]
     early, late = added.build[: added.steps_before_install], added.build[added.steps_before_install :]
-    build = [*early, *packages, *late, *([] if added.builds_packages else recipe.build)]
+    build = [*early, *packages, *late, *others]
     given = {
         Part.TOOLS: any(tool.versions or name not in catalog.LANGUAGES for name, tool in asked.items()),
         Part.SETUP: added.wishes != Wishes(),

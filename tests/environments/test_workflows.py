@@ -279,6 +279,12 @@ def test_a_test_command_with_another_option_or_variable_is_another_command():
     assert of(workflow(jobs)).verify == ("pytest -ra", "pytest --runslow", "export SLOW=1 && pytest")
 
 
+def test_a_package_is_built_where_the_job_installs_it_and_without_the_tests_own_variables():
+    text = steps("./generate", "pip install .", "./migrate", {"run": "pytest", "env": {"NO_EXTENSIONS": ""}})
+    found = of(text, PYTHON | {"setup.py": "setup(ext_modules=[])"})
+    assert found.lines(Part.BUILD) == ["./generate", 'unset NO_EXTENSIONS && "$DEPS/build-package" build', "./migrate"]
+
+
 def test_a_prerelease_is_never_the_version():
     python = {"uses": "actions/setup-python@v6", "with": {"python-version": "3.15-dev"}}
     assert of(steps(python, "pytest")).lines(Part.TOOLS) == ["python"]

@@ -50,6 +50,7 @@ class Job:
     experimental: bool
     services: tuple[Service, ...]
     image: str  # of its container
+    variables: frozenset[str]  # those that all its steps get
     steps: tuple[Step, ...]
     left_out: tuple[Omission, ...]
 
@@ -135,6 +136,7 @@ class _Reader:
             on_pull_request=outer["github"]["event_name"] == "pull_request",
             experimental=bool(optional) and expressions.may_hold(optional, context),
             services=tuple(services),
+            variables=frozenset(env),
             image=_known(_variables({"image": container} if isinstance(container, str) else container, context)).get(
                 "image", ""
             ),

@@ -36,6 +36,7 @@ class Contribution:
     builds_packages: bool = False
     services: tuple[Service, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
+    only_for_tests: tuple[str, ...] = ()  # the variables that the job's other steps do not get
     verify: tuple[str, ...] = ()
     has_the_tests: bool = False  # some job runs tests, and none had to be left without any
     lint: tuple[str, ...] = ()
@@ -91,6 +92,7 @@ def contribution(workflows: Workflows, project: Recipe, root_of: RootOf) -> Cont
         builds_packages=any(action.purpose is Purpose.BUILD for action in lead.preparing),
         services=tuple({service.port: service for service in reversed(services)}.values())[::-1],
         env=tuple(env.items()),
+        only_for_tests=tuple(name for name in env if name not in lead.pipeline.job.variables),
         verify=tuple(commands),
         has_the_tests=bool(testing) and all(any(test in each.checks for test in each.tests) for each in testing),
         lint=tuple(text for text, action in commands.items() if action.purpose is Purpose.LINT),
