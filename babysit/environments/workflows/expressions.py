@@ -6,6 +6,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from babysit.environments.folder import table
+from babysit.environments.workflows import documents
+
 EMBEDDED = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
 TOKEN = re.compile(r"'(?:[^']|'')*'|\d[\d.]*|\.?[A-Za-z_][\w-]*|&&|\|\||[=!<>]=|\S")
 SECRET = re.compile(r"\bsecrets\s*[.\[)]|\bgithub\.token\b")
@@ -36,6 +39,9 @@ class Secret(Unknown):
     pass
 
 
+Variables = Mapping[str, str | Unknown]
+
+
 def filled(text: str, context: Context) -> str:
     """Raises Unknown."""
     return EMBEDDED.sub(lambda found: as_text(evaluate(found[1], context)), text)
@@ -47,6 +53,21 @@ def value_of(given: object, context: Context) -> Any:
         return given
     lone = EMBEDDED.fullmatch(given.strip())
     return evaluate(lone[1], context) if lone and "}}" not in lone[1] else filled(given, context)
+
+
+def table_of(given: object, context: Context) -> Variables:
+    """Each value filled in, or the reason why it cannot be."""
+    found: dict[str, str | Unknown] = {}
+    for name, value in table(given).items():
+        try:
+            found[name] = filled(documents.text(value), context)
+        except Unknown as unknown:
+            found[name] = unknown
+    return found
+
+
+def known(variables: Variables) -> dict[str, str]:
+    return {name: value for name, value in variables.items() if isinstance(value, str)}
 
 
 def may_hold(condition: object, context: Context) -> bool:

@@ -6,14 +6,16 @@ Expressions are filled in, and the repository's own actions and reusable workflo
 import contextlib
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from babysit.environments.folder import Folder, table
 from babysit.environments.values import Omission, Service
-from babysit.environments.workflows import containers, documents, expressions, matrix
-from babysit.environments.workflows.expressions import Context, Secret, Unknown
+from babysit.environments.variables import ROOT
+from babysit.environments.workflows import containers, documents, expressions, matrix, steps
+from babysit.environments.workflows.expressions import Context, Secret, Unknown, Variables, known, table_of
+from babysit.environments.workflows.steps import Step
 from babysit.errors import Problem
 
 FOLDER = ".github/workflows"
@@ -21,25 +23,8 @@ WORKFLOW = re.compile(r"[^/]+\.ya?ml")
 OTHER_SYSTEM = re.compile(r"(?i)windows|macos")
 DEEPEST = 4  # actions and workflows that call others
 MOST_STEPS = 300
-NEEDS_SECRET = "It needs a secret."
-SECRET = "SECRET"  # the variable that stands for one in a script
-NEEDS_RUN = "It uses a value that only a run on GitHub has."
 RUNNER = {"os": "Linux", "arch": "X64", "temp": "/tmp"}
-GITHUB = {"workspace": "$WORK", "sha": "0" * 40, "run_id": "1", "run_number": "1", "actor": "babysit"}
-
-Variables = Mapping[str, str | Unknown]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Step:
-    name: str
-    run: str = ""
-    uses: str = ""  # without its version
-    inputs: Mapping[str, str] = field(default_factory=dict)
-    folder: str = ""
-    env: Mapping[str, str] = field(default_factory=dict)  # with the job's and the workflow's
-    unusable: str = ""  # why it cannot be run here
-    secrets: tuple[str, ...] = ()  # the variables that hold one
+GITHUB = {"workspace": ROOT, "sha": "0" * 40, "run_id": "1", "run_number": "1", "actor": "babysit"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +78,7 @@ class _Reader:
         self.left_out.append(Omission(_where(file, job), "The whole job" if job else "The whole file", why))
 
     def _add_jobs(self, file: str, workflow: dict[str, Any], outer: Context, depth: int) -> None:
-        env = _variables(workflow.get("env"), {**outer, "env": {}})
+        env = table_of(workflow.get("env"), {**outer, "env": {}})
         for name, given in table(workflow, "jobs").items():
             job = table(given)
             contexts = [{**outer, "env": env, "matrix": m} for m in matrix.combinations(job.get("strategy"), outer)]
@@ -121,15 +106,18 @@ class _Reader:
 
     def _job(self, file: str, name: str, workflow: dict[str, Any], job: dict[str, Any], outer: Context) -> Job:
         where = _where(file, name)
-        env = {**outer["env"], **_variables(job.get("env"), outer)}
+        env = {**outer["env"], **table_of(job.get("env"), outer)}
         described = {host: _filled_in(each, {**outer, "env": env}) for host, each in table(job, "services").items()}
         services, left_out = containers.of_job(described, where)
         ports = {service.host: {"ports": containers.ports(service)} for service in services}
         context = {**outer, "env": env, "job": {"services": ports}}
         defaults = table(workflow, "defaults", "run") | table(job, "defaults", "run")
         withheld = {variable: value for variable, value in env.items() if isinstance(value, Unknown)}
-        left_out += [Omission(where, f"The variable {variable}", _why(value)) for variable, value in withheld.items()]
-        optional, container = job.get("continue-on-error"), job.get("container")
+        left_out += [
+            Omission(where, f"The variable {variable}", steps.why(value)) for variable, value in withheld.items()
+        ]
+        optional = job.get("continue-on-error")
+        container = table(job, "container") or {"image": job.get("container")}
         return Job(
             file=file,
             name=name,
@@ -137,16 +125,14 @@ class _Reader:
             experimental=bool(optional) and expressions.may_hold(optional, context),
             services=tuple(services),
             variables=frozenset(env),
-            image=_known(_variables({"image": container} if isinstance(container, str) else container, context)).get(
-                "image", ""
-            ),
-            steps=_in_the_checkout(tuple(self._steps(job.get("steps"), defaults, context, DEEPEST))[:MOST_STEPS]),
+            image=known(table_of(container, context)).get("image", ""),
+            steps=steps.in_the_checkout(tuple(self._steps(job.get("steps"), defaults, context, DEEPEST))[:MOST_STEPS]),
             left_out=tuple(left_out),
         )
 
-    def _steps(self, steps: object, defaults: dict[str, Any], outer: Context, depth: int) -> Iterator[Step]:
-        for step in documents.tables(steps)[:MOST_STEPS]:
-            own = _variables(step.get("env"), outer)
+    def _steps(self, listed: object, defaults: dict[str, Any], outer: Context, depth: int) -> Iterator[Step]:
+        for step in documents.tables(listed)[:MOST_STEPS]:
+            own = table_of(step.get("env"), outer)
             context = {**outer, "env": {**outer["env"], **own}}
             if not expressions.may_hold(step.get("if"), context):
                 continue
@@ -157,39 +143,7 @@ class _Reader:
                 inner = {**context, "inputs": _inputs(action, step, context)}
                 yield from self._steps(table(action, "runs").get("steps"), {}, inner, depth - 1)
             else:
-                yield _step(defaults | step, context, any(isinstance(value, Secret) for value in own.values()))
-
-
-def _step(step: dict[str, Any], context: Context, has_secret: bool) -> Step:
-    run, folder = documents.text(step.get("run")), documents.text(step.get("working-directory"))
-    unusable = NEEDS_SECRET if has_secret else ""
-    run = expressions.EMBEDDED.sub(lambda found: f"${SECRET}" if expressions.SECRET.search(found[1]) else found[0], run)
-    try:
-        run, folder = expressions.filled(run, context), expressions.filled(folder, context)
-    except Unknown as unknown:
-        unusable = _why(unknown)
-    shell = documents.text(step.get("shell"))
-    if run and shell and not re.match(r"(ba)?sh\b|\$\{\{", shell):
-        unusable = f"It is written for {shell.split()[0]}, not for bash."
-    return Step(
-        name=documents.text(step.get("name")),
-        run=run,
-        uses=documents.text(step.get("uses")).partition("@")[0].lower(),
-        inputs=_known(_variables(step.get("with"), context)),
-        folder=folder.removeprefix(GITHUB["workspace"]).strip("/"),
-        env=_known(context["env"]),
-        unusable=unusable,
-        secrets=(SECRET, *(name for name, value in context["env"].items() if isinstance(value, Secret))),
-    )
-
-
-def _in_the_checkout(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """With folders from the repository's root, where the job has checked it out beneath its workspace."""
-    own = (step for step in steps if step.uses == "actions/checkout" and "repository" not in step.inputs)
-    path = posixpath.normpath(next((step.inputs.get("path", "") for step in own), ""))
-    if path == "." or path.startswith(("/", "$")):
-        return steps
-    return tuple(replace(step, folder=posixpath.relpath(f"/{step.folder}", f"/{path}")) for step in steps)
+                yield steps.read(defaults | step, context, any(isinstance(value, Secret) for value in own.values()))
 
 
 def _event(triggers: object) -> str:
@@ -201,7 +155,7 @@ def _event(triggers: object) -> str:
 
 
 def _is_on_linux(job: dict[str, Any], context: Context) -> bool:
-    labels = list(_known(_variables(job.get("with"), context)).values())  # a called workflow gets it as an input
+    labels = list(known(table_of(job.get("with"), context)).values())  # a called workflow gets it as an input
     with contextlib.suppress(Unknown):
         for label in documents.names(job.get("runs-on")):
             labels += documents.names(expressions.value_of(label, context))
@@ -210,34 +164,16 @@ def _is_on_linux(job: dict[str, Any], context: Context) -> bool:
 
 def _inputs(callee: dict[str, Any], caller: dict[str, Any], context: Context) -> Variables:
     defaults = {name: table(each).get("default", "") for name, each in table(callee, "inputs").items()}
-    return _variables(defaults | table(caller, "with"), context)
-
-
-def _variables(given: object, context: Context) -> Variables:
-    found: dict[str, str | Unknown] = {}
-    for name, value in table(given).items():
-        try:
-            found[name] = expressions.filled(documents.text(value), context)
-        except Unknown as unknown:
-            found[name] = unknown
-    return found
+    return table_of(defaults | table(caller, "with"), context)
 
 
 def _filled_in(service: object, context: Context) -> dict[str, Any]:
     ports = dict(enumerate(documents.names(table(service).get("ports"))))
     return {
-        "image": _known(_variables(service, context)).get("image", ""),
-        "env": _known(_variables(table(service, "env"), context)),
-        "ports": list(_known(_variables(ports, context)).values()),
+        "image": known(table_of(service, context)).get("image", ""),
+        "env": known(table_of(table(service, "env"), context)),
+        "ports": list(known(table_of(ports, context)).values()),
     }
-
-
-def _known(variables: Variables) -> dict[str, str]:
-    return {name: value for name, value in variables.items() if isinstance(value, str)}
-
-
-def _why(unknown: Unknown) -> str:
-    return NEEDS_SECRET if isinstance(unknown, Secret) else NEEDS_RUN
 
 
 def _where(file: str, job: str) -> str:

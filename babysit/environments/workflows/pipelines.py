@@ -8,8 +8,9 @@ from babysit.environments.folder import Folder
 from babysit.environments.values import Omission, Service, Tool, unique
 from babysit.environments.workflows import actions, jobs, setups
 from babysit.environments.workflows.actions import Action, Shell
-from babysit.environments.workflows.jobs import Job, Step
+from babysit.environments.workflows.jobs import Job
 from babysit.environments.workflows.programs import Purpose
+from babysit.environments.workflows.steps import NEEDS_SECRET, Step
 from babysit.text import one_line
 
 
@@ -69,7 +70,7 @@ def _actions(job: Job, root: Folder) -> Iterator[Action]:
 def _judged(action: Action, step: Step) -> Action:
     """It keeps its purpose: a job whose tests need a secret still says what the tests run on."""
     used = re.findall(r"\$\{?(\w+)", "\n".join([*action.before, action.text]))
-    why = step.unusable or (jobs.NEEDS_SECRET if set(used) & set(step.secrets) else "")
+    why = step.unusable or (NEEDS_SECRET if set(used) & set(step.secrets) else "")
     if not why or action.purpose in (Purpose.NOTHING, Purpose.INSTALL, Purpose.PUBLISH):
         return action
     return replace(action, meaning=replace(action.meaning, why=why))

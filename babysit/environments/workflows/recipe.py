@@ -4,26 +4,22 @@ One job leads: the one that runs the project's tests with the most services. It 
 the build. Other jobs add the commands that it does not run.
 """
 
-import posixpath
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from babysit.environments import catalog, variables
 from babysit.environments.folder import Folder
-from babysit.environments.values import BuildStep, Language, Omission, Recipe, Service, Tool, Wishes, unique
-from babysit.environments.workflows.actions import CHECKS, Action
-from babysit.environments.workflows.pipelines import Pipeline, Workflows
-from babysit.environments.workflows.programs import APPLICATION_BUILD, Purpose
+from babysit.environments.values import BuildStep, Omission, Recipe, Service, Tool, Wishes, unique
+from babysit.environments.workflows.actions import Action
+from babysit.environments.workflows.pipelines import Workflows
+from babysit.environments.workflows.programs import Purpose
+from babysit.environments.workflows.shares import RootOf, Share, ranked
 
-MAIN_WORKFLOW = re.compile(r"(ci|tests?|main|build)\b")
 # Two commands that differ only in these run the same tests.
 REPORTING = re.compile(r"--?(cov|no-cov|junit|report|color|dura|verbose|quiet|output|tb=)|-(v+|q+|r[fEsxXpPaA]+)$")
 MOST_COMMANDS = 30
-
-# The folder of the project, or of its workspace, that a folder lies in. None where there is no such project.
-RootOf = Callable[[str], str | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,22 +39,8 @@ class Contribution:
     left_out: tuple[Omission, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Share:
-    """The part of a job that concerns the project."""
-
-    pipeline: Pipeline
-    preparing: tuple[Action, ...]
-    before_install: int  # how many of those
-    checks: tuple[Action, ...]
-    tests: tuple[Action, ...]  # also those that cannot be run
-    wishes: Wishes
-    left_out: tuple[Omission, ...]
-
-
 def contribution(workflows: Workflows, project: Recipe, root_of: RootOf) -> Contribution:
-    every = [_share(pipeline, project, root_of) for pipeline in workflows.pipelines]
-    shares = sorted((share for share in every if share.checks or share.tests), key=_rank(every))
+    shares = ranked(workflows.pipelines, project, root_of)
     left_out = [*workflows.left_out, *(each for pipeline in workflows.pipelines for each in pipeline.left_out)]
     if not shares:
         return replace(_only_the_language(workflows, project), left_out=unique(left_out))
@@ -107,74 +89,10 @@ def _only_the_language(workflows: Workflows, project: Recipe) -> Contribution:
     return Contribution()
 
 
-def _share(pipeline: Pipeline, project: Recipe, root_of: RootOf) -> _Share:
-    in_language = [a for a in pipeline.actions if a.meaning.language in (project.language, Language.UNKNOWN)]
-    own = [action for action in in_language if _concerns(action, project, root_of)]
-    tests = [action for action in own if action.is_test]
-    last_check = next((action for action in reversed(own) if action.purpose in CHECKS), None)
-    preparing: list[Action] = []
-    checks: list[Action] = []
-    left_out = []
-    wishes, tested, before_install = Wishes(), False, 0
-    for action in in_language:
-        is_own = action in own
-        if not (is_own or Folder((), str, action.folder).contains(project.folder)):
-            continue
-        tested = tested or (action in tests if tests else bool(checks))
-        # Tests import what a library's build makes. An application's bundle is only one more check.
-        is_bundle = any(re.match(APPLICATION_BUILD, " ".join(call)) for call in action.core) and not project.unbuilt
-        is_needed_build = action.purpose is Purpose.BUILD and is_own and not is_bundle and action is not last_check
-        prepares = action.purpose is Purpose.OTHER or is_needed_build
-        if action.meaning.why:
-            continue
-        wishes |= action.wishes
-        if action.purpose is Purpose.INSTALL and not tested:
-            before_install = len(preparing)
-        if prepares and not tested:
-            preparing.append(action)
-        elif action.purpose in CHECKS and is_own:
-            checks.append(action)
-        elif action.purpose is Purpose.OTHER:
-            left_out.append(pipeline.omission(action, "It comes after the tests, and is no test or linter."))
-    return _Share(pipeline, tuple(preparing), before_install, tuple(checks), tuple(tests), wishes, tuple(left_out))
-
-
-def _concerns(action: Action, project: Recipe, root_of: RootOf) -> bool:
-    """It runs in the project, or above it and names it."""
-    if (root := root_of(action.folder)) == project.folder:
-        return True
-    words = (posixpath.join(action.folder, word.removeprefix("./")) for call in action.core for word in call[1:])
-    names_it = project.folder and any(Folder((), str, project.folder).contains(word) for word in words)
-    return bool(names_it) or (root is None and not project.folder)
-
-
-def _rank(every: Sequence[_Share]) -> Callable[[_Share], tuple[object, ...]]:
-    """Of a matrix, the first combination counts as the usual one, but for the language's version."""
-    first: dict[str, _Share] = {}
-    for share in every:
-        if share.checks or share.tests:
-            first.setdefault(share.pipeline.job.where, share)
-
-    def rank(share: _Share) -> tuple[object, ...]:
-        job, usual = share.pipeline.job, first[share.pipeline.job.where]
-        return (
-            not share.tests,
-            not any(test in share.checks for test in share.tests),
-            not job.on_pull_request,
-            share.pipeline.is_unusual,
-            -len(usual.pipeline.services),
-            not MAIN_WORKFLOW.match(posixpath.basename(job.file)),
-            list(first).index(job.where),
-            [catalog.rank(tool) for tool in share.pipeline.tools],
-        )
-
-    return rank
-
-
-def _tools(lead: _Share, shares: Sequence[_Share], project: Recipe) -> tuple[Tool, ...]:
+def _tools(lead: Share, shares: Sequence[Share], project: Recipe) -> tuple[Tool, ...]:
     """Any version will do with which the matrix runs just the same."""
 
-    def facts(share: _Share) -> tuple[object, ...]:
+    def facts(share: Share) -> tuple[object, ...]:
         return share.pipeline.job.where, share.wishes, list(map(_signature, share.checks))
 
     usual = (share for share in shares if not share.pipeline.is_unusual)

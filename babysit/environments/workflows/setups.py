@@ -6,8 +6,8 @@ from babysit.environments import catalog
 from babysit.environments.values import Tool, Wishes
 from babysit.environments.workflows import containers
 from babysit.environments.workflows.actions import Action
-from babysit.environments.workflows.jobs import Step
 from babysit.environments.workflows.programs import PUBLISHES, Meaning, Purpose
+from babysit.environments.workflows.steps import Step
 
 VERSION_INPUTS = {
     "python-version": "python",
