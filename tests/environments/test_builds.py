@@ -1,11 +1,17 @@
 """Each tree gets its own build, and no run sees another's."""
 
+import io
 import json
 import os
+import subprocess
 import tarfile
+import zipfile
 
 from babysit.environments import outputs
 from babysit.environments.models import Run
+from babysit.proofs import replay
+from babysit.proofs.models import Proof
+from babysit.pulls.models import Repository
 from tests.support import sample
 from tests.support.recipes import logs, prove, prove_and_fix, run_on_head
 
@@ -183,3 +189,21 @@ def test_no_link_or_pipe_that_a_run_left_is_read(tmp_path):
     with tarfile.open(tmp_path / "built.tar") as tar:
         assert {(member.name, member.issym()) for member in tar} == {("folder", True), ("file", True)}
     assert outputs.reports(work) == []
+
+
+def test_a_replay_builds_too_and_asks_before_it_uses_a_service(babysit, hub, tmp_path):
+    repo = hub.repository("acme/calc", GENERATED | {"calc.py": None})
+    prove(babysit, pull := repo.open_pull("Note", {"notes.txt": ""}), "source.py", sample.ADD.proof)
+    subprocess.run(["git", "clone", "-q", repo.bare.path, tmp_path / "clone"], check=True)
+
+    def replayed():
+        zipfile.ZipFile(io.BytesIO(replay.bundle(Proof.objects.get()))).extractall(tmp_path)
+        (script,) = tmp_path.glob("proof-*/replay.sh")
+        done = subprocess.run(["bash", script, pull.head], cwd=tmp_path / "clone", capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    code, said = replayed()
+    assert (code, "The proof fails." in said) == (1, True)
+    Repository.objects.update(services="redis")
+    code, said = replayed()
+    assert (code, "SERVICES_ARE_DISPOSABLE" in said, "IS_WRONG" in said) == (2, True, False)

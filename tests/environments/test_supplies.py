@@ -139,3 +139,13 @@ def test_mysql_and_mongodb_have_the_given_accounts(babysit, repo, either_sandbox
         python -c 'import pymongo; print(pymongo.MongoClient("mongodb://app:salt@localhost:27018").a.b.count_documents({}))'
     """
     assert run_on_head(script).output == "shop\n0\n", logs()
+
+
+def test_without_a_sandbox_a_run_stops_if_its_services_port_is_taken(babysit, repo, settings):
+    settings.SANDBOX = "process"
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        watch(babysit, repo, {".babysit.toml": f'services = ["redis://localhost:{port}"]'})
+        with pytest.raises(Blocked, match="Setting up the services failed"):
+            run_on_head("true")
+    assert run_on_head(f"redis-cli -p {port} ping").output == "PONG\n"
