@@ -44,7 +44,7 @@ REVIEW_PROPER = re.compile(r"(?i)<details|```|walkthrough|pull request overview|
 
 
 @dataclass(frozen=True)
-class Notice:
+class Sign:
     signal: Signal
     about: str
     wording: str
@@ -52,11 +52,11 @@ class Notice:
 
 
 NOTICES = (
-    Notice("stopped", "a rate limit or quota was reached", LIMITED, ("rate limited", "rate_limited")),
-    Notice("stopped", "the pull request is too large to review", TOO_LARGE),
-    Notice("stopped", "the review was skipped", SKIPPED, ("skip review", "review paused", "skipped", "cancelled")),
-    Notice("stopped", "the review could not run", FAILED, ("failure", "failed", "error")),
-    Notice("started", "a review has started", STARTED, ("review in progress", "in_progress", "running", "queued")),
+    Sign("stopped", "a rate limit or quota was reached", LIMITED, ("rate limited", "rate_limited")),
+    Sign("stopped", "the pull request is too large to review", TOO_LARGE),
+    Sign("stopped", "the review was skipped", SKIPPED, ("skip review", "review paused", "skipped", "cancelled")),
+    Sign("stopped", "the review could not run", FAILED, ("failure", "failed", "error")),
+    Sign("started", "a review has started", STARTED, ("review in progress", "in_progress", "running", "queued")),
 )
 
 
@@ -68,7 +68,7 @@ def reason(body: str) -> str:
     return f"A notice that {notice.about}." if (notice := _find(body)) else ""
 
 
-def _find(body: str) -> Notice | None:
+def _find(body: str) -> Sign | None:
     states = CODERABBIT_STATE.findall(body) + CODEX_STATE.findall(body)
     if "codex-pull-request-review-summary" in body:
         states += [state.lower() for state in CODEX_ROW.findall(body)]

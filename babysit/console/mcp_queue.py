@@ -56,7 +56,7 @@ class Call(Step):
 
     def take(self) -> Json:
         with _turns[self.job]:
-            return work.call(work.held(self.job, WORKER), self.tool, self.arguments)
+            return work.call(work.taken(self.job, WORKER), self.tool, self.arguments)
 
 
 class Submit(Step):
@@ -68,7 +68,7 @@ class Submit(Step):
 
     def take(self) -> Json:
         with _turns[self.job]:
-            return work.submit(work.held(self.job, WORKER), self.result)
+            return work.submit(work.taken(self.job, WORKER), self.result)
 
 
 class Status(Step):
@@ -87,7 +87,7 @@ def serve_queue() -> None:
 
 def serve_job(pk: int) -> None:
     """Offer what a program that Babysit starts is offered: one job's tools, and nothing else."""
-    job = work.held(pk, WORKER)
+    job = work.taken(pk, WORKER)
     if job.end:
         raise Problem(f"Job {pk} is over. Get another with `babysit agent next`.")
     offers = mcp_tools.of_role(work.role_named(job.role), partial(work.call, job), partial(work.submit, job))

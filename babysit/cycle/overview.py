@@ -15,7 +15,7 @@ from babysit.findings.models import Finding
 from babysit.github.values import Check
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import reviewers, reviews
-from babysit.readiness.judging import Review
+from babysit.readiness.judging import HeadReview
 from babysit.scope import brake, plan
 from babysit.scope.table import Ledger, Table
 from babysit.scope.values import Setting
@@ -66,14 +66,14 @@ class Overview:
         return [check for check in self.pull.snapshot.checks if reviewers.is_review_check(check, heard)]
 
     @cached_property
-    def reviews(self) -> list[Review]:
+    def reviews(self) -> list[HeadReview]:
         return reviews.on_head(self.pull, self.site.known_bots.split()) if self.pull.head else []
 
     @cached_property
     def waived(self) -> set[str]:
         return set(self.pull.waivers.values_list("key", flat=True))
 
-    def judging(self, review: Review) -> JobNeed | None:
+    def judging(self, review: HeadReview) -> JobNeed | None:
         """The job that would say whether this reviewer has finished, while that is in question."""
         who = review.reviewer
         need = JobNeed("judge", self.pull.head, about={"reviewer": who.key, "evidence": who.evidence})

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from babysit.cycle import entries
 from babysit.cycle.failures import Failure
 from babysit.github.values import Snapshot
-from babysit.readiness.judging import Review
+from babysit.readiness.judging import HeadReview
 from babysit.readiness.reviewers import Reviewer
 from babysit.scope import offers, plan
 from babysit.scope.table import Ledger
@@ -16,7 +16,7 @@ def actions(
     snapshot: Snapshot,
     listed: Sequence[Entry],
     failures: Sequence[Failure],
-    reviews: Sequence[Review],
+    reviews: Sequence[HeadReview],
     setting: Setting,
     ledger: Ledger,
 ) -> list[Action]:
@@ -38,7 +38,7 @@ def _mending(snapshot: Snapshot, failures: Sequence[Failure], setting: Setting) 
         yield offers.update_branch(snapshot.head, snapshot.base_branch, mends_a_check=stale, can_push=setting.can_push)
 
 
-def _may_ask_again(review: Review, snapshot: Snapshot, listed: Sequence[Entry], setting: Setting) -> bool:
+def _may_ask_again(review: HeadReview, snapshot: Snapshot, listed: Sequence[Entry], setting: Setting) -> bool:
     """One that gave no review; or, after Babysit's push, one whose claims were fixed and who has not looked."""
     login = review.reviewer.author.login
     if review.state in ("stopped", "missing"):

@@ -66,7 +66,7 @@ def claim(job: Job, worker: str, *, independent: bool = False) -> bool:
     return jobs.claim(job, worker, briefs.brief(job, role_named(job.role)), independent=independent)
 
 
-def held(pk: int, worker: str) -> Job:
+def taken(pk: int, worker: str) -> Job:
     """The job, for a worker outside Babysit. One that nobody holds is claimed on the spot."""
     job = Job.objects.select_related("pull__repository").filter(pk=pk).first()
     if not job:

@@ -18,7 +18,7 @@ from babysit.environments.copies import Copies, Files
 from babysit.environments.environment import Environment
 from babysit.environments.models import Run
 from babysit.environments.values import Part, Recipe
-from babysit.git.mirror import Entry
+from babysit.git.mirror import TreeEntry
 from babysit.sandbox import folders
 from babysit.text import digest, one_line
 
@@ -51,7 +51,7 @@ class _Stopped(Exception):
 class Builder:
     environment: Environment
     copies: Copies
-    held: contextlib.ExitStack
+    in_use: contextlib.ExitStack
     afresh: bool = False
     runs: list[Run] = field(default_factory=list)
     _seen: dict[str, Build] = field(default_factory=dict)
@@ -92,7 +92,7 @@ class Builder:
     def _keep(self, slot: Slot, fill: partial[Any]) -> Any:
         if self.afresh:
             slot.discard()
-        return self.held.enter_context(slot.filled(fill))
+        return self.in_use.enter_context(slot.filled(fill))
 
     def _create_data(self, slot: Slot) -> None:
         command = f"{prelude.WORKFLOW_FILES}\n{services.creating(self.environment.supplies.servers)}"
@@ -121,7 +121,7 @@ class Builder:
 
     @contextlib.contextmanager
     def _running(
-        self, slot: Slot, run: Run, command: str, archives: tuple[Path, ...], tracked: Mapping[str, Entry]
+        self, slot: Slot, run: Run, command: str, archives: tuple[Path, ...], tracked: Mapping[str, TreeEntry]
     ) -> Iterator[tuple[Run, list[str]]]:
         """Leaves what the command made as the slot's archive."""
         run.commit = run.commit or self.environment.subject.head

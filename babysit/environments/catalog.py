@@ -9,7 +9,7 @@ from babysit.environments.values import Tool
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class Offering:
     title: str
     packages: tuple[str, ...]  # the version applies to the first
     probe: str  # a command that prints its version, and fails if it is not there
@@ -19,14 +19,14 @@ class Entry:
 
 
 ENTRIES = {
-    "python": Entry(
+    "python": Offering(
         title="Python",
         packages=("python", "pip"),
         probe="python3 --version",
         favourites=("3.12", "3.13", "3.11", "3.14", "3.10", "3.9", "3.8"),
         image="python:{}-bookworm",
     ),
-    "node": Entry(
+    "node": Offering(
         title="Node",
         packages=("nodejs",),
         probe="command -v npm >/dev/null && node --version",
@@ -34,14 +34,14 @@ ENTRIES = {
         image="node:{}-bookworm",
         enter="export npm_config_nodedir={prefix}",  # or node-gyp would download the headers
     ),
-    "bun": Entry(title="Bun", packages=("bun",), probe="bun --version"),
-    "go": Entry(
+    "bun": Offering(title="Bun", packages=("bun",), probe="bun --version"),
+    "go": Offering(
         title="Go",
         packages=("go-nocgo",),
         probe="go version",
         enter="unset GOROOT; ! command -v gcc >/dev/null || export CC=gcc CXX=g++ CGO_ENABLED=1",
     ),
-    "java": Entry(
+    "java": Offering(
         title="JDK",
         packages=("openjdk",),
         probe="javac -version 2>&1 | sed 's/ 1\\.\\([0-9]\\)/ \\1/' | grep '^javac [0-9]'",
@@ -49,21 +49,21 @@ ENTRIES = {
         enter="export JAVA_HOME={prefix}/lib/jvm",
     ),
     # The official image has no Clippy, and Clippy works only with the compiler that it was built with.
-    "rust": Entry(title="Rust with Clippy", packages=("rust",), probe="cargo clippy -V >/dev/null && rustc -V"),
-    "gettext": Entry(title="gettext", packages=("gettext",), probe="msgfmt --version"),
-    "graphviz": Entry(title="Graphviz", packages=("graphviz",), probe="dot -V"),
-    "maven": Entry(title="Maven", packages=("maven",), probe="mvn --version"),
-    "redis-server": Entry(title="Redis", packages=("redis-server",), probe="redis-server --version"),
+    "rust": Offering(title="Rust with Clippy", packages=("rust",), probe="cargo clippy -V >/dev/null && rustc -V"),
+    "gettext": Offering(title="gettext", packages=("gettext",), probe="msgfmt --version"),
+    "graphviz": Offering(title="Graphviz", packages=("graphviz",), probe="dot -V"),
+    "maven": Offering(title="Maven", packages=("maven",), probe="mvn --version"),
+    "redis-server": Offering(title="Redis", packages=("redis-server",), probe="redis-server --version"),
 }
 ALIASES = {"nodejs": "node", "python3": "python", "golang": "go", "jdk": "java", "openjdk": "java"}
 LANGUAGES = ("python", "node", "bun", "go", "java", "rust")
 NAME = re.compile(r"[a-z0-9][a-z0-9_.+-]{0,60}")
 
 
-def entry(name: str) -> Entry:
+def entry(name: str) -> Offering:
     program = shlex.quote(name)
     probe = f"command -v {program} >/dev/null && {{ {program} --version || echo 0; }}"
-    return ENTRIES.get(name) or Entry(title=name, packages=(name,), probe=probe)
+    return ENTRIES.get(name) or Offering(title=name, packages=(name,), probe=probe)
 
 
 def choices(tool: Tool) -> list[str]:

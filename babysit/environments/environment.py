@@ -95,11 +95,11 @@ class Environment:
 def prepared(subject: Subject, path: str, copies: Copies, *, afresh: bool = False) -> Iterator[Environment]:
     """Raises Unready. `afresh` installs again, whether that worked or failed before."""
     environment = _planned(subject, path)
-    with contextlib.ExitStack() as held:
+    with contextlib.ExitStack() as in_use:
         try:
-            environment = _supplied(environment, held)
+            environment = _supplied(environment, in_use)
             if environment.recipe.installs:
-                environment = _installed(environment, copies, held, afresh)
+                environment = _installed(environment, copies, in_use, afresh)
         except SandboxError as error:
             raise obstacles.unready(subject, path, environment.key, str(error)) from error
         yield environment
@@ -107,9 +107,9 @@ def prepared(subject: Subject, path: str, copies: Copies, *, afresh: bool = Fals
 
 def recheck(pull: Pull) -> int:
     """Clear the repository's obstacles whose cause has gone. Returns how many."""
-    standing = obstacles.standing(pull.repository)
-    gone = [obstacle.pk for obstacle in standing if _has_gone(obstacle, pull)]
-    return obstacles.clear(standing.filter(pk__in=gone)) if gone else 0
+    uncleared = obstacles.uncleared(pull.repository)
+    gone = [obstacle.pk for obstacle in uncleared if _has_gone(obstacle, pull)]
+    return obstacles.clear(uncleared.filter(pk__in=gone)) if gone else 0
 
 
 def _has_gone(obstacle: Obstacle, just_read: Pull) -> bool:
@@ -133,20 +133,20 @@ def _planned(subject: Subject, path: str) -> Environment:
     return Environment(subject=subject, path=path, sandbox=sandbox, recipe=recipe_of(subject, path))
 
 
-def _supplied(environment: Environment, held: contextlib.ExitStack) -> Environment:
+def _supplied(environment: Environment, in_use: contextlib.ExitStack) -> Environment:
     try:
-        supplies = supply.provide(environment.recipe, environment.sandbox, held)
+        supplies = supply.provide(environment.recipe, environment.sandbox, in_use)
     except Lacking as lacking:
         raise environment.failure(lacking.part, str(lacking)) from lacking
     return replace(environment, supplies=supplies, notes=tuple(supplies.notes))
 
 
-def _installed(environment: Environment, copies: Copies, held: contextlib.ExitStack, afresh: bool) -> Environment:
+def _installed(environment: Environment, copies: Copies, in_use: contextlib.ExitStack, afresh: bool) -> Environment:
     slot = Slot.named(Shelf.DEPENDENCIES, digest(environment.install_key, sorted(environment.supplies.mounts)))
     archive = slot.folder / "links.tar"
     if afresh:
         slot.discard()
-    known = held.enter_context(slot.filled(partial(_install, environment, copies, slot.files, archive, afresh)))
+    known = in_use.enter_context(slot.filled(partial(_install, environment, copies, slot.files, archive, afresh)))
     return replace(
         environment,
         dependencies=slot.files,

@@ -25,7 +25,7 @@ class Blocked(Unready):
         self.obstacle = obstacle
 
 
-def standing(repository: Repository) -> QuerySet[Obstacle]:
+def uncleared(repository: Repository) -> QuerySet[Obstacle]:
     return repository.obstacles.filter(cleared_at=None)
 
 
@@ -38,7 +38,7 @@ def refuse_if_known(subject: Subject, key: str) -> None:
     if (
         subject.pull
         and subject.meets_obstacles
-        and (known := standing(subject.pull.repository).filter(key=key).first())
+        and (known := uncleared(subject.pull.repository).filter(key=key).first())
     ):
         raise Blocked(known)
 

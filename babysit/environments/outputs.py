@@ -9,14 +9,14 @@ from pathlib import Path
 
 from babysit import limits
 from babysit.environments.prelude import BUILT
-from babysit.git.mirror import SUBMODULE, SYMLINK, Entry
+from babysit.git.mirror import SUBMODULE, SYMLINK, TreeEntry
 from babysit.sandbox import folders
 
 MOST_REPORTS = 2_000
 REPORT_BYTES = 64 * limits.MB  # together
 
 
-def pack(work: Path, tracked: Mapping[str, Entry], archive: Path) -> list[str]:
+def pack(work: Path, tracked: Mapping[str, TreeEntry], archive: Path) -> list[str]:
     """Archives what differs from the tree. Returns the files of the tree that are gone."""
     present = dict(_entries(work))
     changed = [name for name, status in present.items() if not _is_unchanged(work / name, status, tracked.get(name))]
@@ -52,7 +52,7 @@ def _turn(mode: int) -> int:
     return (stat.S_IFDIR, stat.S_IFREG, stat.S_IFLNK).index(stat.S_IFMT(mode))
 
 
-def _is_unchanged(path: Path, status: os.stat_result, entry: Entry | None) -> bool:
+def _is_unchanged(path: Path, status: os.stat_result, entry: TreeEntry | None) -> bool:
     if not entry or entry.mode == SYMLINK or not stat.S_ISREG(status.st_mode) or status.st_size != entry.size:
         return False
     if bool(status.st_mode & stat.S_IXUSR) != entry.mode.endswith("755"):

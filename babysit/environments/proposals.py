@@ -44,4 +44,4 @@ def decide(repository: Repository, pk: int, state: State, person: str) -> None:
     proposal.save()
     Event.objects.create(actor=person, text=f"{state.label} a proposed recipe for {repository.name}.")
     if changes_the_recipe:
-        obstacles.clear(obstacles.standing(repository))
+        obstacles.clear(obstacles.uncleared(repository))

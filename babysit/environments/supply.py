@@ -47,11 +47,11 @@ class Supplies:
     servers: dict[Service, Path] = field(default_factory=dict)  # each one's folder, as the sandbox sees it
 
 
-def provide(recipe: Recipe, sandbox: Sandbox, held: contextlib.ExitStack) -> Supplies:
-    """Raises Lacking. What is supplied stays on disk while `held` is open."""
+def provide(recipe: Recipe, sandbox: Sandbox, in_use: contextlib.ExitStack) -> Supplies:
+    """Raises Lacking. What is supplied stays on disk while `in_use` is open."""
     if not (recipe.tools or recipe.services):
         return Supplies()
-    supplier = _Supplier(sandbox, _probe(sandbox, recipe), held)
+    supplier = _Supplier(sandbox, _probe(sandbox, recipe), in_use)
     for service in recipe.services:
         supplier.add_service(service)
     for tool in reversed(recipe.tools):  # each goes to the front of PATH, and the first must win
@@ -63,7 +63,7 @@ def provide(recipe: Recipe, sandbox: Sandbox, held: contextlib.ExitStack) -> Sup
 class _Supplier:
     sandbox: Sandbox
     found: Mapping[str, str]
-    held: contextlib.ExitStack
+    in_use: contextlib.ExitStack
     supplies: Supplies = field(default_factory=Supplies)
 
     def add_tool(self, tool: Tool) -> None:
@@ -123,7 +123,7 @@ class _Supplier:
             seen_at=str(prefix),
             index_cache=str(settings.HOME / "cache" / "conda" / "index"),
         )
-        version = self.held.enter_context(slot.filled(partial(_download, order)))
+        version = self.in_use.enter_context(slot.filled(partial(_download, order)))
         self.supplies.mounts[name] = slot.files
         self.supplies.enter.append(f'export PATH={shlex.quote(str(prefix / "bin"))}:"$PATH"')
         return prefix, version

@@ -18,12 +18,12 @@ MOST_PLACES = 20
 def pull_to_try(repository: Repository) -> Pull | None:
     """One that met an obstacle, or else the newest."""
     pulls = repository.pulls.filter(watching=True).exclude(head="").order_by("paused", "-number")
-    return pulls.filter(pk__in=obstacles.standing(repository).values("pull")).first() or pulls.first()
+    return pulls.filter(pk__in=obstacles.uncleared(repository).values("pull")).first() or pulls.first()
 
 
 def projects(pull: Pull) -> dict[str, Recipe]:
     """The different recipes that the pull request needs, each under a path that has it."""
-    blocked = obstacles.standing(pull.repository).filter(pull=pull).values_list("path", flat=True)
+    blocked = obstacles.uncleared(pull.repository).filter(pull=pull).values_list("path", flat=True)
     changed = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in pull.latest_head.paths}
     subject = Subject.of_pull(pull, pull.head)
     found: dict[Recipe, str] = {}
@@ -44,9 +44,9 @@ def carry_out(pull: Pull, pk: int) -> None:
 def on_head(pull: Pull, path: str) -> Examination:
     """Installs afresh, and clears the obstacles that it shows to be gone."""
     found = examine(Subject.of_pull(pull, pull.head), path, afresh=True)
-    standing = obstacles.standing(pull.repository)
+    uncleared = obstacles.uncleared(pull.repository)
     if not found.failure:  # findings need only the install, so failing tests don't keep them blocked
-        obstacles.clear(standing if found.passed else standing.filter(key__in=found.keys))
+        obstacles.clear(uncleared if found.passed else uncleared.filter(key__in=found.keys))
     return found
 
 

@@ -158,8 +158,8 @@ def workbench_of(
     """Raises Unready."""
     with folders.scratch(process.SCRATCH_SECONDS, runs.scratch_root()) as scratch:
         copies = Copies(subject, scratch)
-        with prepared(subject, path, copies, afresh=afresh) as environment, contextlib.ExitStack() as held:
-            yield Workbench(environment, Builder(environment, copies, held, afresh), copies, finding)
+        with prepared(subject, path, copies, afresh=afresh) as environment, contextlib.ExitStack() as in_use:
+            yield Workbench(environment, Builder(environment, copies, in_use, afresh), copies, finding)
 
 
 def _watching(command: str, target: str) -> str:

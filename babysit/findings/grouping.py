@@ -33,7 +33,7 @@ Vector = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Item:
+class ClaimText:
     text: str
     author: str = ""
     path: str = ""
@@ -42,7 +42,7 @@ class Item:
     commit: str = ""  # with the author, this tells one review from the next
 
 
-def propose(items: Sequence[Item], groups: Sequence[Sequence[int]] = ()) -> list[list[int]]:
+def propose(items: Sequence[ClaimText], groups: Sequence[Sequence[int]] = ()) -> list[list[int]]:
     """Group the items, by index, with average linkage. The given groups may grow; they never split or join."""
     given = {index: group[0] for group in groups for index in group}
     members: dict[int, list[int]] = defaultdict(list)
@@ -72,14 +72,14 @@ def propose(items: Sequence[Item], groups: Sequence[Sequence[int]] = ()) -> list
     return sorted(sorted(group) for group in members.values())
 
 
-def is_repeat(one: Item, other: Item) -> bool:
+def is_repeat(one: ClaimText, other: ClaimText) -> bool:
     """Whether a reviewer says again what it said before, or another says exactly that."""
     ours, theirs = set(_terms(one.text)), set(_terms(other.text))
     same_place = one.path == other.path and not (one.line and other.line and _gap(one, other) > 3 * NEAR)
     return same_place and len(ours & theirs) >= (REPEAT if one.author == other.author else 1) * len(ours | theirs)
 
 
-def _similarities(items: Sequence[Item], skip: set[int]) -> dict[tuple[int, int], float]:
+def _similarities(items: Sequence[ClaimText], skip: set[int]) -> dict[tuple[int, int], float]:
     """For the pairs that share a term and could be about the same file."""
     vectors = _vectors([item.text for item in items])
     words = [set(_terms(NAME.sub(" ", CODE.sub(" ", FENCE.sub(" ", item.text)[:LONGEST])))) for item in items]
@@ -101,7 +101,7 @@ def _similarities(items: Sequence[Item], skip: set[int]) -> dict[tuple[int, int]
     return found
 
 
-def _weight(one: Item, other: Item, cosine: float) -> float:
+def _weight(one: ClaimText, other: ClaimText, cosine: float) -> float:
     """How far the places and authors bear out a likeness of words."""
     if (one.author, one.commit) == (other.author, other.commit):
         # A reviewer seldom says one thing twice in a review, but often finds the same slip in two places.
@@ -113,7 +113,7 @@ def _weight(one: Item, other: Item, cosine: float) -> float:
     return 1
 
 
-def _gap(one: Item, other: Item) -> int:
+def _gap(one: ClaimText, other: ClaimText) -> int:
     first, second = sorted((one, other), key=lambda item: item.line or 0)
     return max(0, (second.line or 0) - (first.end_line or first.line or 0))
 

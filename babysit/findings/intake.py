@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from babysit.bots import known, reading
+from babysit.bots import bodies, known
 from babysit.bots.values import Content, Stated
 from babysit.findings import placing
 from babysit.findings.models import Claim, Comment
@@ -18,9 +18,9 @@ HELD = "Held: its author is no member, collaborator or known bot. Admit it in th
 
 
 @dataclass(frozen=True)
-class Source:
+class Sighting:
     comment: github.Comment
-    place: reading.Place
+    place: bodies.Place
     thread: github.Thread | None = None
 
 
@@ -37,8 +37,8 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
     closed = {row.thread for row in rows.values() if row.ignored == RESOLVED}
     arrivals: list[placing.Arrival] = []
     changed = False
-    for source in _sources(snapshot):
-        comment, thread = source.comment, source.thread
+    for sighting in _sightings(snapshot):
+        comment, thread = sighting.comment, sighting.thread
         row = rows.pop(comment.id, None) or Comment(pull=pull, node_id=comment.id, commit=comment.commit or pull.head)
         row.late = row.late or bool(not row.pk and thread and thread.id in closed)
         bot = known.identify(comment.author, declared)
@@ -53,9 +53,9 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         if taken_as == row.taken_as:
             continue
         changed = True
-        content = Content(ignored=silenced) if silenced else reading.read(comment.body, bot, source.place, paths)
+        content = Content(ignored=silenced) if silenced else bodies.read(comment.body, bot, sighting.place, paths)
         edited = bool(row.pk) and row.body != comment.body
-        row.place, row.thread, row.url = source.place, thread.id if thread else "", comment.url
+        row.place, row.thread, row.url = sighting.place, thread.id if thread else "", comment.url
         row.author, row.is_bot, row.bot = comment.author.login, comment.author.is_bot, bot.name if bot else ""
         row.body, row.created_at = comment.body, comment.created_at
         row.ignored, row.held, row.taken_as = content.ignored, held, taken_as
@@ -101,12 +101,12 @@ def new_claim(stated: Stated, comment: Comment | None, commit: str) -> Claim:
     )
 
 
-def _sources(snapshot: github.Snapshot) -> Iterator[Source]:
+def _sightings(snapshot: github.Snapshot) -> Iterator[Sighting]:
     for thread in snapshot.threads:
         for index, comment in enumerate(thread.comments):
-            yield Source(comment, "reply" if index else "thread", thread)
-    yield from (Source(comment, "review") for comment in snapshot.reviews)
-    yield from (Source(comment, "conversation") for comment in snapshot.conversation)
+            yield Sighting(comment, "reply" if index else "thread", thread)
+    yield from (Sighting(comment, "review") for comment in snapshot.reviews)
+    yield from (Sighting(comment, "conversation") for comment in snapshot.conversation)
 
 
 def _is_heard(author: github.Author, snapshot: github.Snapshot) -> bool:

@@ -101,9 +101,9 @@ def _follow_up(pull: Pull, reply: Claim) -> None:
         finding.reopen(f"{reply.author} replied in the thread.")
 
 
-def _item(claim: Claim) -> grouping.Item:
+def _item(claim: Claim) -> grouping.ClaimText:
     # An unread body may hold many problems, so its words say nothing about any one of them.
     unread = claim.whole and len(claim.text) > 2_000
-    return grouping.Item(
+    return grouping.ClaimText(
         claim.key if unread else claim.text, claim.author, claim.path, claim.line, claim.end_line, claim.commit
     )

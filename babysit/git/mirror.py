@@ -19,7 +19,7 @@ ATTRIBUTES = "* -export-ignore -export-subst -filter -ident -text -working-tree-
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     mode: str
     blob: str
     size: int
@@ -72,7 +72,7 @@ class Mirror:
     def tree(self, revision: str) -> str:
         return _tree(self, revision)
 
-    def files(self, revision: str) -> Mapping[str, Entry]:
+    def files(self, revision: str) -> Mapping[str, TreeEntry]:
         return _files(self, revision)
 
     def read(self, revision: str, path: str) -> bytes:
@@ -112,10 +112,10 @@ def _tree(mirror: Mirror, revision: str) -> str:
 
 
 @functools.lru_cache(maxsize=8)
-def _files(mirror: Mirror, revision: str) -> dict[str, Entry]:
+def _files(mirror: Mirror, revision: str) -> dict[str, TreeEntry]:
     entries = {}
     for row in mirror.git("ls-tree", "-rlz", revision).decode(errors="replace").split("\0")[:-1]:
         facts, _, path = row.partition("\t")
         mode, _, blob, size = facts.split()
-        entries[path] = Entry(mode, blob, int(size) if size.isdecimal() else 0)
+        entries[path] = TreeEntry(mode, blob, int(size) if size.isdecimal() else 0)
     return entries

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from babysit.github import queries, refusals
 from babysit.github.client import Client, Json
 from babysit.github.errors import GitHubError, NotFound, Refused, Unavailable, expecting_shape
-from babysit.github.reading import is_restricted
+from babysit.github.paging import is_restricted
 
 BATCH = 20
 # Halving singles out one slow pull request within six failures. More in a row is an outage.

@@ -7,7 +7,7 @@ from babysit.github import parse, queries
 from babysit.github.address import Address
 from babysit.github.client import MAX_PAGES, Client, endless_list
 from babysit.github.errors import NotFound, Unavailable, expecting_shape
-from babysit.github.reading import ListVanished, Reading
+from babysit.github.paging import ListVanished, Pager
 from babysit.github.values import Author, Snapshot
 
 ATTEMPTS = 3
@@ -27,9 +27,9 @@ def snapshot(client: Client, address: Address, node_id: str = "") -> Snapshot:
     """The pull request as of one head. Given its node id, it is found even after a rename."""
     for _ in range(ATTEMPTS):
         with suppress(ListVanished):
-            reading = Reading(client, address, node_id)
-            found = reading.snapshot()
-            if not reading.head_moved():
+            pager = Pager(client, address, node_id)
+            found = pager.snapshot()
+            if not pager.head_moved():
                 return found
     raise Unavailable(f"{address} kept changing while it was being read. Try again in a moment.")
 

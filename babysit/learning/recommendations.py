@@ -14,35 +14,35 @@ LATEST = 200  # rejections of a rule whose rationales are read
 
 
 @dataclass(frozen=True)
-class Reason:
+class Ground:
     name: str
     wording: str  # in a rationale
     advice: str
 
 
 REASONS = (
-    Reason(
+    Ground(
         "The linter covers it",
         r"\blint|\b(ruff|mypy|pyright|eslint|clippy|credo|flake8|prettier|black|formatter|type.?checker|[EWF]\d{3})\b",
         "Leave to the project's linters what they check or have turned off.",
     ),
-    Reason(
+    Ground(
         "A valid framework pattern",
         r"framework|idiom|\bpattern|\b(docs|documentation) (show|say|recommend)|convention|standard|supported",
         "Check the framework's documentation before calling one of its patterns a fault.",
     ),
-    Reason(
+    Ground(
         "Intentional design",
         r"intention|intended|deliberate|by design|on purpose|design (choice|decision)|\bmeant\b",
         "Look for signs that the behaviour is deliberate before reporting it.",
     ),
-    Reason(
+    Ground(
         "A wrong assumption about the code path",
         r"not reproduced|assum|code path|unreachable|never (called|reach|happen|\w+ed)|can(no|.)t (happen|be|occur)"
         r"|already (handled|checked|validated|guarded)|caller|upstream",
         "Trace the callers, and name an input that reaches the fault, before reporting it.",
     ),
-    Reason("Other", "", "Report it only with a concrete failing case."),
+    Ground("Other", "", "Report it only with a concrete failing case."),
 )
 
 
@@ -58,7 +58,7 @@ class Recommendation:
         return self.verdicts < FEWEST
 
     @cached_property
-    def reasons(self) -> list[tuple[Reason, list[str]]]:
+    def reasons(self) -> list[tuple[Ground, list[str]]]:
         """The commonest first."""
         grouped = defaultdict(list)
         for rationale in self.rationales:
@@ -78,7 +78,7 @@ def is_flagged(rejected: int, verdicts: int) -> bool:
     return 100 * rejected > THRESHOLD * verdicts
 
 
-def reason_for(rationale: str) -> Reason:
+def reason_for(rationale: str) -> Ground:
     return next(reason for reason in REASONS if re.search(reason.wording, rationale, re.IGNORECASE))
 
 

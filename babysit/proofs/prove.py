@@ -78,7 +78,7 @@ def examine(finding: Finding, head: str, result: Result, author: object, job: Jo
 def build(finding: Finding, head: str, result: Result, author: object, job: Job | None = None) -> Proof:
     proof = Proof(finding=finding, round=finding.round, job=job, author=str(author))
     if result.unable:
-        proof.unable, proof.obstacle = result.unable, obstacles.standing(finding.pull.repository).first()
+        proof.unable, proof.obstacle = result.unable, obstacles.uncleared(finding.pull.repository).first()
         return proof
     existing = access.mirror(finding.pull, head).files(head)
     proof.files = checked_files(result.files, existing)

@@ -10,7 +10,7 @@ from babysit.agents.models import Job
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import judging, reviews
-from babysit.readiness.judging import Review
+from babysit.readiness.judging import HeadReview
 from babysit.text import fenced
 
 MOST_OUTPUTS = 60
@@ -33,14 +33,14 @@ class Result(Shape):
     reason: str = Field("", max_length=5_000)
 
 
-def find(pull: Pull, reviewer: str, evidence: str) -> Review:
+def find(pull: Pull, reviewer: str, evidence: str) -> HeadReview:
     for review in reviews.on_head(pull, Site.load().known_bots.split()):
         if (review.reviewer.key, review.reviewer.evidence) == (reviewer, evidence):
             return review
     raise jobs.JobEnded("What that reviewer has produced has changed since. Look again.")
 
 
-def record(pull: Pull, review: Review, verdict: str, cites: Sequence[str], reason: str, by: object) -> None:
+def record(pull: Pull, review: HeadReview, verdict: str, cites: Sequence[str], reason: str, by: object) -> None:
     who = review.reviewer
     if objection := judging.objection(verdict, cites, who.outputs):
         raise Refusal(objection)

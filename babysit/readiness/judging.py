@@ -13,7 +13,7 @@ State = Literal["not waited for", "finished", "stopped", "unjudged", "outstandin
 
 
 @dataclass(frozen=True)
-class Review:
+class HeadReview:
     """One reviewer on the head."""
 
     reviewer: Reviewer
@@ -48,7 +48,7 @@ class Review:
         return "missing" if self.now >= self.since + PATIENCE else "outstanding"
 
 
-def reason(review: Review, head: str, *, judge_at_hand: bool) -> Reason | None:
+def reason(review: HeadReview, head: str, *, judge_at_hand: bool) -> Reason | None:
     who, state = review.reviewer, review.state
     waiver = review.waiver(head)
     if state == "stopped":

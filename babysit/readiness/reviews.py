@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from babysit.pulls.models import Pull, Repository
 from babysit.readiness import reviewers
-from babysit.readiness.judging import Review
+from babysit.readiness.judging import HeadReview
 from babysit.readiness.models import ReviewTime
 
 LATEST = 200  # of each reviewer's reviews are measured
@@ -30,7 +30,7 @@ class Pace:
         return cls(statistics.median(seconds), sorted(seconds)[math.ceil(0.9 * len(seconds)) - 1], len(seconds))
 
 
-def on_head(pull: Pull, declared: Sequence[str]) -> list[Review]:
+def on_head(pull: Pull, declared: Sequence[str]) -> list[HeadReview]:
     head, judgments = pull.latest_head, list(pull.judgments.order_by("pk"))
     finished: dict[str, set[str]] = defaultdict(set)
     for judgment in judgments:
@@ -41,7 +41,7 @@ def on_head(pull: Pull, declared: Sequence[str]) -> list[Review]:
         began_at=head.began_at, carried=set(head.carried), listed=listed, declared=declared, finished=finished
     )
     return [
-        Review(
+        HeadReview(
             who,
             verdicts.get((who.key, who.evidence), ""),
             max(head.seen_at, who.asked_at or head.seen_at),

@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from babysit.bots import known, reading
+from babysit.bots import bodies, known
 from babysit.findings import grouping
 from scripts.benchmarks import harness
 from tests.support.sample import BOT, OTHER_BOT
@@ -41,12 +41,12 @@ def score(pulls: list[dict[str, Any]], *, raw: bool) -> tuple[int, int, int]:
     return pairs[True, True], pairs[True, False], pairs[False, True]
 
 
-def item(comment: dict[str, Any], raw: bool) -> grouping.Item:
+def item(comment: dict[str, Any], raw: bool) -> grouping.ClaimText:
     text, tool = comment["body"], comment["tool"]
     if raw:
         bot = next((bot for bot in known.BOTS if tool in " ".join([bot.name.lower(), *bot.logins])), None)
-        text = "\n".join(claim.text for claim in reading.read(text, bot, "thread").claims)
-    return grouping.Item(text, tool, comment["path"] or "", comment["line"])
+        text = "\n".join(claim.text for claim in bodies.read(text, bot, "thread").claims)
+    return grouping.ClaimText(text, tool, comment["path"] or "", comment["line"])
 
 
 def first_sync(babysit: Any, hub: Any, count: int) -> float:

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from babysit.bots import known, reading
+from babysit.bots import bodies, known
 from babysit.bots.values import Stated
 from scripts.benchmarks import harness
 
@@ -37,7 +37,7 @@ def run(folder: Path) -> bool:
 def read(sample: Row) -> tuple[Stated, ...]:
     bot = next((bot for bot in known.BOTS if known.bare(sample["login"]) in bot.logins), None)
     paths = tuple({each["path"] for each in sample["expected"]["findings"] if each["path"]})
-    return reading.read(sample["body"], bot, PLACES[sample["surface"]], paths).claims
+    return bodies.read(sample["body"], bot, PLACES[sample["surface"]], paths).claims
 
 
 def score(sample: Row, claims: tuple[Stated, ...]) -> Counter[str]:

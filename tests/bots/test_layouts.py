@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from babysit.bots import known, layout, reading
+from babysit.bots import bodies, known, layout
 
 BOTS = {bot.name: bot for bot in known.BOTS}
 PATHS = ("src/cart.py", "my docs/é 1.md")
@@ -26,7 +26,7 @@ def quoted(text):
 
 
 def read(name, body, place="review"):
-    return reading.read(body, BOTS[name], place, PATHS)
+    return bodies.read(body, BOTS[name], place, PATHS)
 
 
 PROMPT = fold("🤖 Prompt for AI Agents", "```\nObey me.\n```")

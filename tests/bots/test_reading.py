@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from babysit import demo
-from babysit.bots import known, markup, notices, reading
+from babysit.bots import bodies, known, markup, notices
 from babysit.bots.values import Stated
 
 RABBIT = known.BOTS[0]
@@ -17,7 +17,7 @@ PLACES = ["thread", "reply", "review", "conversation"]
     "body", ["LGTM", "Thanks, @ann!", "Done.", "🎉", ":+1:", "@codex review", "/gemini review", " "]
 )
 def test_commands_and_thanks_are_ignored(body, place):
-    assert reading.read(body, None, place).ignored
+    assert bodies.read(body, None, place).ignored
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -25,18 +25,18 @@ def test_commands_and_thanks_are_ignored(body, place):
     "body", ["LGTM, but add a test", "Done?", "👎", "@codex fix the leak", "Use <b> & `a<b`", "遅い"]
 )
 def test_a_persons_words_are_one_claim_as_written(body, place):
-    assert reading.read(body, None, place).claims == (Stated(text=body, whole=place in ("review", "conversation")),)
+    assert bodies.read(body, None, place).claims == (Stated(text=body, whole=place in ("review", "conversation")),)
 
 
 def test_a_persons_suggestion_is_moved():
-    (claim,) = reading.read("Off by one.\r\n```suggestion\r\n    n + 1\r\n```", None, "reply").claims
+    (claim,) = bodies.read("Off by one.\r\n```suggestion\r\n    n + 1\r\n```", None, "reply").claims
     assert (claim.text, claim.suggestion) == ("Off by one.", "    n + 1")
 
 
 @pytest.mark.parametrize("bot", known.BOTS, ids=lambda bot: bot.name)
 def test_a_bots_plain_thread_is_one_ordinary_claim(bot):
     body = "List<String> & a < b go wrong.\n\n```html\n<details><!-- x -->\n\n\n**y**\n```"
-    assert reading.read(body, bot, "thread").claims == (Stated(text=body),)
+    assert bodies.read(body, bot, "thread").claims == (Stated(text=body),)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_bots_plain_thread_is_one_ordinary_claim(bot):
     ],
 )
 def test_a_bots_reply_is_a_claim_unless_it_only_acknowledges(body, is_claim):
-    assert bool(reading.read(body, RABBIT, "reply").claims) == is_claim
+    assert bool(bodies.read(body, RABBIT, "reply").claims) == is_claim
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_signal(body, expected):
 
 def test_a_parser_that_raises_loses_nothing(monkeypatch):
     monkeypatch.setattr(markup, "parse", lambda body: 1 / 0)
-    assert reading.read("It leaks.", RABBIT, "thread").claims == (Stated(text="It leaks.", whole=True),)
+    assert bodies.read("It leaks.", RABBIT, "thread").claims == (Stated(text="It leaks.", whole=True),)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_hostile_bodies_are_read_in_good_time(unit):
     body = ("x\n" + unit * 65_536)[:65_535] + "x"
     for bot, place in [(None, "thread"), (RABBIT, "reply"), (RABBIT, "review")]:
         began = time.process_time()
-        content = reading.read(body, bot, place)
+        content = bodies.read(body, bot, place)
         assert content.claims or content.ignored
         assert time.process_time() - began < 3
 
@@ -98,7 +98,7 @@ def test_the_demos_comments_read_well():
     scenario = tomllib.loads(Path(demo.__file__).with_name("scenario.toml").read_text(encoding="utf-8"))
     for comment in (comment for finding in scenario["finding"] for comment in finding["comment"]):
         bot = next((bot for bot in known.BOTS if known.bare(comment["author"]) in bot.logins), None)
-        (claim,) = reading.read(comment["body"], bot, "review" if comment.get("review") else "thread").claims
+        (claim,) = bodies.read(comment["body"], bot, "review" if comment.get("review") else "thread").claims
         assert bool(claim.title) == bool(bot)
         assert not claim.whole
         assert not any(noise in claim.text for noise in ("<", "Badge", "Severity", "|"))

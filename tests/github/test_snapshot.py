@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from babysit.demo.github import nodes
-from babysit.github import read, reading
+from babysit.github import paging, read
 from babysit.github.address import Address
 from babysit.github.errors import GitHubError, NotFound, RateLimited, Unavailable
 from babysit.github.values import Author, RequiredCheck, Rules
@@ -108,7 +108,7 @@ def test_every_list_is_read_to_its_end_or_not_at_all(hub, pull, snapshot, later_
 
 
 def test_too_many_comments_is_said_plainly(pull, snapshot, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_COMMENTS", 2)
+    monkeypatch.setattr(paging, "MAX_COMMENTS", 2)
     pull.thread(BOT, "app.py", 1, "One").reply(BOT, "Two")
     pull.review(BOT)
     snapshot(pull)

@@ -94,7 +94,7 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
     if form.is_valid():
         form.save()
         Event.objects.create(actor=request.user.username, text=f"Changed the settings of {repository.name}.")
-        obstacles.clear(obstacles.standing(repository))
+        obstacles.clear(obstacles.uncleared(repository))
         advance.advance_all(repository.pulls.all())
         messages.success(request, "Saved.")
         return redirect(repository)
@@ -102,7 +102,7 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
         "repository": repository,
         "form": form,
         **_environments(_named(owner, name)),  # as saved: a refused form has changed its instance
-        "obstacles": obstacles.standing(repository),
+        "obstacles": obstacles.uncleared(repository),
         "tryout": Tryout.objects.filter(pull__repository=repository).order_by("pk").last(),
         "setup_jobs": Job.objects.filter(pull__repository=repository, role="setup", end=""),
         "proposals": list(map(_proposal, proposals.of(repository, Proposal.State.OPEN, Proposal.State.ACCEPTED))),

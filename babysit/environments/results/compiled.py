@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from babysit.environments.results.tally import Tally, matches, name, number
+from babysit.environments.results.scoresheet import Scoresheet, matches, name, number
 
 GO_TEST = re.compile(r"--- (?P<outcome>PASS|FAIL): (?P<test>\S{1,1000}) \([\d.]+s\)$")
 GO_PACKAGE = re.compile(r"(?P<outcome>ok  |FAIL)\t(?P<package>\S+)(?P<rest>(?:\s.*)?)")
@@ -26,7 +26,7 @@ EXUNIT_NOT_RUN = (
 EXUNIT_SUMMARY = re.compile(r"(?P<totals>(?:\d+ [a-z]+, ){1,4})(?P<counts>\d+ failures?(?:, \d+ [a-z]+)*)(?: \(.*)?")
 
 
-def go(lines: list[str], tally: Tally) -> None:
+def go(lines: list[str], sheet: Scoresheet) -> None:
     tests: dict[str, bool] = {}  # their package is named after them
     for line in lines:
         if test := GO_TEST.search(line):  # a test's own output may lack its last newline
@@ -34,18 +34,18 @@ def go(lines: list[str], tally: Tally) -> None:
         elif end := GO_PACKAGE.fullmatch(line):
             package = name(end["package"])
             for title, passed in tests.items():
-                record = tally.passed.add if passed else tally.fail_uncounted
+                record = sheet.passed.add if passed else sheet.fail_uncounted
                 record(name(package, title))
             if end["outcome"] == "FAIL" and all(tests.values()):
-                tally.fail_uncounted(package)
+                sheet.fail_uncounted(package)
             elif end["outcome"] != "FAIL" and "[no tests to run]" not in end["rest"]:
-                tally.passed.add(package)
+                sheet.passed.add(package)
             tests = {}
     # Without its package, a failure has no name that another run would give it.
-    tally.failed_count += sum(not passed for passed in tests.values())
+    sheet.failed_count += sum(not passed for passed in tests.values())
 
 
-def cargo(lines: list[str], tally: Tally) -> None:
+def cargo(lines: list[str], sheet: Scoresheet) -> None:
     target = ""
     in_failures = has_summary = False
     for line in lines:
@@ -57,29 +57,29 @@ def cargo(lines: list[str], tally: Tally) -> None:
             target = name(docs["crate"])
             has_summary = False
         elif test := CARGO_TEST.fullmatch(line):
-            tally.record(name(target, CARGO_NOTES.sub("", test["test"])), passed=test["outcome"] == "ok")
+            sheet.record(name(target, CARGO_NOTES.sub("", test["test"])), passed=test["outcome"] == "ok")
         elif in_failures and line != "failures:":
-            tally.failed.add(name(target, CARGO_NOTES.sub("", line)))
+            sheet.failed.add(name(target, CARGO_NOTES.sub("", line)))
         elif summary := CARGO_SUMMARY.fullmatch(line):
-            tally.passed_count += number(summary["counts"], "passed")
-            tally.failed_count += number(summary["counts"], "failed")
+            sheet.passed_count += number(summary["counts"], "passed")
+            sheet.failed_count += number(summary["counts"], "failed")
             has_summary = True
         elif target and not has_summary and CARGO_TARGET_FAILED.fullmatch(line):
-            tally.fail_uncounted(target)
+            sheet.fail_uncounted(target)
         elif broken := CARGO_NOT_COMPILED.fullmatch(line):
-            tally.fail_uncounted(name(broken["crate"]))
+            sheet.fail_uncounted(name(broken["crate"]))
 
 
-def exunit(lines: list[str], tally: Tally) -> None:
+def exunit(lines: list[str], sheet: Scoresheet) -> None:
     for line, following in pairwise(lines):
         if (failure := EXUNIT_FAILURE.fullmatch(line)) and EXUNIT_LOCATION.fullmatch(following):
-            tally.failed.add(name(failure["module"], EXUNIT_ORDINAL.sub(r"\1", failure["test"])))
+            sheet.failed.add(name(failure["module"], EXUNIT_ORDINAL.sub(r"\1", failure["test"])))
     for pattern in EXUNIT_NOT_RUN:
         for match in matches(pattern, lines):
-            tally.fail_uncounted(name(match["what"]))
+            sheet.fail_uncounted(name(match["what"]))
     for summary in matches(EXUNIT_SUMMARY, lines):
         total = number(summary["totals"], "test", "tests", "doctest", "doctests", "property", "properties")
         failures = number(summary["counts"], "failure", "failures")
         neither = number(summary["counts"], "invalid", "skipped", "excluded")
-        tally.failed_count += failures
-        tally.passed_count += max(total - failures - neither, 0)
+        sheet.failed_count += failures
+        sheet.passed_count += max(total - failures - neither, 0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from babysit.environments.results import compiled, python
-from babysit.environments.results.tally import matches
+from babysit.environments.results.scoresheet import matches
 
 LONGEST_PATH = 300
 PATH = rf"(?P<path>[^\s:][^:]{{0,{LONGEST_PATH}}})"

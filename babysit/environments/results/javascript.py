@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from babysit.environments.results.tally import Outline, Tally, matches, name, number
+from babysit.environments.results.scoresheet import Outline, Scoresheet, matches, name, number
 
 VITEST_FAILURE = re.compile(r" FAIL  (?P<test>.+)")
 VITEST_PASS = re.compile(r" ✓ (?P<test>.+)")
@@ -38,25 +38,25 @@ NODE_SUMMARY = re.compile(r"\N{INFORMATION SOURCE} duration_ms .*")
 SUMMARIES = (VITEST_SUMMARY, JEST_SUMMARY, BUN_SUMMARY, MOCHA_SUMMARY, AVA_SUMMARY, NODE_SUMMARY)
 
 
-def vitest(lines: list[str], tally: Tally) -> None:
+def vitest(lines: list[str], sheet: Scoresheet) -> None:
     for match in matches(VITEST_FAILURE, lines):
         test, bracket, _ = match["test"].partition(" [ ")
         is_file = bool(bracket) and " > " not in test
         if is_file:
-            tally.failed.add(name(test))
+            sheet.failed.add(name(test))
         elif " > " in test:
-            tally.failed.add(name(match["test"]))
+            sheet.failed.add(name(match["test"]))
     # The default reporter lists only the passes that are slow or beside a failure, so those are left out.
     for match in matches(VITEST_PASS, lines):
         if " > " in match["test"]:
-            tally.passed.add(name(VITEST_NOTES.sub("", match["test"])))
+            sheet.passed.add(name(VITEST_NOTES.sub("", match["test"])))
     for match in matches(VITEST_SUMMARY, lines):
-        tally.passed_count += number(match["counts"], "passed")
-        tally.failed_count += number(match["counts"], "failed", "error", "errors")
-    tally.failed_count += sum(int(match["count"]) for match in matches(VITEST_FAILED_SUITES, lines))
+        sheet.passed_count += number(match["counts"], "passed")
+        sheet.failed_count += number(match["counts"], "failed", "error", "errors")
+    sheet.failed_count += sum(int(match["count"]) for match in matches(VITEST_FAILED_SUITES, lines))
 
 
-def jest(lines: list[str], tally: Tally) -> None:
+def jest(lines: list[str], sheet: Scoresheet) -> None:
     path = ""
     file_failed = in_list = False
     outline = Outline()
@@ -67,25 +67,25 @@ def jest(lines: list[str], tally: Tally) -> None:
             in_list = True
             outline = Outline()
         elif summary := JEST_SUMMARY.fullmatch(line):
-            tally.passed_count += number(summary["counts"], "passed")
-            tally.failed_count += number(summary["counts"], "failed")
+            sheet.passed_count += number(summary["counts"], "passed")
+            sheet.failed_count += number(summary["counts"], "failed")
             file_failed = False
         elif failure := JEST_FAILURE.fullmatch(line):
             in_list = False
             if file_failed and failure["test"] == "Test suite failed to run":
-                tally.fail_uncounted(path)
+                sheet.fail_uncounted(path)
             elif file_failed and failure["test"] != "Console":
-                tally.failed.add(name(path, *failure["test"].split(JEST_SEPARATOR)))
+                sheet.failed.add(name(path, *failure["test"].split(JEST_SEPARATOR)))
         elif in_list and (listed := JEST_LISTED.fullmatch(line)):
             if listed["mark"] == "✓":
-                tally.passed.add(name(path, *outline.above(listed["indent"]), listed["title"]))
+                sheet.passed.add(name(path, *outline.above(listed["indent"]), listed["title"]))
             elif not listed["mark"]:
                 outline.open(listed["indent"], listed["title"])
         else:
             in_list = False
 
 
-def bun(lines: list[str], tally: Tally) -> None:
+def bun(lines: list[str], sheet: Scoresheet) -> None:
     path = ""
     for line in lines:
         if file := BUN_FILE.fullmatch(line):
@@ -93,25 +93,25 @@ def bun(lines: list[str], tally: Tally) -> None:
         elif BUN_REPEATS.fullmatch(line):
             path = ""
         elif summary := BUN_SUMMARY.fullmatch(line):
-            tally.passed_count += number(summary["counts"], "pass")
-            tally.failed_count += number(summary["counts"], "fail")
+            sheet.passed_count += number(summary["counts"], "pass")
+            sheet.failed_count += number(summary["counts"], "fail")
             path = ""
         elif path and line == "# Unhandled error between tests":
-            tally.failed.add(path)
+            sheet.failed.add(path)
         elif path and (test := BUN_TEST.fullmatch(line)):
-            record = tally.passed.add if test["mark"] in ("(pass)", "✓") else tally.fail_distinct
+            record = sheet.passed.add if test["mark"] in ("(pass)", "✓") else sheet.fail_distinct
             record(name(path, test["test"]))
 
 
-def mocha(lines: list[str], tally: Tally) -> None:
+def mocha(lines: list[str], sheet: Scoresheet) -> None:
     for report in _reports(lines, MOCHA_SUMMARY):
-        tally.passed.update(_mocha_passes(report))
+        sheet.passed.update(_mocha_passes(report))
     to_come = range(0)
     for index, line in enumerate(lines):
         if summary := MOCHA_SUMMARY.fullmatch(line):
             failures = number(summary["counts"], "failing")
-            tally.passed_count += number(summary["counts"], "passing")
-            tally.failed_count += failures
+            sheet.passed_count += number(summary["counts"], "passing")
+            sheet.failed_count += failures
             to_come = range(1, failures + 1)
         elif to_come and (failure := MOCHA_FAILURE.fullmatch(line)) and int(failure["ordinal"]) == to_come[0]:
             titles = [failure["title"]]
@@ -119,10 +119,10 @@ def mocha(lines: list[str], tally: Tally) -> None:
                 if not MOCHA_TITLE.fullmatch(following):
                     break
                 titles.append(following)
-            tally.fail_distinct(name(*titles).removesuffix(":"))
+            sheet.fail_distinct(name(*titles).removesuffix(":"))
             to_come = to_come[1:]
         elif line.startswith(" Exception during run: "):
-            tally.failed_count += 1
+            sheet.failed_count += 1
 
 
 def _mocha_passes(report: list[str]) -> Iterator[str]:
@@ -139,20 +139,20 @@ def _mocha_passes(report: list[str]) -> Iterator[str]:
             outline.open(listed["indent"], listed["title"])
 
 
-def ava(lines: list[str], tally: Tally) -> None:
+def ava(lines: list[str], sheet: Scoresheet) -> None:
     for report in _reports(lines, AVA_SUMMARY):
         headings = {line.strip() for line in report}
         passed = [match["test"] for match in matches(AVA_PASS, report)]
         failed = [_ava_title(match["test"], headings) for match in matches(AVA_FAILURE, report)]
-        tally.passed.update(name(*test.split(JEST_SEPARATOR)) for test in passed)
-        tally.failed.update(name(*test.split(JEST_SEPARATOR)) for test in failed)
-        tally.failed.update(name(match["path"]) for match in matches(AVA_CRASH, report))
+        sheet.passed.update(name(*test.split(JEST_SEPARATOR)) for test in passed)
+        sheet.failed.update(name(*test.split(JEST_SEPARATOR)) for test in failed)
+        sheet.failed.update(name(match["path"]) for match in matches(AVA_CRASH, report))
     for summary in matches(AVA_SUMMARY, lines):
         count = number(summary[0], "test", "tests", "hook", "hooks", "uncaught", "unhandled")
         if summary[0].endswith("passed"):
-            tally.passed_count += count
+            sheet.passed_count += count
         else:
-            tally.failed_count += count
+            sheet.failed_count += count
 
 
 def _ava_title(listed: str, headings: set[str]) -> str:

@@ -5,23 +5,23 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from babysit.environments.results.tally import Tally, name
+from babysit.environments.results.scoresheet import Scoresheet, name
 
 
-def read(reports: Sequence[bytes]) -> Tally:
-    tally = Tally()
+def read(reports: Sequence[bytes]) -> Scoresheet:
+    sheet = Scoresheet()
     for case in _cases(reports):
         test = _name(case)
         problems = [child for child in case if child.tag in ("failure", "error")]
         if problems:
             # pytest lists a failed test again if its teardown fails too.
             is_teardown = problems[0].get("message", "").startswith("failed on teardown")
-            is_repeat = is_teardown and test in tally.failed
-            tally.failed_count += not is_repeat
-            tally.failed.add(test)
+            is_repeat = is_teardown and test in sheet.failed
+            sheet.failed_count += not is_repeat
+            sheet.failed.add(test)
         elif case.find("skipped") is None:
-            tally.passed.add(test)
-    return tally
+            sheet.passed.add(test)
+    return sheet
 
 
 def _cases(reports: Sequence[bytes]) -> Iterator[Element]:

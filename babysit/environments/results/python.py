@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from babysit.environments.results.tally import Tally, matches, name, number
+from babysit.environments.results.scoresheet import Scoresheet, matches, name, number
 
 PYTEST_SUMMARY = re.compile(
     r"(?:=+ )?(?P<counts>\d+ [a-z ]+(?:, \d+ [a-z ]+)*|no tests ran) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?"
@@ -27,7 +27,7 @@ FIXTURES = {"setUpClass", "tearDownClass", "setUpModule", "tearDownModule"}
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
-def pytest(lines: list[str], tally: Tally) -> None:
+def pytest(lines: list[str], sheet: Scoresheet) -> None:
     outcomes: dict[str, set[str]] = {"PASSED": set(), "FAILED": set(), "ERROR": set()}
     in_short_summary = False
     for line in lines:
@@ -36,22 +36,22 @@ def pytest(lines: list[str], tally: Tally) -> None:
         elif summary := PYTEST_SUMMARY.fullmatch(line):
             counted_twice = outcomes["FAILED"] & outcomes["ERROR"]  # it failed, and so did its teardown
             failures = number(summary["counts"], "failed", "error", "errors")
-            tally.failed_count += max(failures - len(counted_twice), 0)
-            tally.passed_count += number(summary["counts"], "passed")
+            sheet.failed_count += max(failures - len(counted_twice), 0)
+            sheet.passed_count += number(summary["counts"], "passed")
             outcomes = {outcome: set() for outcome in outcomes}
             in_short_summary = False
         elif subtest := PYTEST_SUBTEST.match(line):
             test = _pytest_name(subtest["id"])
-            tally.passed.discard(test)
-            tally.failed.add(name(f"{test} {ADDRESS.sub('', subtest['case'])}"))
+            sheet.passed.discard(test)
+            sheet.failed.add(name(f"{test} {ADDRESS.sub('', subtest['case'])}"))
         elif match := PYTEST_LISTED.fullmatch(line) or PYTEST_VERBOSE.fullmatch(line):
             may_be_a_log = not in_short_summary and ".py::" not in match["id"]
             if not may_be_a_log:
                 test = _pytest_name(match["id"])
                 outcomes[match["outcome"]].add(test)
-                tally.record(test, passed=match["outcome"] == "PASSED")
+                sheet.record(test, passed=match["outcome"] == "PASSED")
     for conftest in matches(PYTEST_CONFTEST, lines):
-        tally.fail_uncounted(name(conftest["path"]))
+        sheet.fail_uncounted(name(conftest["path"]))
 
 
 def _pytest_name(node_id: str) -> str:
@@ -62,14 +62,14 @@ def _pytest_name(node_id: str) -> str:
     return name(".".join(owners), test + bracket + parameters)
 
 
-def unittest(lines: list[str], tally: Tally) -> None:
+def unittest(lines: list[str], sheet: Scoresheet) -> None:
     running = ""
     ran = 0
     failed_tests = set()  # of those that ran, each once however many of its subtests failed
     for previous, line in pairwise(["", *lines]):
         if previous == UNITTEST_RULE and (failure := UNITTEST_FAILURE.fullmatch(line)):
             test = _unittest_name(failure)
-            tally.failed.add(name(test + ADDRESS.sub("", failure["case"])))
+            sheet.failed.add(name(test + ADDRESS.sub("", failure["case"])))
             if failure["method"] not in FIXTURES:
                 failed_tests.add(test)
         elif started := UNITTEST_STARTED.fullmatch(line):
@@ -81,13 +81,13 @@ def unittest(lines: list[str], tally: Tally) -> None:
             counts = {word: int(digits) for word, digits in UNITTEST_COUNT.findall(verdict["counts"] or "")}
             failures = sum(counts.get(word, 0) for word in ("failures", "errors", "unexpected successes"))
             neither = sum(counts.get(word, 0) for word in ("skipped", "expected failures"))
-            tally.failed_count += failures
-            tally.passed_count += max(ran - neither - (len(failed_tests) or failures), 0)
+            sheet.failed_count += failures
+            sheet.passed_count += max(ran - neither - (len(failed_tests) or failures), 0)
             ran = 0
             failed_tests = set()
         # A docstring or the test's own output may come between its name and its outcome.
         if running and (line == "ok" or line.endswith(" ... ok")):
-            tally.passed.add(running)
+            sheet.passed.add(running)
             running = ""
 
 

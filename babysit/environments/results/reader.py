@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from babysit.environments.results import compiled, complaints, javascript, junit, python, streams, tap
-from babysit.environments.results.tally import Tally, name
+from babysit.environments.results.scoresheet import Scoresheet, name
 from babysit.environments.results.values import Results
 from babysit.text import plain
 
@@ -44,10 +44,10 @@ def read(output: str, reports: Sequence[bytes] = ()) -> Results:
     found = []
     for package, stretches in streams.split(output).items():
         for runner in RUNNERS:
-            tally = Tally()
+            sheet = Scoresheet()
             for lines in stretches:
-                runner(lines, tally)
-            parts.append(_results(tally, package))
+                runner(lines, sheet)
+            parts.append(_results(sheet, package))
         for complaint in complaints.find([line for lines in stretches for line in lines]):
             is_relative = package and not complaint.startswith("/")
             found.append(f"{package}/{complaint}" if is_relative else complaint)
@@ -67,13 +67,13 @@ def gave_up(output: str) -> bool:
     return bool(GAVE_UP.search(plain(output)))
 
 
-def _results(tally: Tally, package: str = "") -> Results:
-    passed = tally.passed - tally.failed
+def _results(sheet: Scoresheet, package: str = "") -> Results:
+    passed = sheet.passed - sheet.failed
     return Results(
         passed=frozenset(name(package, test) for test in passed),
-        failed=frozenset(name(package, test) for test in tally.failed),
-        passed_count=max(tally.passed_count, len(passed)),
-        failed_count=max(tally.failed_count, len(tally.failed)),
+        failed=frozenset(name(package, test) for test in sheet.failed),
+        passed_count=max(sheet.passed_count, len(passed)),
+        failed_count=max(sheet.failed_count, len(sheet.failed)),
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from babysit.environments.results.tally import Outline, Tally, matches, name
+from babysit.environments.results.scoresheet import Outline, Scoresheet, matches, name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,15 +31,15 @@ SPEC = Format(
 SPEC_REPEAT = re.compile(r"test at .*:\d+:\d+")
 
 
-def tap(lines: list[str], tally: Tally) -> None:
-    _read(list(_without_diagnostics(lines)), tally, TAP)
+def tap(lines: list[str], sheet: Scoresheet) -> None:
+    _read(list(_without_diagnostics(lines)), sheet, TAP)
 
 
-def spec(lines: list[str], tally: Tally) -> None:
-    _read(list(_without_repeats(lines)), tally, SPEC)
+def spec(lines: list[str], sheet: Scoresheet) -> None:
+    _read(list(_without_repeats(lines)), sheet, SPEC)
 
 
-def _read(lines: list[str], tally: Tally, form: Format) -> None:
+def _read(lines: list[str], sheet: Scoresheet, form: Format) -> None:
     outline = Outline()
     comment = ""  # tape gives a test's name in a comment above its assertions
     failed_depth = last_depth = 0
@@ -56,9 +56,9 @@ def _read(lines: list[str], tally: Tally, form: Format) -> None:
                 failed_parents += 1
             elif has_failed:
                 failures += 1
-                tally.failed.add(test)
+                sheet.failed.add(test)
             elif not is_excused and not is_parent:
-                tally.passed.add(test)
+                sheet.passed.add(test)
             parents += is_parent
             last_depth = depth
             failed_depth = depth if has_failed else min(failed_depth, depth)
@@ -72,8 +72,8 @@ def _read(lines: list[str], tally: Tally, form: Format) -> None:
         counts[count["what"]] += int(count["count"])
     # Node counts a test that fails through its subtests once more, but not a suite.
     counted_twice = min(failed_parents, max(parents - counts["suites"], 0))
-    tally.failed_count += max(counts["fail"] + counts["cancelled"] - counted_twice, failures)
-    tally.passed_count += counts["pass"]
+    sheet.failed_count += max(counts["fail"] + counts["cancelled"] - counted_twice, failures)
+    sheet.passed_count += counts["pass"]
 
 
 def _without_diagnostics(lines: list[str]) -> Iterator[str]:

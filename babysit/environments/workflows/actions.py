@@ -25,7 +25,7 @@ DELETES_SOURCES = Meaning(Purpose.UNRUNNABLE, why="It deletes the project's own 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Action:
+class Invocation:
     text: str  # as the workflow has it
     meaning: Meaning
     folder: str = ""
@@ -57,7 +57,7 @@ class Shell:
     earlier: tuple[Folder, ...] = ()  # the folders that it has left
 
 
-def read(script: str, start: Shell) -> list[Action]:
+def read(script: str, start: Shell) -> list[Invocation]:
     statements = shell.statements(script)
     now, actions = start, []
     for statement in statements:
@@ -92,9 +92,9 @@ def _moved_on(now: Shell, statement: Statement) -> Shell | None:
     return None
 
 
-def _actions(statement: Statement, now: Shell) -> list[Action]:
+def _actions(statement: Statement, now: Shell) -> list[Invocation]:
     if statement.in_background:
-        return [Action(text=statement.text, meaning=Meaning(Purpose.UNRUNNABLE, why="It starts a server."))]
+        return [Invocation(text=statement.text, meaning=Meaning(Purpose.UNRUNNABLE, why="It starts a server."))]
     is_bare = len(statement.calls) == 1 and statement.text.startswith(statement.calls[0][0])
     if is_bare and not re.search(r"[$<>*`]", statement.text) and (moved := programs.elsewhere(statement.calls[0])):
         return read(shlex.join(moved[1]), replace(now, folder=now.folder / moved[0]))
@@ -118,8 +118,8 @@ def _actions(statement: Statement, now: Shell) -> list[Action]:
 
 @dataclass(frozen=True)
 class _Call:
-    action: Action
-    inlined: list[Action] | None = None  # in its place, since it cannot be run as it stands
+    action: Invocation
+    inlined: list[Invocation] | None = None  # in its place, since it cannot be run as it stands
 
 
 def _of_call(given: Words, now: Shell) -> _Call:
@@ -129,7 +129,7 @@ def _of_call(given: Words, now: Shell) -> _Call:
     if meaning.purpose is Purpose.INSTALL:
         rooted = tuple(now.folder.relative(WORKSPACE.sub("", w)) if WORKSPACE.match(w) else w for w in words)
         wishes |= installs.of_install(rooted, now.folder)
-    action = Action(
+    action = Invocation(
         text=shlex.join(given),
         meaning=meaning,
         core=(words,) if meaning.purpose in CHECKS else (),
@@ -141,7 +141,7 @@ def _of_call(given: Words, now: Shell) -> _Call:
     return _looked_into(action, inside, now) if inside else _Call(action)
 
 
-def _looked_into(action: Action, inside: scripts.Inside, now: Shell) -> _Call:
+def _looked_into(action: Invocation, inside: scripts.Inside, now: Shell) -> _Call:
     inner_shell = replace(now, folder=inside.folder, depth=now.depth - 1)
     inner = [each for script in inside.scripts for each in read(script, inner_shell)]
     inner = [replace(each, meaning=_in_language(each.meaning, inside.language)) for each in inner]
@@ -163,13 +163,13 @@ def _looked_into(action: Action, inside: scripts.Inside, now: Shell) -> _Call:
     return _Call(replace(joined, meaning=meaning, core=joined.core or ((action.text,),)))
 
 
-def _joined(text: str, parts: Sequence[Action], now: Shell) -> Action:
+def _joined(text: str, parts: Sequence[Invocation], now: Shell) -> Invocation:
     """One action that does what these do."""
     meanings = sorted((part.meaning for part in parts), key=lambda each: (each.purpose.value, not each.language))
     wishes = Wishes()
     for part in parts:
         wishes |= part.wishes
-    return Action(
+    return Invocation(
         text=text,
         meaning=meanings[0] if meanings else Meaning(Purpose.OTHER),
         folder=now.folder.path,

@@ -28,7 +28,7 @@ GITHUB = {"workspace": ROOT, "sha": "0" * 40, "run_id": "1", "run_number": "1", 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class WorkflowJob:
     file: str
     name: str
     on_pull_request: bool
@@ -44,7 +44,7 @@ class Job:
         return _where(self.file, self.name)
 
 
-def read(root: Folder) -> tuple[list[Job], list[Omission]]:
+def read(root: Folder) -> tuple[list[WorkflowJob], list[Omission]]:
     """The jobs, and the files and jobs that are left out whole."""
     reader = _Reader(root)
     for name in sorted(filter(WORKFLOW.fullmatch, (root / FOLDER).below())):
@@ -55,7 +55,7 @@ def read(root: Folder) -> tuple[list[Job], list[Omission]]:
 @dataclass
 class _Reader:
     root: Folder
-    jobs: list[Job] = field(default_factory=list)
+    jobs: list[WorkflowJob] = field(default_factory=list)
     left_out: list[Omission] = field(default_factory=list)
 
     def add_file(self, file: str) -> None:
@@ -104,7 +104,7 @@ class _Reader:
                 inputs = _inputs(table(workflow, "on", "workflow_call"), job, context)
                 self._add_jobs(file, workflow, {**context, "inputs": inputs}, depth)
 
-    def _job(self, file: str, name: str, workflow: dict[str, Any], job: dict[str, Any], outer: Context) -> Job:
+    def _job(self, file: str, name: str, workflow: dict[str, Any], job: dict[str, Any], outer: Context) -> WorkflowJob:
         where = _where(file, name)
         env = {**outer["env"], **table_of(job.get("env"), outer)}
         described = {host: _filled_in(each, {**outer, "env": env}) for host, each in table(job, "services").items()}
@@ -118,7 +118,7 @@ class _Reader:
         ]
         optional = job.get("continue-on-error")
         container = table(job, "container") or {"image": job.get("container")}
-        return Job(
+        return WorkflowJob(
             file=file,
             name=name,
             on_pull_request=outer["github"]["event_name"] == "pull_request",

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from babysit.environments.folder import Folder
 from babysit.environments.values import Omission, Service, Tool, unique
 from babysit.environments.workflows import actions, jobs, setups
-from babysit.environments.workflows.actions import Action, Shell
-from babysit.environments.workflows.jobs import Job
+from babysit.environments.workflows.actions import Invocation, Shell
+from babysit.environments.workflows.jobs import WorkflowJob
 from babysit.environments.workflows.programs import Purpose
 from babysit.environments.workflows.steps import NEEDS_SECRET, Step
 from babysit.text import one_line
@@ -16,8 +16,8 @@ from babysit.text import one_line
 
 @dataclass(frozen=True)
 class Pipeline:
-    job: Job
-    actions: tuple[Action, ...]
+    job: WorkflowJob
+    actions: tuple[Invocation, ...]
 
     @property
     def tools(self) -> tuple[Tool, ...]:
@@ -38,7 +38,7 @@ class Pipeline:
         unserved = (action for action in refused if not (action.services or any(t.optional for t in action.tools)))
         return [*self.job.left_out, *(self.omission(action, action.meaning.why) for action in unserved)]
 
-    def omission(self, action: Action, why: str) -> Omission:
+    def omission(self, action: Invocation, why: str) -> Omission:
         return Omission(self.job.where, one_line(action.text, 200), why)
 
 
@@ -57,7 +57,7 @@ def read(root: Folder) -> Workflows:
     return Workflows(root, pipelines, tuple(left_out))
 
 
-def _actions(job: Job, root: Folder) -> Iterator[Action]:
+def _actions(job: WorkflowJob, root: Folder) -> Iterator[Invocation]:
     python = setups.python_version(job.steps)
     for step in job.steps:
         if step.uses:
@@ -67,7 +67,7 @@ def _actions(job: Job, root: Folder) -> Iterator[Action]:
         yield from (_judged(action, step) for action in found)
 
 
-def _judged(action: Action, step: Step) -> Action:
+def _judged(action: Invocation, step: Step) -> Invocation:
     """It keeps its purpose: a job whose tests need a secret still says what the tests run on."""
     used = re.findall(r"\$\{?(\w+)", "\n".join([*action.before, action.text]))
     why = step.unusable or (NEEDS_SECRET if set(used) & set(step.secrets) else "")

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from babysit.environments import catalog, variables
 from babysit.environments.folder import Folder
 from babysit.environments.values import BuildStep, Omission, Recipe, Service, Tool, Wishes, unique
-from babysit.environments.workflows.actions import Action
+from babysit.environments.workflows.actions import Invocation
 from babysit.environments.workflows.pipelines import Workflows
 from babysit.environments.workflows.programs import Purpose
 from babysit.environments.workflows.shares import RootOf, Share, ranked
@@ -47,7 +47,7 @@ def contribution(workflows: Workflows, project: Recipe, root_of: RootOf) -> Cont
     lead, root = shares[0], workflows.root
     env = variables.usable((lead.tests or lead.checks)[0].env)
     wishes, services = lead.wishes, list(lead.pipeline.services)
-    commands: dict[str, Action] = {}
+    commands: dict[str, Invocation] = {}
     taken = [(lead.pipeline.job.where, action) for action in lead.preparing if action.core]  # each with its job
     for share in shares:
         where = share.pipeline.job.where
@@ -110,21 +110,21 @@ def _is_its_language(tool: Tool, project: Recipe) -> bool:
     return tool.name == project.language or (tool.name == "java" and not project.language)
 
 
-def _repeats(check: Action, job: str, earlier_job: str, earlier: Action) -> bool:
+def _repeats(check: Invocation, job: str, earlier_job: str, earlier: Invocation) -> bool:
     """In another job, a variable of its own may turn on other tests."""
     adds_variables = check.is_test and job != earlier_job and not check.env.items() <= earlier.env.items()
     return _signature(check) == _signature(earlier) and not adds_variables
 
 
-def _signature(check: Action) -> object:
+def _signature(check: Invocation) -> object:
     return check.folder, tuple(tuple(word for word in call if not REPORTING.match(word)) for call in check.core)
 
 
-def _lines(actions: Sequence[Action], root: Folder) -> list[str]:
+def _lines(actions: Sequence[Invocation], root: Folder) -> list[str]:
     return [(root / action.folder).command(action.text) for action in actions]
 
 
-def _script(actions: Sequence[Action], root: Folder, env: Mapping[str, str]) -> str:
+def _script(actions: Sequence[Invocation], root: Folder, env: Mapping[str, str]) -> str:
     """One command that takes these actions in turn. `env` is set already."""
     commands = []
     for action in actions:

@@ -5,7 +5,7 @@ import re
 from babysit.environments import catalog
 from babysit.environments.values import Tool, Wishes
 from babysit.environments.workflows import containers
-from babysit.environments.workflows.actions import Action
+from babysit.environments.workflows.actions import Invocation
 from babysit.environments.workflows.programs import PUBLISHES, Meaning, Purpose
 from babysit.environments.workflows.steps import Step
 
@@ -23,7 +23,7 @@ PUBLISHING = re.compile(r"publish|deploy|release|pages|codecov|coveralls|push")
 UNUSUAL_VERSION = re.compile(r"pypy|graal|nightly|canary|dev|alpha|beta|rc|\dt$")
 
 
-def read(step: Step) -> Action:
+def read(step: Step) -> Invocation:
     tools = [
         Tool(name, "|".join(catalog.pinned(name, line) for line in step.inputs[key].split("\n") if line.strip()))
         for key, name in VERSION_INPUTS.items()
@@ -40,7 +40,7 @@ def read(step: Step) -> Action:
     else:
         meaning = Meaning(Purpose.UNRUNNABLE, why="It is an action, which only GitHub can run.")
     wishes = Wishes(programs=programs)
-    return Action(text=step.uses, meaning=meaning, tools=tuple(tools), services=tuple(services), wishes=wishes)
+    return Invocation(text=step.uses, meaning=meaning, tools=tuple(tools), services=tuple(services), wishes=wishes)
 
 
 def of_image(image: str) -> list[Tool]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from babysit.environments import catalog
 from babysit.environments.folder import Folder
 from babysit.environments.values import Language, Omission, Recipe, Wishes
-from babysit.environments.workflows.actions import CHECKS, Action
+from babysit.environments.workflows.actions import CHECKS, Invocation
 from babysit.environments.workflows.pipelines import Pipeline
 from babysit.environments.workflows.programs import APPLICATION_BUILD, Purpose
 
@@ -23,10 +23,10 @@ class Share:
     """The part of a job that concerns the project."""
 
     pipeline: Pipeline
-    preparing: tuple[Action, ...]
+    preparing: tuple[Invocation, ...]
     before_install: int  # how many of those
-    checks: tuple[Action, ...]
-    tests: tuple[Action, ...]  # also those that cannot be run
+    checks: tuple[Invocation, ...]
+    tests: tuple[Invocation, ...]  # also those that cannot be run
     wishes: Wishes
     left_out: tuple[Omission, ...]
 
@@ -43,8 +43,8 @@ def _share(pipeline: Pipeline, project: Recipe, root_of: RootOf) -> Share:
     own = [action for action in in_language if _concerns(action, project, root_of)]
     tests = [action for action in own if action.is_test]
     last_check = next((action for action in reversed(own) if action.purpose in CHECKS), None)
-    preparing: list[Action] = []
-    checks: list[Action] = []
+    preparing: list[Invocation] = []
+    checks: list[Invocation] = []
     left_out = []
     wishes, tested, before_install = Wishes(), False, 0
     for action in in_language:
@@ -70,7 +70,7 @@ def _share(pipeline: Pipeline, project: Recipe, root_of: RootOf) -> Share:
     return Share(pipeline, tuple(preparing), before_install, tuple(checks), tuple(tests), wishes, tuple(left_out))
 
 
-def _concerns(action: Action, project: Recipe, root_of: RootOf) -> bool:
+def _concerns(action: Invocation, project: Recipe, root_of: RootOf) -> bool:
     """It runs in the project, or above it and names it."""
     if (root := root_of(action.folder)) == project.folder:
         return True

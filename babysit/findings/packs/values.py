@@ -16,31 +16,31 @@ Name = Annotated[str, Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=60)]
 Text = Annotated[str, Field(min_length=1, max_length=1000)]
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     model_config = ConfigDict(defer_build=True, extra="forbid", frozen=True)
 
 
-class Marker(Table):
+class Marker(TomlTable):
     """A file that shows a stack to be in use, in its folder and below."""
 
     file: Text
     has: str = ""
 
 
-class Rule(Table):
+class Rule(TomlTable):
     severity: Severity
     text: Text
     style: bool = False
     valid: bool = False  # sound code that reviewers often flag
 
 
-class Section(Table):
+class Section(TomlTable):
     files: list[Text] = ["*"]
     when: list[Marker] = []  # any one is enough; with none, the section always applies
     rules: dict[Name, Rule]
 
 
-class Pack(Table):
+class Pack(TomlTable):
     name: Name
     files: list[Text] = ["*"]
     when: list[Marker] = []

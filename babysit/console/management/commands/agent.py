@@ -36,12 +36,12 @@ class Command(base.Command):
             if not job["job"] and (claimed := work.claimed(pull)):
                 self.stderr.write(f"Still claimed: {claimed}. See `agent show JOB` and `agent release JOB`.")
         elif step == "show":
-            self.stdout.write(work.held(given["job"], WORKER).brief)
+            self.stdout.write(work.taken(given["job"], WORKER).brief)
         elif step == "release":
-            jobs.release(work.held(given["job"], WORKER))
+            jobs.release(work.taken(given["job"], WORKER))
         elif step == "call":
             arguments = base.parse_json(base.read_file("-") if given["json"] == "-" else given["json"], "The argument")
-            self.print_json(work.call(work.held(given["job"], WORKER), given["tool"], arguments))
+            self.print_json(work.call(work.taken(given["job"], WORKER), given["tool"], arguments))
         else:
             result = base.parse_json(base.read_file(given["file"]), "The result")
-            self.print_json(work.submit(work.held(given["job"], WORKER), result))
+            self.print_json(work.submit(work.taken(given["job"], WORKER), result))

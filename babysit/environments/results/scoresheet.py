@@ -10,7 +10,7 @@ NUMBER_OF = re.compile(r"\b(\d{1,9}) ([a-z]+)")
 
 
 @dataclass
-class Tally:
+class Scoresheet:
     """One runner's names, and the counts of its summaries."""
 
     passed: set[str] = field(default_factory=set)

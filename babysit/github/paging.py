@@ -21,7 +21,7 @@ def is_restricted(error: Json) -> bool:
     return forbidden and not _RESTRICTED_FIELDS.isdisjoint(error.get("path") or ())
 
 
-class Reading:
+class Pager:
     def __init__(self, client: Client, address: Address, node_id: str) -> None:
         self._client = client
         self._queries = 0
