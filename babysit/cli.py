@@ -51,7 +51,7 @@ def _run(arguments: list[str]) -> None:
 
     django.setup()
     if command not in WITHOUT_UPGRADE and not command.startswith("-") and "--help" not in arguments:
-        from babysit.console import database
+        from babysit.ops import upgrades
 
-        database.upgrade()
+        upgrades.upgrade()
     execute_from_command_line(["babysit", command, *arguments[1:]])

@@ -97,6 +97,7 @@ INSTALLED_APPS = [
     "babysit.learning",
     "babysit.cycle",
     "babysit.console",
+    "babysit.demo",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -163,12 +164,12 @@ AXES_VERBOSE = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a scope table has three for each action
 
-# django-q2 only carries task ids. Leases and retries are in babysit.cycle.tasks, so its own are set not
+# django-q2 only carries task ids. Leases and retries are in babysit.worker, so its own are set not
 # to interfere: `retry` must pass three timeouts, or a prefetched task is handed out twice.
 Q_CLUSTER = {
     "name": "quick",
     "orm": "default",
-    "broker_class": "babysit.cycle.idle.Broker",
+    "broker_class": "babysit.worker.idle.Broker",
     "workers": QUEUES["quick"],
     "timeout": 2 * 3600,
     "retry": 7 * 3600,

@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from babysit.agents import pauses
+
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
 os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
 
@@ -17,7 +19,7 @@ from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.usage import RunUsage, UsageLimits
 
 from babysit import logs
-from babysit.agents import jobs, roles, workers
+from babysit.agents import jobs, roles
 from babysit.agents.models import Job
 from babysit.errors import Problem, Stuck
 from babysit.pulls.models import Site
@@ -36,11 +38,11 @@ def work(agent: str, job: Job, role: roles.Role, site: Site) -> None:
         with contextlib.suppress(jobs.JobEnded):
             asyncio.run(_converse(model(agent, site), job, role, site, usage))
     except (exceptions.UsageLimitExceeded, exceptions.RunTimedOut) as limit:
-        raise workers.at_limit(job, f"{_brief(limit)}.") from None
+        raise pauses.at_limit(job, f"{_brief(limit)}.") from None
     except exceptions.ModelContextWindowExceededError:
         raise Stuck(f"Job {job.pk} does not fit the model's context. Choose another, or work it yourself.") from None
     except exceptions.ModelAPIError as error:
-        raise workers.outage(agent, _brief(error)) from None
+        raise pauses.outage(agent, _brief(error)) from None
     except exceptions.UnexpectedModelBehavior as error:
         with contextlib.suppress(jobs.JobEnded):
             jobs.give_up(job, role, f"The model gave no usable result. {_brief(error)}")
@@ -67,7 +69,7 @@ def model(agent: str, site: Site) -> Model:
         try:
             return infer_provider_class(name)(**options)
         except exceptions.UserError:
-            raise workers.outage(agent, f"It has no key. Set {variable}, or save one on the Set-up page.") from None
+            raise pauses.outage(agent, f"It has no key. Set {variable}, or save one on the Set-up page.") from None
 
     return infer_model(agent, provider)
 
@@ -90,7 +92,7 @@ async def _converse(model: Model, job: Job, role: roles.Role, site: Site, usage:
     caps = UsageLimits(request_limit=MOST_STEPS, total_tokens_limit=site.job_tokens, cost_limit=site.job_cost)
     options: Any = {"max_tokens": 16_000, "timeout": 300, "cache": True}
     async with agent:
-        await agent.run(job.brief, usage=usage, usage_limits=caps, model_settings=options, timeout=workers.JOB_SECONDS)
+        await agent.run(job.brief, usage=usage, usage_limits=caps, model_settings=options, timeout=pauses.JOB_SECONDS)
 
 
 def _offer(job: Job, role: roles.Role, tool: dict[str, Any]) -> Tool[None]:

@@ -10,10 +10,11 @@ from pydantic import Field
 from babysit.agents import mcp_tools
 from babysit.agents.mcp_tools import Json, Offer
 from babysit.agents.roles import Shape, parse
-from babysit.cycle import status, work
-from babysit.cycle.overview import Overview
+from babysit.cycle import work
 from babysit.errors import Problem
 from babysit.pulls import watching
+from babysit.reports import status
+from babysit.state.overview import Overview
 
 WORKER = "an agent over MCP"
 INSTRUCTIONS = """\

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.http import HttpRequest, QueryDict
 
-from babysit.cycle import status
-from babysit.cycle.overview import Item, Overview
 from babysit.learning import log, logfile
 from babysit.pulls.models import Pull
+from babysit.reports import status
 from babysit.scope.values import Action
+from babysit.state.overview import Item, Overview
 from babysit.text import one_line
 
 

@@ -10,11 +10,11 @@ from django.utils import timezone
 
 from babysit.agents.models import Job
 from babysit.cycle import summaries, tasks
-from babysit.cycle.outcomes import JobNeed, TaskNeed
-from babysit.cycle.overview import Overview
 from babysit.learning import scorecards
 from babysit.pulls.models import Pull
 from babysit.scope import grants
+from babysit.state.outcomes import JobNeed, TaskNeed
+from babysit.state.overview import Overview
 
 
 def advance(pull: Pull) -> None:

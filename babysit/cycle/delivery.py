@@ -5,7 +5,6 @@ from datetime import timedelta
 from django.utils import timezone
 
 from babysit.cycle import refresh
-from babysit.cycle.overview import Overview
 from babysit.errors import Later
 from babysit.git.command import GitError
 from babysit.git.push import BranchMoved
@@ -13,6 +12,7 @@ from babysit.github.errors import DraftReviewOpen, StillRunning, Unavailable
 from babysit.pulls.models import Pull
 from babysit.scope import outbox
 from babysit.scope.table import Ledger, Table
+from babysit.state.overview import Overview
 
 PATIENCE = timedelta(seconds=60)
 

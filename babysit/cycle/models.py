@@ -4,6 +4,11 @@ from django.utils import timezone
 from babysit.pulls.models import Pull
 
 
+class TaskSet(models.QuerySet["Task"]):
+    def not_running(self) -> "TaskSet":
+        return self.filter(models.Q(leased_until=None) | models.Q(leased_until__lte=timezone.now()))
+
+
 class Task(models.Model):
     """Work that is missing. `advance` adds and removes these rows, and django-q2 carries only their ids."""
 
@@ -18,6 +23,8 @@ class Task(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     stuck = models.BooleanField(default=False)  # it waits for a person
+
+    objects = TaskSet.as_manager()
 
 
 class Summary(models.Model):

@@ -10,11 +10,11 @@ from django.utils import timezone
 
 from babysit.cycle import advance, refresh, tasks
 from babysit.cycle.models import Summary
-from babysit.cycle.outcomes import TaskNeed
 from babysit.errors import Later, Problem
 from babysit.github import fingerprints
 from babysit.pulls import access, watching
 from babysit.pulls.models import Pull, Repository, Site
+from babysit.state.outcomes import TaskNeed
 
 FULL_READ = timedelta(minutes=10)  # some edits change no fingerprint
 HANDFUL = 3

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from babysit.cycle import waiting
 from babysit.cycle.models import Summary
-from babysit.cycle.overview import Overview
 from babysit.readiness import notices
 from babysit.readiness.values import READY, Readiness, Reason
+from babysit.state import waiting
+from babysit.state.overview import Overview
 from babysit.text import count, digest
 
 Group = Summary.Group

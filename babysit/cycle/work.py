@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Case, When
 from django.utils import timezone
 
-from babysit.agents import jobs, workers
+from babysit.agents import choice, jobs, pauses, starting
 from babysit.agents.models import Job
 from babysit.agents.roles import Role
 from babysit.errors import Later, Problem
@@ -94,15 +94,15 @@ def submit(job: Job, result: object) -> dict[str, Any]:
 def start_agent(job: Job) -> None:
     """Have the chosen agent work the job, as a fresh conversation."""
     site = Site.load()
-    agent = workers.chosen(site)
+    agent = choice.chosen(site)
     if job.end or not agent:
         return
-    workers.check_caps(site)
+    pauses.check_caps(site)
     if not claim(job, agent, independent=True):
         if not job.end and job.claimed_until:
             raise Later("", job.claimed_until)  # someone else has it
         return
     try:
-        workers.work(agent, job, role_named(job.role), site)
+        starting.work(agent, job, role_named(job.role), site)
     finally:
         jobs.release(job)

@@ -13,8 +13,8 @@ from typing import Any
 
 from django.conf import settings
 
-from babysit.console import database
 from babysit.demo.github import LocalGitHub, Pull
+from babysit.ops import upgrades
 from tests.support.driver import Babysit
 from tests.support.sample import BRANCH
 
@@ -22,7 +22,7 @@ from tests.support.sample import BRANCH
 @contextlib.contextmanager
 def stand_ins() -> Iterator[tuple[Babysit, LocalGitHub]]:
     """Babysit in this process, with a scratch data folder and a local GitHub."""
-    database.upgrade()
+    upgrades.upgrade()
     with tempfile.TemporaryDirectory() as folder, LocalGitHub(Path(folder, "hub")) as hub:
         settings.GITHUB_SERVER_URL, os.environ["GITHUB_TOKEN"] = hub.url, hub.token
         yield Babysit(Path(folder)), hub

@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 
 import time_machine
 
-from babysit.cycle import polling, runner
+from babysit.cycle import polling
 from babysit.pulls.models import Site
+from babysit.worker import runner
 from scripts.benchmarks import harness
 from tests.support.sample import ADD
 

@@ -6,7 +6,7 @@ import re
 import psutil
 import pytest
 
-from babysit.agents import workers
+from babysit.agents import choice, pauses, starting
 from babysit.agents.models import Job, Spend
 from babysit.agents.programs import launch, program
 from babysit.cycle.models import Task
@@ -153,7 +153,7 @@ def test_no_sign_in_pauses_jobs_and_says_how_to_sign_in(babysit, pull, agent, co
     babysit.watch(pull)
     assert re.search("Jobs are paused.*claude auth login", babysit.reasons(pull)["retrying"])
     with pytest.raises(Problem, match=r"did not answer.*claude auth login"):
-        workers.greet(agent, Site.load())
+        starting.greet(agent, Site.load())
 
 
 @both
@@ -207,7 +207,7 @@ def test_codex_stops_at_the_limit_on_calls(babysit, pull, agent, model, monkeypa
 def test_a_program_that_misbehaves_is_killed_with_all_it_started(
     babysit, pull, agent, confined, monkeypatch, script, words
 ):
-    monkeypatch.setattr(workers, "JOB_SECONDS", 1)
+    monkeypatch.setattr(pauses, "JOB_SECONDS", 1)
     monkeypatch.setattr(program, "MOST_OUTPUT", 100_000)
     confined.write("claude", f"sleep 60 & echo $! > {confined.home}/pid; {script}")
     with pytest.raises(Problem, match=words):
@@ -220,7 +220,7 @@ def test_a_program_that_misbehaves_is_killed_with_all_it_started(
 @both
 def test_greeting_a_model_that_is_named(agent, model):
     model.script = lambda brief, answers: (None, "OK.")
-    assert workers.greet(f"{agent}:sample-model", Site.load()).endswith("answered.")
+    assert starting.greet(f"{agent}:sample-model", Site.load()).endswith("answered.")
     _, request = model.requests[-1]
     assert request["model"] == "sample-model"
     assert offered(request) <= LEFT_IN_CODEX
@@ -229,4 +229,4 @@ def test_greeting_a_model_that_is_named(agent, model):
 @pytest.mark.parametrize("name", ["claude", "codex:", "anthropic"])
 def test_a_wrong_name_lists_the_right_ones(name):
     with pytest.raises(Problem, match="claude-code, codex, anthropic:MODEL"):
-        workers.check_name(name)
+        choice.check_name(name)

@@ -14,10 +14,11 @@ import time_machine
 from django.utils import timezone
 
 from babysit import home, limits, logs, process
-from babysit.cycle import handlers, housekeeping, idle, polling, tasks
+from babysit.cycle import polling
 from babysit.cycle.models import Task
 from babysit.errors import Problem
 from babysit.pulls.models import Site
+from babysit.worker import handlers, housekeeping, idle, leases
 from tests.support.installation import Installation, alive, eventually, family, new_postgres_database
 from tests.support.sample import ADD, BRANCH, DOUBLE, HALF
 
@@ -80,11 +81,11 @@ def test_a_console_behind_https_takes_its_own_host_and_origin(installation):
 
 def test_a_dead_workers_task_is_taken_up_within_a_minute_and_only_so_often(babysit, pull, approver, monkeypatch):
     babysit.run("watch", pull.url)
-    monkeypatch.setattr(tasks, "_me", lambda: "another machine")
+    monkeypatch.setattr(leases, "_me", lambda: "another machine")
     with time_machine.travel(timezone.now(), tick=False) as clock:
         for _ in range(5):
-            assert tasks.claim(Task.objects.get().pk)
-            assert not tasks.due().exists()
+            assert leases.take(Task.objects.get().pk)
+            assert not leases.due().exists()
             clock.shift(59)
         with pytest.raises(Problem, match="cut short 5 times"):
             babysit.sync()
@@ -96,7 +97,7 @@ def test_a_dead_workers_task_is_taken_up_within_a_minute_and_only_so_often(babys
 
 def test_the_quick_look_for_work_misses_no_task_that_is_due(babysit, pull, settings):
     def looks():
-        return idle.has_tasks(), tasks.due().exists()
+        return idle.has_tasks(), leases.due().exists()
 
     ADD.raise_on(pull)
     babysit.run("watch", pull.url)

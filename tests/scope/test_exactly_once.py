@@ -8,10 +8,10 @@ import threading
 import pytest
 from django.db import connection
 
-from babysit.cycle import handlers
 from babysit.errors import Problem
 from babysit.git import push
 from babysit.scope.models import Approval, Write
+from babysit.worker import handlers
 from tests.support.driver import Person
 from tests.support.sample import ADD, DOUBLE, HALF
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from babysit.cycle import runner
 from babysit.cycle.models import Task
 from babysit.errors import Problem
 from babysit.scope import brake, plan
 from babysit.scope.values import Draft, Entry, Setting, Source
+from babysit.worker import runner
 from tests.support.sample import ADD, BOT, CALC, DOUBLE, HALF, PERSON, Case, diff, patch, proof
 
 SETTING = Setting(changed=frozenset({"calc.py", ".github/workflows/ci.yml", "db/a/b.sql"}), protected=("*.sql",))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from babysit import logs, process
-from babysit.agents import jobs, mcp_tools, workers
+from babysit.agents import jobs, mcp_tools, pauses
 from babysit.agents.mcp_tools import Json
 from babysit.agents.models import Job
 from babysit.agents.programs import toolbox
@@ -65,14 +65,14 @@ def work(agent: str, job: Job, role: Role, site: Site) -> None:
                     instructions=INSTRUCTIONS,
                     prompt=job.brief,
                     tools=tools,
-                    seconds=workers.JOB_SECONDS,
+                    seconds=pauses.JOB_SECONDS,
                     cost=max(site.job_cost, Decimal("0.000001")),  # Claude Code takes no cap of zero
                 )
                 program.run(order, lambda: attempt.limit_reached(GRACE))
         except Stuck:
             raise
         except Problem as problem:
-            raise workers.outage(agent, _brief(problem)) from None
+            raise pauses.outage(agent, _brief(problem)) from None
         finally:
             if report.tokens:
                 job.spends.create(tokens=report.tokens, cost=report.cost)
@@ -99,9 +99,9 @@ def _program(agent: str) -> Iterator[Program]:
 
 def _why_open(agent: str, program: Program, attempt: Attempt) -> Problem:
     if limit := program.report.limit or attempt.limit_reached():
-        return workers.at_limit(attempt.job, limit)
+        return pauses.at_limit(attempt.job, limit)
     if not program.report.finished:
-        return workers.outage(agent, _failure(program))
+        return pauses.outage(agent, _failure(program))
     return Problem(f"{agent} ended without a result for job {attempt.job.pk}. Try again, or work the job yourself.")
 
 

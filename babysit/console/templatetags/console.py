@@ -13,11 +13,11 @@ from django.utils.safestring import SafeString
 
 from babysit import text
 from babysit.console import markup
-from babysit.cycle.overview import Item, Overview
 from babysit.environments.models import Run
 from babysit.git import patches
 from babysit.learning import log
 from babysit.proofs.models import FixCheck, Verdict
+from babysit.state.overview import Item, Overview
 
 register = template.Library()
 

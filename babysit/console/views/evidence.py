@@ -11,10 +11,10 @@ from babysit.console import markup
 from babysit.console.accounts import Request
 from babysit.console.templatetags.console import deciding_line
 from babysit.console.views.lookup import pull_at
-from babysit.cycle import report
-from babysit.cycle.overview import Overview
 from babysit.environments.models import Run
 from babysit.proofs.models import Fix
+from babysit.reports import report
+from babysit.state.overview import Overview
 
 MOST_LINES = 5_000
 

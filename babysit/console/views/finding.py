@@ -11,9 +11,7 @@ from babysit.console import verdicts
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, number, typed
 from babysit.console.views.pull import heading
-from babysit.cycle import status
 from babysit.cycle.advance import changing
-from babysit.cycle.overview import Item, Overview
 from babysit.environments.models import Run
 from babysit.errors import Problem
 from babysit.findings import placing
@@ -21,6 +19,8 @@ from babysit.findings.models import Decision, Finding
 from babysit.learning import log
 from babysit.proofs.models import Verdict
 from babysit.pulls.models import Pull
+from babysit.reports import status
+from babysit.state.overview import Item, Overview
 
 DECIDED = {"dismissed": "Dismissed.", "deferred": "Deferred.", "fix_anyway": "Asked for a fix without a proof."}
 RUN_ORDER = ("head", "control", "base", "reviewed", "flip", "fixed", "test, head", "test, fixed")

@@ -8,14 +8,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from babysit.agents import workers
-from babysit.console import health
+from babysit.agents import choice
 from babysit.console.accounts import Request, needs
 from babysit.console.models import Profile
 from babysit.console.views.lookup import number
 from babysit.cycle.advance import advance
 from babysit.cycle.models import Summary
 from babysit.errors import Problem
+from babysit.ops import health
 from babysit.pulls import watching
 from babysit.pulls.models import Repository, Site
 from babysit.readiness.models import Notice
@@ -71,7 +71,7 @@ def inbox(request: Request) -> HttpResponse:
         "only": only,
         "never_used": not Summary.objects.exists(),
         "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
-        "has_agent": bool(workers.chosen(site)),
+        "has_agent": bool(choice.chosen(site)),
         "polling": health.is_polling(site),
         "quota": health.quota(site),
     }

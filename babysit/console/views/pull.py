@@ -14,10 +14,8 @@ from django.views.decorators.http import require_POST, require_safe
 from babysit.agents.models import Spend
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, number, pull_at, typed
-from babysit.cycle import refresh, status, summaries, tasks, waiting
+from babysit.cycle import refresh, summaries, tasks
 from babysit.cycle.advance import changing
-from babysit.cycle.outcomes import OUTCOMES
-from babysit.cycle.overview import Overview
 from babysit.environments import subjects
 from babysit.errors import Problem
 from babysit.findings import intake, review
@@ -25,6 +23,10 @@ from babysit.github import attempts
 from babysit.pulls.models import Pull
 from babysit.readiness import judge, reviews
 from babysit.readiness.values import PEOPLE, READY, Reason
+from babysit.reports import status
+from babysit.state import waiting
+from babysit.state.outcomes import OUTCOMES
+from babysit.state.overview import Overview
 from babysit.text import count, digest
 
 SEVERITIES = ("critical", "major", "minor")

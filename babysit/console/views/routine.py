@@ -12,8 +12,8 @@ from babysit.console.views import inbox, scope
 from babysit.console.views.lookup import number
 from babysit.cycle.advance import changing
 from babysit.cycle.models import Summary
-from babysit.cycle.overview import Overview
 from babysit.pulls.models import Pull
+from babysit.state.overview import Overview
 
 MOST_PULLS = 15
 

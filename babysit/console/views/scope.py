@@ -15,14 +15,15 @@ from babysit.console.accounts import Request, needs
 from babysit.console.scope_form import Field, ScopeForm
 from babysit.console.views.lookup import number, pull_at, typed
 from babysit.console.views.pull import heading
-from babysit.cycle import status, tasks
+from babysit.cycle import tasks
 from babysit.cycle.advance import changing
-from babysit.cycle.overview import Overview
 from babysit.errors import Problem
 from babysit.proofs.models import Fix
 from babysit.pulls.models import Pull
+from babysit.reports import status
 from babysit.scope import brake, grants, outbox, verification
 from babysit.scope.values import Action
+from babysit.state.overview import Overview
 from babysit.text import digest
 
 

@@ -10,8 +10,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from babysit.agents import workers
-from babysit.console import health
+from babysit.agents import choice
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back
 from babysit.cycle import advance, tasks
@@ -19,6 +18,7 @@ from babysit.cycle.models import Task
 from babysit.environments import obstacles
 from babysit.environments.models import Obstacle
 from babysit.errors import Problem
+from babysit.ops import health
 from babysit.pulls.models import Event, Pull, Site
 from babysit.readiness import notices
 
@@ -63,7 +63,7 @@ class GitHubForm(PartForm):
 
 
 class AgentForm(PartForm):
-    agent = forms.CharField(required=False, max_length=200, help_text=f"One of: {workers.FORMS}. Empty for none.")
+    agent = forms.CharField(required=False, max_length=200, help_text=f"One of: {choice.FORMS}. Empty for none.")
     agent_key = Secret("API key", "The provider's own variable, such as ANTHROPIC_API_KEY, comes first.")
     job_tokens = forms.IntegerField(label="Tokens per job", min_value=1, max_value=10**12)
     day_tokens = forms.IntegerField(label="Tokens per day", min_value=0, max_value=10**12)
@@ -71,7 +71,7 @@ class AgentForm(PartForm):
     day_cost = forms.DecimalField(label="Dollars per day", min_value=0, max_digits=8, decimal_places=2)
 
     def clean_agent(self) -> str:
-        return _checked(self.cleaned_data["agent"], workers.check_name)
+        return _checked(self.cleaned_data["agent"], choice.check_name)
 
 
 class SandboxForm(PartForm):

@@ -8,7 +8,7 @@ from django.db import connections
 from django_q.cluster import Cluster
 
 from babysit.console.management import base
-from babysit.cycle import runner
+from babysit.worker import runner
 
 
 class Command(base.Command):

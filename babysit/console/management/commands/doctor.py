@@ -1,8 +1,8 @@
 from typing import Any
 
-from babysit.console import health
 from babysit.console.management import base
 from babysit.errors import Problem
+from babysit.ops import health
 
 
 class Command(base.Command):

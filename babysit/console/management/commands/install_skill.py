@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from babysit.agents.workers import PROGRAMS
+from babysit.agents.choice import PROGRAMS
 from babysit.console import skill
 from babysit.console.management import base
 from babysit.errors import Problem

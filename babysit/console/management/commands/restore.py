@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from babysit.console import backups, serving
 from babysit.console.management import base
+from babysit.ops import backups, serving
 
 
 class Command(base.Command):

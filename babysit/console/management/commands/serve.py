@@ -1,8 +1,15 @@
+import threading
+import webbrowser
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
-from babysit.console import serving
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from babysit.console import accounts
 from babysit.console.management import base
+from babysit.ops import serving
 
 
 class Command(base.Command):
@@ -13,7 +20,17 @@ class Command(base.Command):
         parser.add_argument("--no-browser", action="store_true", help="Do not open the console in a browser.")
 
     def handle(self, *, port: int, no_browser: bool, **_: Any) -> None:
-        serving.serve(port, self.announce, open_browser=not no_browser)
+        serving.serve(port, partial(self.welcome, open_browser=not no_browser))
+
+    def welcome(self, *, open_browser: bool) -> None:
+        link = settings.CONSOLE_URL
+        lines = [f"Babysit is at {link}/ and its data is in {settings.HOME}. Ctrl-C stops it."]
+        if not User.objects.exists():
+            link += accounts.invite_first_admin()
+            lines.append(f"Create the first admin with this one-time link: {link}")
+        self.announce("\n".join(lines))
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
     def announce(self, line: str) -> None:
         self.stdout.write(line)

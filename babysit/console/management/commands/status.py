@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from typing import Any
 
 from babysit.console.management import base
-from babysit.cycle import status
-from babysit.cycle.overview import Overview
 from babysit.pulls import watching
 from babysit.readiness.values import READY
+from babysit.reports import status
+from babysit.state.overview import Overview
 from babysit.text import count
 
 

@@ -1,12 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from babysit.console import serving
 from babysit.console.management import base
-from babysit.cycle import housekeeping, polling, runner
+from babysit.cycle import polling
 from babysit.cycle.models import Summary
 from babysit.errors import Problem
+from babysit.ops import serving
 from babysit.pulls import watching
+from babysit.worker import housekeeping, runner
 
 
 class Command(base.Command):

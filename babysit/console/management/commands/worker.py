@@ -1,9 +1,9 @@
 import threading
 from typing import Any
 
-from babysit.console import serving
 from babysit.console.management import base
-from babysit.cycle.supervisor import supervising
+from babysit.ops import serving
+from babysit.worker.supervisor import supervising
 
 
 class Command(base.Command):

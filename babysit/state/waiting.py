@@ -8,13 +8,13 @@ from django.conf import settings
 from django.utils import timezone
 
 from babysit.bots import known
-from babysit.cycle.outcomes import JobNeed
-from babysit.cycle.overview import Item, Overview
 from babysit.environments import proposals
 from babysit.readiness import judging, rule
 from babysit.readiness.values import Move, Readiness, Reason
 from babysit.scope import offers
 from babysit.scope.table import Row
+from babysit.state.outcomes import JobNeed
+from babysit.state.overview import Item, Overview
 from babysit.text import count, one_line
 
 DOING = {

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from babysit.cycle.facts import Facts
 from babysit.environments.models import Obstacle
 from babysit.findings.models import Decision
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
+from babysit.state.facts import Facts
 from babysit.text import digest
 
 OUTCOMES = (

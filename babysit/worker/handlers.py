@@ -8,9 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from babysit.checks import logs
-from babysit.cycle import advance, delivery, polling, tasks, work
+from babysit.cycle import advance, delivery, polling, work
 from babysit.cycle.models import Task
-from babysit.cycle.overview import Overview
 from babysit.environments import tryouts
 from babysit.errors import Later
 from babysit.proofs import drafts, trials
@@ -18,6 +17,8 @@ from babysit.proofs.models import Fix, Proof
 from babysit.pulls.models import Pull
 from babysit.readiness import notices
 from babysit.scope import verification
+from babysit.state.overview import Overview
+from babysit.worker import leases
 
 
 def handle(task: Task) -> None:
@@ -55,7 +56,7 @@ def _check_fix(pull: Pull, pk: int) -> None:
 
 def _verify(pull: Pull, _: int) -> None:
     # One of the queue's workers stays free for reads and replies.
-    if tasks.held_here().filter(kind="verify").count() >= settings.QUEUES["quick"]:
+    if leases.running_here().filter(kind="verify").count() >= settings.QUEUES["quick"]:
         raise Later("Verification waits its turn.", timezone.now() + timedelta(seconds=5))
     overview = Overview(pull)
     if overview.table.needs_verifying:

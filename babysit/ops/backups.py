@@ -22,8 +22,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
 
-from babysit.console import database
 from babysit.errors import Problem
+from babysit.ops import schema
 
 FORMAT = 1
 BATCH = 200  # rows; one may hold a megabyte of output
@@ -58,7 +58,7 @@ def restore(file: Path) -> Path | None:
     """Replace all data. Returns the backup of what was there, if anything was."""
     migrations = _verified(file)
     earlier = None
-    if (present := database.applied()) and present <= database.shipped():
+    if (present := schema.applied()) and present <= schema.shipped():
         earlier = keep("before-restore")
     elif present:  # a newer release's tables, which this one cannot read
         raise Problem("This database is a newer Babysit's. Restore into an empty data folder or database.")
@@ -80,7 +80,7 @@ def _dump() -> Iterator[object]:
     with connection.cursor() as cursor:
         cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         try:
-            migrations = database.applied() & database.shipped()
+            migrations = schema.applied() & schema.shipped()
             yield {"babysit_backup": FORMAT, "migrations": sorted(migrations)}
             for model in _models(migrations):
                 columns = [field.attname for field in model._meta.concrete_fields]
@@ -97,7 +97,7 @@ def _models(migrations: Set[tuple[str, str]]) -> list[type[Model]]:
 
 def _prefixes() -> tuple[str, ...]:
     """Of Babysit's tables. Any others in the same database are left alone."""
-    return ("django_", *(f"{app}_" for app, _ in database.shipped()))
+    return ("django_", *(f"{app}_" for app, _ in schema.shipped()))
 
 
 def _lines(file: Path) -> Iterator[Any]:
@@ -117,10 +117,10 @@ def _verified(file: Path) -> set[tuple[str, str]]:
     if not isinstance(first, dict) or "babysit_backup" not in first:
         raise Problem(f"{file} is not a Babysit backup. Nothing was changed.")
     migrations = {(app, name) for app, name in first["migrations"]}
-    database.refuse_newer(migrations, "This backup")
+    schema.refuse_newer(migrations, "This backup")
     for _ in lines:
         pass
-    return migrations & database.shipped()
+    return migrations & schema.shipped()
 
 
 def _load(file: Path, models: dict[str, type[Model]]) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.forms import model_to_dict
 
-from babysit.cycle import status
-from babysit.cycle.overview import Item, Overview
 from babysit.environments.models import Run
+from babysit.reports import status
+from babysit.state.overview import Item, Overview
 from babysit.text import fenced, one_line
 
 RUN = ("id", "finding", "label", "commit", "sandbox", "image", "command", "exit_code", "stopped", "seconds")

@@ -3,16 +3,12 @@
 import contextlib
 import signal
 import socket
-import threading
-import webbrowser
 from collections.abc import Callable, Iterator
 
 from django.conf import settings
-from django.contrib.auth.models import User
 
 from babysit import home, limits
-from babysit.agents import workers
-from babysit.console import accounts
+from babysit.agents import choice
 from babysit.errors import Problem
 from babysit.pulls import access
 from babysit.readiness import notices
@@ -22,11 +18,12 @@ PORT = 8470
 BEHIND_PROXY = {"url_scheme": "https", "trusted_proxy": "127.0.0.1", "trusted_proxy_headers": {"x-forwarded-for"}}
 
 
-def serve(port: int, announce: Callable[[str], None], *, open_browser: bool) -> None:
+def serve(port: int, when_listening: Callable[[], None]) -> None:
+    # Late, for the start-up time of `sync`.
     from django.core.wsgi import get_wsgi_application
     from waitress.server import create_server
 
-    from babysit.cycle.supervisor import supervising
+    from babysit.worker.supervisor import supervising
 
     check_configuration()
     with until_stopped(), alone(), _listening(port) as listener, supervising():
@@ -37,14 +34,7 @@ def serve(port: int, announce: Callable[[str], None], *, open_browser: bool) -> 
             max_request_body_size=2 * limits.UPLOAD,
             **BEHIND_PROXY if settings.PUBLIC_URL else {},
         )
-        link = settings.CONSOLE_URL
-        lines = [f"Babysit is at {link}/ and its data is in {settings.HOME}. Ctrl-C stops it."]
-        if not User.objects.exists():
-            link += accounts.invite_first_admin()
-            lines.append(f"Create the first admin with this one-time link: {link}")
-        announce("\n".join(lines))
-        if open_browser:
-            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        when_listening()
         server.run()
 
 
@@ -52,7 +42,7 @@ def check_configuration() -> None:
     """A mistake in the environment stops a command at its start, not in a worker later."""
     access.server()
     if settings.AGENT:
-        workers.check_name(settings.AGENT)
+        choice.check_name(settings.AGENT)
     if settings.WEBHOOK_URL:
         notices.check_webhook(settings.WEBHOOK_URL)
     if settings.SANDBOX and settings.SANDBOX not in NAMES:

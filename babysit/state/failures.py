@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from babysit.checks.models import Diagnosis, JobLog
-from babysit.cycle import facts, outcomes
-from babysit.cycle.outcomes import JobNeed, Standing, TaskNeed
 from babysit.github import attempts
 from babysit.github.values import Check
 from babysit.pulls.models import Pull
+from babysit.state import facts, outcomes
+from babysit.state.outcomes import JobNeed, Standing, TaskNeed
 
 
 @dataclass(frozen=True)

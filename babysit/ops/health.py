@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.utils import timezone
 
-from babysit.agents import workers
+from babysit.agents import choice, pauses, starting
 from babysit.cycle.models import Task
 from babysit.environments import runs
 from babysit.environments.values import GENERAL_IMAGE
@@ -69,12 +69,12 @@ def quota(site: Site) -> str:
 
 
 def _agent(site: Site, test: bool) -> tuple[State, str]:
-    if not (agent := workers.chosen(site)):
+    if not (agent := choice.chosen(site)):
         return "notice", NO_AGENT
-    workers.check_name(agent)
-    workers.check_caps(site)
+    choice.check_name(agent)
+    pauses.check_caps(site)
     if test:
-        return "ok", workers.greet(agent, site)
+        return "ok", starting.greet(agent, site)
     if paused := Task.objects.filter(kind="job").exclude(error="").first():
         return "broken", paused.error
     return "ok", f"Jobs are worked by {agent}."

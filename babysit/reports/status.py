@@ -4,9 +4,9 @@ from typing import Any
 
 from django.conf import settings
 
-from babysit.cycle import waiting
-from babysit.cycle.overview import Item, Overview
 from babysit.findings import intake
+from babysit.state import waiting
+from babysit.state.overview import Item, Overview
 
 
 def document(overview: Overview) -> dict[str, Any]:

@@ -15,7 +15,8 @@ from django.conf import settings
 from django.db import close_old_connections, connection
 
 from babysit import process
-from babysit.cycle import housekeeping, idle, polling, runner, tasks
+from babysit.cycle import polling
+from babysit.worker import housekeeping, idle, leases, runner
 
 WEDGED_SECONDS = 25  # longer than it takes for a lost task to be handed over again
 log = logging.getLogger(__name__)
@@ -62,7 +63,7 @@ class Cluster:
     def _is_wedged(self) -> bool:
         """A worker killed while idle can take the queue's lock with it; the rest then wait for ever."""
         oldest = idle.has_tasks() and runner.due_on(self.queue).values_list("pk", flat=True).first()
-        if not oldest or tasks.held_by([p.pid for p in self._family()]).count() >= settings.QUEUES[self.queue]:
+        if not oldest or leases.running_in([p.pid for p in self._family()]).count() >= settings.QUEUES[self.queue]:
             self.neglected = None
         elif not self.neglected or self.neglected[0] != oldest:
             self.neglected = (oldest, time.monotonic())
@@ -79,12 +80,12 @@ def supervising() -> Iterator[None]:
         for cluster in clusters:
             cluster.keep_running()
         if idle.has_tasks():
-            tasks.release_dead()
+            leases.release_dead()
 
     def dispatch() -> None:
         nonlocal awake_at
-        if time.time() - awake_at > tasks.RENEW_SECONDS:  # the machine slept, and its leases with it
-            tasks.renew_here()
+        if time.time() - awake_at > leases.RENEW_SECONDS:  # the machine slept, and its leases with it
+            leases.renew_here()
         awake_at = time.time()
         if idle.has_tasks():
             runner.dispatch()
@@ -100,7 +101,7 @@ def supervising() -> Iterator[None]:
         threads[0].join()  # so that it starts no cluster after these have stopped
         for cluster in clusters:
             cluster.stop()
-        tasks.release_dead()
+        leases.release_dead()
         housekeeping.sweep()
 
 

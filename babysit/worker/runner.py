@@ -11,13 +11,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from babysit import logs
-from babysit.cycle import advance, handlers, tasks
+from babysit.cycle import advance, tasks
 from babysit.cycle.models import Task
 from babysit.errors import FULL_DISK, Later, Problem, Stuck, is_full_disk
 from babysit.git.command import GitError
 from babysit.github.errors import GitHubError, RateLimited
 from babysit.pulls.models import Pull, Site
 from babysit.text import storable
+from babysit.worker import handlers, leases
 
 MOST_ATTEMPTS = 5
 LONGEST_PAUSE = 300  # seconds
@@ -35,13 +36,13 @@ def run(pk: int) -> None:
 
 def attempt(pk: int) -> Exception | None:
     """Do a task if it is still due. Returns what went wrong."""
-    if not (task := tasks.claim(pk)):
+    if not (task := leases.take(pk)):
         return None
     failure: Exception | None = None
     try:
         if task.attempts > MOST_ATTEMPTS:
             raise Stuck(f"The {task.kind} task was cut short {MOST_ATTEMPTS} times. See the log, then try again.")
-        with tasks.holding(task):
+        with leases.renewing(task):
             handlers.handle(task)
     except Exception as error:
         failure = Later(FULL_DISK, timezone.now() + timedelta(minutes=1)) if is_full_disk(error) else error
@@ -55,11 +56,11 @@ def attempt(pk: int) -> Exception | None:
 def drain(pulls: Collection[Pull] = ()) -> list[str]:
     """Do all that is due, here and now. Returns the errors."""
     chosen = Q(pull__in=pulls) if pulls else Q()
-    tasks.release_dead()
+    leases.release_dead()
     tasks.hurry(Task.objects.filter(chosen))
     turns: Counter[str] = Counter()
     errors, spent = [], set[str]()
-    while task := tasks.due().filter(chosen).exclude(key__in=spent).first():
+    while task := leases.due().filter(chosen).exclude(key__in=spent).first():
         failure = attempt(task.pk)
         turns[task.key] += 1
         if failure or turns[task.key] == MOST_TURNS:
@@ -77,7 +78,7 @@ def share_key() -> None:
 
 
 def due_on(queue: str) -> QuerySet[Task]:
-    return tasks.due().filter(Q(kind__in=QUICK) if queue == "quick" else ~Q(kind__in=QUICK))
+    return leases.due().filter(Q(kind__in=QUICK) if queue == "quick" else ~Q(kind__in=QUICK))
 
 
 def dispatch() -> None:
@@ -85,7 +86,7 @@ def dispatch() -> None:
     from django_q.models import OrmQ
     from django_q.tasks import async_task
 
-    if not tasks.due().exists():
+    if not leases.due().exists():
         return
     now = timezone.now()
     busy = set(OrmQ.objects.filter(lock__lte=now).values_list("key", flat=True).distinct())
@@ -98,7 +99,7 @@ def dispatch() -> None:
 
 
 def _close(task: Task, failure: Exception | None) -> None:
-    row = tasks.mine(task)
+    row = leases.mine(task)
     if not failure:
         row.delete()
         return

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from babysit.cycle import entries
-from babysit.cycle.failures import Failure
 from babysit.github.values import Snapshot
 from babysit.readiness.judging import HeadReview
 from babysit.readiness.reviewers import Reviewer
 from babysit.scope import offers, plan
 from babysit.scope.table import Ledger
 from babysit.scope.values import Action, Entry, Setting
+from babysit.state import entries
+from babysit.state.failures import Failure
 
 
 def actions(

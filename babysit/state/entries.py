@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from babysit.cycle.facts import Facts
-from babysit.cycle.outcomes import Standing
 from babysit.scope import wording
 from babysit.scope.values import Draft, Entry, Source
+from babysit.state.facts import Facts
+from babysit.state.outcomes import Standing
 
 SERIOUS = re.compile(r"(?i)critical|major|high|important|\bp[01]\b")
 
