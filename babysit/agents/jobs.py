@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -14,7 +13,7 @@ from babysit import limits
 from babysit.agents.models import Job
 from babysit.agents.roles import Refusal, Role, parse
 from babysit.errors import Problem
-from babysit.pulls.models import Pull
+from babysit.pulls.changes import changing
 from babysit.text import storable
 
 CLAIM = timedelta(minutes=30)
@@ -75,9 +74,8 @@ def give_up(job: Job, role: Role, reason: str) -> None:
 
 @contextlib.contextmanager
 def ending(job: Job, end: Job.End = Job.End.ACCEPTED, note: str = "") -> Iterator[None]:
-    """The transaction in which a job's result is recorded, at most once."""
-    with transaction.atomic():
-        Pull.lock(job.pull_id)
+    """The change in which a job's result is recorded, at most once."""
+    with changing(job.pull):
         _update_open(job, end=end, note=note)
         yield
         Job.objects.filter(pk=job.pk).update(ended_at=timezone.now())  # later than all that it made

@@ -1,8 +1,15 @@
+from datetime import datetime
+from typing import TypeVar
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from babysit.agents import questions
+from babysit.agents.questions import AboutFinding, Question, RoleName
 from babysit.pulls.models import Pull
+
+Q = TypeVar("Q", bound=Question)
 
 
 class Job(models.Model):
@@ -18,7 +25,7 @@ class Job(models.Model):
     key = models.CharField(max_length=40)  # equal keys ask the same question
     head = models.CharField(max_length=64)
     finding = models.BigIntegerField(null=True, db_index=True)
-    about = models.JSONField(default=dict)  # what the role needs besides; `path` and `files` serve the tools
+    about = models.JSONField(default=dict)  # read it through `question`
     created_at = models.DateTimeField(default=timezone.now)
 
     worker = models.CharField(max_length=300, blank=True)
@@ -44,8 +51,27 @@ class Job(models.Model):
         return reverse("job", args=[self.pk])
 
     @property
+    def question(self) -> Question:
+        return questions.read(RoleName(self.role), self.about)
+
+    def asked(self, kind: type[Q]) -> Q:
+        """Its question, for a caller that knows the role."""
+        question = self.question
+        assert isinstance(question, kind)
+        return question
+
+    @property
+    def path(self) -> str:
+        """The file that it is about, which chooses the project to run commands in."""
+        question = self.question
+        return question.path if isinstance(question, AboutFinding) else ""
+
+    @property
     def is_claimed(self) -> bool:
-        return not self.end and self.claimed_until is not None and self.claimed_until > timezone.now()
+        return self.is_claimed_at(timezone.now())
+
+    def is_claimed_at(self, moment: datetime) -> bool:
+        return not self.end and self.claimed_until is not None and self.claimed_until > moment
 
     @property
     def own_calls(self) -> models.QuerySet["Call"]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, WithJsonSchema
 
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
 from babysit.errors import Problem
 
 
@@ -19,6 +21,11 @@ class Shape(BaseModel):
 
     # Schemas are built on first use, since most commands need only one of them.
     model_config = ConfigDict(defer_build=True, extra="forbid")
+
+
+def inline(choices: type[StrEnum]) -> WithJsonSchema:
+    """List an enum's values on the field itself, where pydantic would refer to a definition."""
+    return WithJsonSchema({"enum": [choice.value for choice in choices], "type": "string"})
 
 
 class Tool(Shape):
@@ -37,7 +44,7 @@ class Tool(Shape):
 
 @dataclass(frozen=True, kw_only=True)
 class Role:
-    name: str
+    name: RoleName
     instructions: str
     tools: tuple[type[Tool], ...]
     result: type[Shape]

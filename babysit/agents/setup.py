@@ -8,6 +8,7 @@ from pydantic import Field
 
 from babysit.agents import jobs
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName, ToSetUp
 from babysit.agents.reading_tools import ListFiles, ReadFile, Search
 from babysit.agents.roles import Refusal, Role, Shape, Tool
 from babysit.agents.working_tools import LONGEST_COMMAND
@@ -112,7 +113,7 @@ def material(job: Job) -> str:
 
 
 def _tryout(job: Job) -> Tryout:
-    return job.pull.tryouts.get(pk=job.about["tryout"])
+    return job.pull.tryouts.get(pk=job.asked(ToSetUp).tryout)
 
 
 def _recipe(job: Job) -> Recipe:
@@ -145,7 +146,7 @@ def _log(run: Run) -> str:
 
 
 ROLE = Role(
-    name="setup",
+    name=RoleName.SETUP,
     instructions=INSTRUCTIONS,
     tools=(ReadFile, Search, ListFiles, TryRecipe),
     result=Result,

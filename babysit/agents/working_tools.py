@@ -7,6 +7,7 @@ from pydantic import Field
 
 from babysit import limits
 from babysit.agents.models import Job
+from babysit.agents.questions import ToFixFinding
 from babysit.agents.reading_tools import view
 from babysit.agents.roles import Tool
 from babysit.environments.models import Run
@@ -53,9 +54,9 @@ class RunCommand(Tool):
     def use(self, job: Job) -> dict[str, Any]:
         mirror, revision = view(job)
         revision = trees.patched(mirror, revision, self.patch) if self.patch else revision
-        files = job.about.get("files", {}) | checked_files(self.files, mirror.files(revision))
+        files = _proof_files(job) | checked_files(self.files, mirror.files(revision))
         patch = trees.patch_between(mirror, job.head, revision)
-        with workbench(job.pull, job.head, job.about.get("path", ""), job.finding) as bench:
+        with workbench(job.pull, job.head, job.path, job.finding) as bench:
             return report(bench.run("trial", self.command, patch=patch, files=files))
 
 
@@ -90,6 +91,13 @@ class EditFile(Tool):
         if (times := text.count(old)) != 1:
             raise Problem(f"`old` occurs {times} times in {self.path}. Give text that occurs exactly once.")
         return _write(job, self.path, text.replace(old, new))
+
+
+def _proof_files(job: Job) -> dict[str, str]:
+    question = job.question
+    if isinstance(question, ToFixFinding) and question.files:
+        return dict(question.files)
+    return {}
 
 
 def _write(job: Job, path: str, text: str | None) -> dict[str, Any]:

@@ -1,15 +1,16 @@
 """The diagnose role."""
 
-from typing import Any, Literal
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
 from babysit import limits
 from babysit.agents import jobs
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName, ToDiagnose, ToFixFailure
 from babysit.agents.reading_tools import READ
-from babysit.agents.roles import Role, Shape, Tool
-from babysit.checks.models import JobLog
+from babysit.agents.roles import Role, Shape, Tool, inline
+from babysit.checks.models import Blame, JobLog
 from babysit.git import history
 from babysit.pulls import access
 from babysit.text import clip, count, fenced, lines
@@ -28,7 +29,7 @@ A check failed on this pull request. Say why, from its log and the code.
 class Result(Shape):
     model_config = ConfigDict(extra="ignore")  # a quote from the log is welcome, and is kept in the transcript
 
-    verdict: Literal["branch", "flaky", "stale_base", "unsure"]
+    verdict: Annotated[Blame, inline(Blame)]
     reason: str = Field("", max_length=20_000)
 
 
@@ -47,7 +48,7 @@ class ReadLog(Tool):
 
 def quote_failure(job: Job) -> str:
     """For a diagnose job, and for the fix job that follows one."""
-    log, diagnosis = _log(job), job.pull.diagnoses.filter(head=job.head, cause=job.about["cause"]).last()
+    log, diagnosis = _log(job), job.pull.diagnoses.filter(head=job.head, cause=_cause(job)).last()
     quoted = f"## The failed check\n{fenced(log.name)}\nIts log, cut to the failure:\n{fenced(log.excerpt)}"
     return quoted + (f"\nThe diagnosis:\n{fenced(diagnosis.reason)}" if diagnosis else "")
 
@@ -66,21 +67,27 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
     return {"verdict": result.verdict}
 
 
-def _record(job: Job, verdict: str, reason: str) -> None:
-    job.pull.diagnoses.create(job=job, head=job.head, cause=job.about["cause"], verdict=verdict, reason=reason)
+def _record(job: Job, verdict: Blame, reason: str) -> None:
+    job.pull.diagnoses.create(job=job, head=job.head, cause=_cause(job), verdict=verdict, reason=reason)
     job.pull.record(f"Diagnosed {_log(job).name}: {verdict.replace('_', ' ')}. {reason}", by=job.worker)
 
 
+def _cause(job: Job) -> str:
+    question = job.question
+    assert isinstance(question, ToDiagnose | ToFixFailure)
+    return question.cause
+
+
 def _log(job: Job) -> JobLog:
-    return job.pull.job_logs.filter(cause=job.about["cause"]).latest("pk")
+    return job.pull.job_logs.filter(cause=_cause(job)).latest("pk")
 
 
 ROLE = Role(
-    name="diagnose",
+    name=RoleName.DIAGNOSE,
     instructions=INSTRUCTIONS,
     tools=(*READ, ReadLog),
     result=Result,
     accept=accept,
     material=material,
-    give_up=lambda job, reason: _record(job, "unsure", reason),
+    give_up=lambda job, reason: _record(job, Blame.UNSURE, reason),
 )

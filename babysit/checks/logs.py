@@ -4,6 +4,7 @@ from babysit.checks import cutting
 from babysit.github import read
 from babysit.github.errors import NotFound, Refused
 from babysit.pulls import access
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 
 
@@ -19,4 +20,5 @@ def fetch(pull: Pull, number: int) -> None:
     else:
         excerpt = cutting.excerpt(text)
         facts = {"text": text, "excerpt": excerpt, "cause": cutting.cause(excerpt)}
-    pull.job_logs.get_or_create(number=number, defaults={"name": check.name, **facts})
+    with changing(pull):
+        pull.job_logs.get_or_create(number=number, defaults={"name": check.name, **facts})

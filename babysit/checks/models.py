@@ -1,3 +1,5 @@
+from enum import StrEnum
+
 from django.db import models
 
 from babysit.agents.models import Job
@@ -17,6 +19,15 @@ class JobLog(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pull", "number"], name="one_log_per_attempt")]
+
+
+class Blame(StrEnum):
+    """A diagnosis's verdict."""
+
+    BRANCH = "branch"
+    FLAKY = "flaky"
+    STALE_BASE = "stale_base"
+    UNSURE = "unsure"
 
 
 class Diagnosis(models.Model):

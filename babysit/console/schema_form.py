@@ -2,6 +2,7 @@
 
 import types
 from collections.abc import Mapping
+from enum import EnumType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from django import forms
@@ -41,12 +42,21 @@ class _JsonField(forms.JSONField):
         return "" if value is None else super().prepare_value(value)
 
 
+def _choices(kind: Any) -> list[str]:
+    if get_origin(kind) is Literal:
+        return list(get_args(kind))
+    if isinstance(kind, EnumType):
+        return list(kind)
+    return []
+
+
 def _field(name: str, info: FieldInfo) -> forms.Field:
     kind, required = info.annotation, info.is_required()
     if get_origin(kind) in (Union, types.UnionType):
         kind = get_args(kind)[0]  # the other is None
-    if get_origin(kind) is Literal:
-        return forms.ChoiceField(required=required, choices=[("", ""), *((each, each) for each in get_args(kind))])
+    choices = _choices(kind)
+    if choices:
+        return forms.ChoiceField(required=required, choices=[("", ""), *((each, each) for each in choices)])
     if kind is bool:
         return forms.BooleanField(required=False)
     if kind is int:

@@ -1,16 +1,12 @@
 """`advance` looks at a pull request's facts and queues what is missing, so that a lost or repeated task
 is harmless."""
 
-import contextlib
-from collections.abc import Iterator
-
-from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit.agents.models import Job
 from babysit.cycle import summaries, tasks
 from babysit.learning import scorecards
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.scope import grants
 from babysit.state.outcomes import JobNeed, TaskNeed
@@ -22,17 +18,8 @@ def advance(pull: Pull) -> None:
         pass
 
 
-def advance_all(pulls: QuerySet[Pull]) -> None:
-    for pull in list(pulls.filter(watching=True)):
-        advance(pull)
-
-
-@contextlib.contextmanager
-def changing(pull: Pull) -> Iterator[Pull]:
-    """Change a pull request's facts, and advance it in the same transaction."""
-    with transaction.atomic():
-        yield Pull.lock(pull.pk)
-        _advance(Overview(Pull.current(pull.pk)))
+def follow_up(pk: int) -> None:
+    _advance(Overview(Pull.current(pk)))
 
 
 def _advance(overview: Overview) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
 from babysit.cycle import advance, refresh, tasks
@@ -13,6 +12,7 @@ from babysit.cycle.models import Summary
 from babysit.errors import Later, Problem
 from babysit.github import fingerprints
 from babysit.pulls import access, watching
+from babysit.pulls.changes import locked
 from babysit.pulls.models import Pull, Repository, Site
 from babysit.state.outcomes import TaskNeed
 
@@ -53,13 +53,12 @@ def discover() -> None:
     for repository in Repository.objects.filter(watch_all=True):
         try:
             keep_reserve()
-            arrived, error = watching.discover(repository), ""
+            watching.discover(repository)
+            error = ""
         except Problem as problem:
-            arrived, error = [], str(problem)
+            error = str(problem)
         if error != repository.watch_error:
             Repository.objects.filter(pk=repository.pk).update(watch_error=error)
-        for pull in arrived:
-            advance.advance(pull)
 
 
 def watched() -> list[Pull]:
@@ -99,9 +98,9 @@ def poll(pulls: Sequence[Pull]) -> None:
 
 def want_read(pull: Pull, **fields: str) -> None:
     """No other need follows from that, so `advance` can wait until the read has ended."""
-    with transaction.atomic():
+    with locked(pull) as current:
         pull.want_read(**fields)
-        if Pull.lock(pull.pk).watching:
+        if current.watching:
             tasks.add(pull, TaskNeed("read"))
 
 

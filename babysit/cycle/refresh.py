@@ -1,7 +1,5 @@
 """Reading a pull request in full, and taking in what is new."""
 
-from django.db import transaction
-
 from babysit import logs
 from babysit.cycle import advance
 from babysit.environments import environment
@@ -11,6 +9,7 @@ from babysit.git import push
 from babysit.github.errors import Unavailable
 from babysit.github.values import Snapshot
 from babysit.pulls import access, reading
+from babysit.pulls.changes import changing, locked
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import reviews
 from babysit.scope.table import Ledger
@@ -23,16 +22,15 @@ def refresh(pull: Pull) -> None:
     try:
         found = reading.fetch(pull)
         _refuse_if_behind(pull, found.snapshot)
-        with transaction.atomic():
+        with locked(pull) as current:
             # Most reads find nothing new. The end of their task advances the pull request all the same.
-            if reading.store(Pull.lock(pull.pk), found) and (take_in(Pull.current(pull.pk)) or found.is_news):
+            if reading.store(current, found) and (take_in(Pull.current(pull.pk)) or found.is_news):
                 advance.advance(pull)
     except Exception as error:
         said = str(error) if isinstance(error, Problem) else "The read failed unexpectedly; the log has the details."
         note_error(pull, FULL_DISK if is_full_disk(error) else said)
         raise
-    if environment.recheck(Pull.current(pull.pk)):
-        advance.advance_all(pull.repository.pulls.all())
+    environment.recheck(Pull.current(pull.pk))
 
 
 def take_in(pull: Pull) -> bool:
@@ -46,7 +44,7 @@ def take_in(pull: Pull) -> bool:
 def note_error(pull: Pull, error: str) -> None:
     """An empty one says that GitHub can be read again."""
     if (error := logs.scrub(storable(error))) != pull.read_error:
-        with advance.changing(pull):
+        with changing(pull):
             Pull.objects.filter(pk=pull.pk).update(read_error=error)
             if error and not pull.read_error:
                 pull.record(f"Could not read GitHub. {error}")

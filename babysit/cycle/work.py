@@ -1,4 +1,4 @@
-"""Working jobs: the roles joined with their briefs, and the cycle moved on after each result."""
+"""Working jobs: the roles, joined with their briefs."""
 
 from importlib import import_module
 from typing import Any
@@ -8,44 +8,53 @@ from django.utils import timezone
 
 from babysit.agents import choice, jobs, pauses, starting
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
 from babysit.agents.roles import Role
 from babysit.errors import Later, Problem
 from babysit.pulls.models import Pull, Site
 
 # Imported on demand: an agent starts a process for each tool call, and needs only one role.
 ROLES = {
-    "group": "findings",
-    "investigate": "findings",
-    "prove": "proofs",
-    "fix": "proofs",
-    "diagnose": "checks",
-    "judge": "readiness",
-    "review": "findings",
-    "setup": "agents",
+    RoleName.GROUP: "babysit.findings.group",
+    RoleName.INVESTIGATE: "babysit.findings.investigate",
+    RoleName.PROVE: "babysit.proofs.prove",
+    RoleName.FIX: "babysit.proofs.fix",
+    RoleName.DIAGNOSE: "babysit.checks.diagnose",
+    RoleName.JUDGE: "babysit.readiness.judge",
+    RoleName.REVIEW: "babysit.findings.review",
+    RoleName.SETUP: "babysit.agents.setup",
 }
+MOST_LISTED = 20
 
 
 def role_named(name: str) -> Role:
-    if name not in ROLES:
-        raise Problem(f"There is no role {name!r}. The roles are: {', '.join(ROLES)}.")
-    role: Role = import_module(f"babysit.{ROLES[name]}.{name}").ROLE
+    if name not in list(RoleName):
+        raise Problem(f"There is no role {name!r}. The roles are: {', '.join(RoleName)}.")
+    role: Role = import_module(ROLES[RoleName(name)]).ROLE
     return role
 
 
 def next_job(worker: str, pull: Pull | None = None, role: str = "") -> dict[str, Any]:
     waiting = jobs.unclaimed().select_related("pull__repository")
-    waiting = waiting.filter(pull=pull) if pull else waiting
-    waiting = waiting.filter(role=role_named(role).name) if role else waiting
-    while job := waiting.order_by(Case(When(role="group", then=0), default=1), "pk").first():
+    if pull:
+        waiting = waiting.filter(pull=pull)
+    if role:
+        waiting = waiting.filter(role=role_named(role).name)
+    # Grouping comes first, since it can replace the other jobs.
+    waiting = waiting.order_by(Case(When(role=RoleName.GROUP, then=0), default=1), "pk")
+    while True:  # someone else may claim the first one meanwhile
+        job = waiting.first()
+        if not job:
+            return {"job": None}
         if claim(job, worker):
             return describe(job)
-    return {"job": None}
 
 
 def claimed(pull: Pull | None) -> str:
-    """The open jobs that someone holds, in words."""
-    held = (pull.jobs if pull else Job.objects).filter(end="", claimed_until__gt=timezone.now())
-    return ", ".join(f"job {pk} ({role})" for pk, role in held.order_by("pk").values_list("pk", "role")[:20])
+    """The open jobs that someone has, in words."""
+    every = pull.jobs.all() if pull else Job.objects.all()
+    listed = every.filter(end="", claimed_until__gt=timezone.now()).order_by("pk")[:MOST_LISTED]
+    return ", ".join(f"job {pk} ({role})" for pk, role in listed.values_list("pk", "role"))
 
 
 def describe(job: Job) -> dict[str, Any]:
@@ -61,13 +70,13 @@ def describe(job: Job) -> dict[str, Any]:
 
 
 def claim(job: Job, worker: str, *, independent: bool = False) -> bool:
-    from babysit.cycle import briefs
+    from babysit.cycle import briefs  # late, for start-up time: a tool call needs no brief
 
     return jobs.claim(job, worker, briefs.brief(job, role_named(job.role)), independent=independent)
 
 
 def taken(pk: int, worker: str) -> Job:
-    """The job, for a worker outside Babysit. One that nobody holds is claimed on the spot."""
+    """The job, for someone outside Babysit. One that nobody has is claimed on the spot."""
     job = Job.objects.select_related("pull__repository").filter(pk=pk).first()
     if not job:
         raise Problem(f"There is no job {pk}. Get one with `babysit agent next`.")
@@ -83,12 +92,7 @@ def call(job: Job, tool: str, arguments: object) -> dict[str, Any]:
 
 
 def submit(job: Job, result: object) -> dict[str, Any]:
-    from babysit.cycle.advance import advance  # not needed for a tool call, which must start quickly
-
-    try:
-        return jobs.submit(job, role_named(job.role), result)
-    finally:
-        advance(job.pull)
+    return jobs.submit(job, role_named(job.role), result)
 
 
 def start_agent(job: Job) -> None:

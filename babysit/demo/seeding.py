@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from babysit.cycle.advance import advance
 from babysit.demo.scenario import SCENARIO
 from babysit.learning.models import Feedback, Tally
 from babysit.learning.scorecards import COLUMNS
@@ -33,7 +32,7 @@ FEEDBACK = (
 
 
 def seed() -> None:
-    advance(watching.watch(f"{SCENARIO['repository']}#1", "the demo"))
+    watching.watch(f"{SCENARIO['repository']}#1", "the demo")
     repository, then = Repository.objects.create(name="sample/history"), timezone.now() - timedelta(days=10)
     pull = repository.pulls.create(number=1, title="Sample history", state="merged", watching=False)
     for (reviewer, label), counts in TALLIES.items():

@@ -21,6 +21,7 @@ from babysit.environments.subjects import Subject
 from babysit.environments.supply import Lacking, Supplies
 from babysit.environments.values import Part, Recipe
 from babysit.errors import Problem
+from babysit.pulls.changes import changing_all
 from babysit.pulls.models import Pull
 from babysit.sandbox.kit import ISOLATED
 from babysit.sandbox.values import Request, Sandbox, SandboxError
@@ -105,11 +106,13 @@ def prepared(subject: Subject, path: str, copies: Copies, *, afresh: bool = Fals
         yield environment
 
 
-def recheck(pull: Pull) -> int:
-    """Clear the repository's obstacles whose cause has gone. Returns how many."""
+def recheck(pull: Pull) -> None:
+    """Clear the repository's obstacles whose cause has gone."""
     uncleared = obstacles.uncleared(pull.repository)
     gone = [obstacle.pk for obstacle in uncleared if _has_gone(obstacle, pull)]
-    return obstacles.clear(uncleared.filter(pk__in=gone)) if gone else 0
+    if gone:
+        with changing_all(Pull.watched(pull.repository)):
+            obstacles.clear(uncleared.filter(pk__in=gone))
 
 
 def _has_gone(obstacle: Obstacle, just_read: Pull) -> bool:

@@ -52,5 +52,6 @@ def meet(pull: Pull, path: str, key: str, text: str, run: Run | None = None) -> 
     return Blocked(obstacle)
 
 
-def clear(obstacles: QuerySet[Obstacle]) -> int:
-    return obstacles.filter(cleared_at=None).update(cleared_at=timezone.now())
+def clear(obstacles: QuerySet[Obstacle]) -> None:
+    """Call while changing every pull request that they may have held up."""
+    obstacles.filter(cleared_at=None).update(cleared_at=timezone.now())

@@ -6,6 +6,7 @@ from babysit.environments import detection, obstacles
 from babysit.environments.models import Obstacle, Proposal, Tryout
 from babysit.environments.values import Recipe
 from babysit.errors import Problem
+from babysit.pulls.changes import changing, changing_all
 from babysit.pulls.models import Event, Pull, Repository
 
 State = Proposal.State
@@ -19,7 +20,8 @@ def ask(pull: Pull, recipe: Recipe, obstacle: Obstacle | None = None) -> None:
     path = detection.path_in(recipe)
     if obstacle and Tryout.objects.filter(obstacle=obstacle).exists():
         return
-    pull.tryouts.get_or_create(path=path, trunk=pull.snapshot.base, obstacle=obstacle, ended_at=None)
+    with changing(pull):
+        pull.tryouts.get_or_create(path=path, trunk=pull.snapshot.base, obstacle=obstacle, ended_at=None)
 
 
 def wanted(pull: Pull) -> QuerySet[Tryout]:
@@ -32,7 +34,12 @@ def of(repository: Repository, *states: State) -> QuerySet[Proposal]:
 
 
 def decide(repository: Repository, pk: int, state: State, person: str) -> None:
-    """Call in a transaction. Only an accepted recipe can be given up, and only an open one be accepted."""
+    with changing_all(Pull.watched(repository)):
+        _decide(repository, pk, state, person)
+
+
+def _decide(repository: Repository, pk: int, state: State, person: str) -> None:
+    """Only an accepted recipe can be given up, and only an open one be accepted."""
     before = [State.OPEN] if state is State.ACCEPTED else [State.OPEN, State.ACCEPTED]
     if not (proposal := of(repository, *before).select_for_update().filter(pk=pk).first()):
         raise Problem("Someone has decided about that recipe already. Look at the page again.")

@@ -2,7 +2,6 @@
 
 import posixpath
 
-from django.db import transaction
 from django.utils import timezone
 
 from babysit.environments import detection, obstacles, recipes
@@ -10,6 +9,7 @@ from babysit.environments.examination import Examination, examine
 from babysit.environments.models import Tryout
 from babysit.environments.subjects import Subject
 from babysit.environments.values import Recipe
+from babysit.pulls.changes import changing, changing_all
 from babysit.pulls.models import Pull, Repository
 
 MOST_PLACES = 20
@@ -32,6 +32,12 @@ def projects(pull: Pull) -> dict[str, Recipe]:
     return {path: recipe for recipe, path in found.items()}
 
 
+def ask(pull: Pull, path: str) -> None:
+    """Have a worker test the head's environment."""
+    with changing(pull):
+        pull.tryouts.get_or_create(path=path, trunk="", ended_at=None)
+
+
 def carry_out(pull: Pull, pk: int) -> None:
     if not (tryout := pull.tryouts.filter(pk=pk, ended_at=None).first()):
         return
@@ -46,7 +52,8 @@ def on_head(pull: Pull, path: str) -> Examination:
     found = examine(Subject.of_pull(pull, pull.head), path, afresh=True)
     uncleared = obstacles.uncleared(pull.repository)
     if not found.failure:  # findings need only the install, so failing tests don't keep them blocked
-        obstacles.clear(uncleared if found.passed else uncleared.filter(key__in=found.keys))
+        with changing_all(Pull.watched(pull.repository)):
+            obstacles.clear(uncleared if found.passed else uncleared.filter(key__in=found.keys))
     return found
 
 
@@ -62,8 +69,10 @@ def _on_trunk(tryout: Tryout) -> None:
     _end(tryout, found)
 
 
-@transaction.atomic
 def _end(tryout: Tryout, found: Examination) -> None:
-    tryout.passed, tryout.text, tryout.ended_at = found.passed, " ".join([found.text, *found.notes]), timezone.now()
-    tryout.save()
-    tryout.runs.set(found.runs)
+    tryout.passed = found.passed
+    tryout.text = " ".join([found.text, *found.notes])
+    tryout.ended_at = timezone.now()
+    with changing(tryout.pull):
+        tryout.save()
+        tryout.runs.set(found.runs)

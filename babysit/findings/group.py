@@ -6,6 +6,7 @@ from pydantic import Field
 
 from babysit.agents import jobs
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.bots.values import Stated
@@ -107,4 +108,4 @@ def _finding(job: Job, pk: int) -> Finding:
     return finding
 
 
-ROLE = Role(name="group", instructions=INSTRUCTIONS, tools=READ, result=Result, accept=accept, material=material)
+ROLE = Role(name=RoleName.GROUP, instructions=INSTRUCTIONS, tools=READ, result=Result, accept=accept, material=material)

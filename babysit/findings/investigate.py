@@ -1,16 +1,17 @@
 """The investigate role."""
 
-from typing import Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from babysit.agents import jobs
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName, ToInvestigate
 from babysit.agents.reading_tools import READ
-from babysit.agents.roles import Refusal, Role, Shape
+from babysit.agents.roles import Refusal, Role, Shape, inline
 from babysit.findings import citations, gates, lint, placing
 from babysit.findings.citations import Citation
-from babysit.findings.models import Claim, Finding
+from babysit.findings.models import Assessment, Claim, Finding
 from babysit.findings.packs import brief, selection
 from babysit.findings.packs.values import Severity
 from babysit.text import one_line
@@ -43,7 +44,7 @@ investigated apart, and your verdict covers the rest."""
 
 
 class Result(Shape):
-    verdict: Literal["candidate", "skip", "disagree", "unsure", "request"]
+    verdict: Annotated[Assessment, inline(Assessment)]
     hypothesis: str | None = Field("", max_length=20_000)
     reason: str | None = Field("", max_length=20_000)
     severity: Severity | None = None
@@ -54,10 +55,10 @@ class Result(Shape):
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
-    finding = Finding.objects.get(pk=job.finding or 0)
+    finding = Finding.of(job)
     claims = list(finding.claims.live().select_related("comment"))
     kept, objections = citations.check(job, result.citations)
-    if result.verdict == "unsure" and not result.citations:
+    if result.verdict is Assessment.UNSURE and not result.citations:
         objections = []  # doubt needs no evidence
     objections += _severity_gate(job, result, finding, [citation["path"] for citation in kept])
     if objections := objections + _objections(result, finding, claims):
@@ -71,11 +72,11 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
 
 
 def give_up(job: Job, reason: str) -> None:
-    _record(job, "unsure", reason=f"The investigation reached no verdict. {reason}")
+    _record(job, Assessment.UNSURE, reason=f"The investigation reached no verdict. {reason}")
 
 
 def material(job: Job) -> str:
-    return brief.describe(_packs(job, Finding.objects.get(pk=job.finding or 0)))
+    return brief.describe(_packs(job, Finding.of(job)))
 
 
 def _packs(job: Job, finding: Finding) -> selection.Selection:
@@ -86,7 +87,7 @@ def _packs(job: Job, finding: Finding) -> selection.Selection:
 def _severity_gate(job: Job, result: Result, finding: Finding, cited: list[str]) -> list[str]:
     rating = gates.Rating(
         path=finding.path or next(iter(cited), ""),
-        is_fault=result.verdict == "candidate",
+        is_fault=result.verdict is Assessment.CANDIDATE,
         severity=result.severity or "",
         rule=result.rule or "",
         style=result.style,
@@ -97,12 +98,12 @@ def _severity_gate(job: Job, result: Result, finding: Finding, cited: list[str])
 
 def _objections(result: Result, finding: Finding, claims: list[Claim]) -> list[str]:
     found, ids = [], {claim.pk for claim in claims}
-    if result.verdict == "candidate":
+    if result.verdict is Assessment.CANDIDATE:
         if not (result.hypothesis or "").strip():
             found.append("A candidate needs a `hypothesis`: the input, the claimed result and the correct one.")
     elif not (result.reason or result.hypothesis or "").strip():
         found.append(f"Give the `reason` for {result.verdict}.")
-    if result.verdict == "request" and all(not claim.comment or claim.comment.is_bot for claim in claims):
+    if result.verdict is Assessment.REQUEST and all(not claim.comment or claim.comment.is_bot for claim in claims):
         found.append("Only a person can make a request. For a bot's matter of style, the verdict is skip.")
     if result.split and finding.pinned:
         found.append("A person grouped these claims, so they stay together. Leave `split` out.")
@@ -111,16 +112,16 @@ def _objections(result: Result, finding: Finding, claims: list[Claim]) -> list[s
     return found
 
 
-def _record(job: Job, verdict: str, **facts: Any) -> None:
-    finding = Finding.objects.get(pk=job.finding or 0)
-    finding.investigations.create(round=job.about["round"], job=job, verdict=verdict, **facts)
-    outcome = "" if verdict == "candidate" else verdict
+def _record(job: Job, verdict: Assessment, **facts: Any) -> None:
+    finding = Finding.of(job)
+    finding.investigations.create(round=job.asked(ToInvestigate).round, job=job, verdict=verdict, **facts)
+    outcome = verdict.outcome
     why = one_line(facts.get("reason") or facts["hypothesis"], 200) if outcome else "A run could show it."
     job.pull.record(f"Investigated. {why}", by=job.worker, finding=finding.pk, outcome=outcome)
 
 
 ROLE = Role(
-    name="investigate",
+    name=RoleName.INVESTIGATE,
     instructions=INSTRUCTIONS,
     tools=(*READ, lint.Lint),
     result=Result,

@@ -26,7 +26,7 @@ class Lint(Tool):
     path: str = Field("", max_length=1000, description="By default, the finding's file.")
 
     def use(self, job: Job) -> dict[str, Any]:
-        # Here, since every other tool call of the job would pay for these imports.
+        # Late, for start-up time: every other tool call of the job would pay for these.
         from babysit.environments.recipes import recipe_for
         from babysit.environments.workbench import Kind, workbench
 
@@ -59,7 +59,7 @@ def finished(job: Job) -> int:
 
 
 def _finding_path(job: Job) -> str:
-    return Finding.objects.get(pk=job.finding).path if job.finding else ""
+    return Finding.of(job).path if job.finding else ""
 
 
 def _summary(run: Run, room: int) -> dict[str, Any]:

@@ -1,9 +1,12 @@
+from enum import StrEnum
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from babysit.agents.models import Job
+from babysit.outcomes import Outcome
 from babysit.pulls.models import Pull
 
 
@@ -63,6 +66,12 @@ class Finding(Located):
     def get_absolute_url(self) -> str:
         return reverse("finding", args=[self.pk])
 
+    @classmethod
+    def of(cls, job: Job) -> "Finding":
+        """Only for a job that is about one."""
+        assert job.finding
+        return cls.objects.get(pk=job.finding)
+
     def reopen(self, because: str, by: object = "Babysit") -> None:
         """Also for any change to its claims, so that none takes a verdict reached about another."""
         self.round += 1
@@ -111,6 +120,21 @@ class Claim(models.Model):
         return self.comment.author if self.comment else "babysit"
 
 
+class Assessment(StrEnum):
+    """An investigation's verdict."""
+
+    CANDIDATE = "candidate"
+    SKIP = Outcome.SKIP
+    DISAGREE = Outcome.DISAGREE
+    UNSURE = Outcome.UNSURE
+    REQUEST = Outcome.REQUEST
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """A candidate has none until its proof has run."""
+        return None if self is Assessment.CANDIDATE else Outcome(self)
+
+
 class Investigation(models.Model):
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="investigations")
     round = models.PositiveIntegerField()
@@ -127,8 +151,8 @@ class Decision(models.Model):
     """A person's word on a finding."""
 
     class Kind(models.TextChoices):
-        DISMISS = "dismissed"
-        DEFER = "deferred"
+        DISMISS = Outcome.DISMISSED.value
+        DEFER = Outcome.DEFERRED.value
         FIX = "fix_anyway"
         UNDO = "undone"
 

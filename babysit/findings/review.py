@@ -7,6 +7,7 @@ from pydantic import Field
 
 from babysit.agents import jobs
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName, ToReview
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.bots.values import Stated
@@ -58,12 +59,12 @@ def request(pull: Pull, by: object) -> Review:
 
 
 def material(job: Job) -> str:
-    packs = brief.describe(selection.for_paths(job.pull, job.head, job.about["paths"]))
-    return "## Your part\n" + fenced("\n".join(job.about["paths"])) + f"\n\n{packs}"
+    packs = brief.describe(selection.for_paths(job.pull, job.head, job.asked(ToReview).paths))
+    return "## Your part\n" + fenced("\n".join(job.asked(ToReview).paths)) + f"\n\n{packs}"
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
-    rules = selection.for_paths(job.pull, job.head, job.about["paths"]).rules
+    rules = selection.for_paths(job.pull, job.head, job.asked(ToReview).paths).rules
     remarks = [_gated(job, raised, rules) for raised in result.claims]
     failed = [remark for remark in remarks if remark.why]
     # Kept even if the next try leaves them out, since the report says what the gates dropped.
@@ -83,7 +84,7 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
             remark.claim = intake.new_claim(stated, None, job.head)
         placing.place(job.pull, [placing.Arrival(remark.claim) for remark in claimed if remark.claim])
         Remark.objects.bulk_create([*remarks, *(_remark(job, each, Remark.Kind.QUESTION) for each in result.questions)])
-        job.pull.record(f"Reviewed {len(job.about['paths'])} files, and raised {len(claimed)}.", by=job.worker)
+        job.pull.record(f"Reviewed {len(job.asked(ToReview).paths)} files, and raised {len(claimed)}.", by=job.worker)
     return {"claims": len(claimed), "not_passed": [f"{remark.label}: {remark.why}" for remark in failed]}
 
 
@@ -107,9 +108,14 @@ def _gated(job: Job, raised: Raised, rules: Mapping[str, Rule]) -> Remark:
 
 def _remark(job: Job, said: Question, kind: Remark.Kind) -> Remark:
     place = {"path": said.path, "line": said.line, "title": one_line(said.title, 200), "text": said.text}
-    return Remark(review_id=job.about["review"], job=job, kind=kind, **place)
+    return Remark(review_id=job.asked(ToReview).review, job=job, kind=kind, **place)
 
 
 ROLE = Role(
-    name="review", instructions=INSTRUCTIONS, tools=(*READ, lint.Lint), result=Result, accept=accept, material=material
+    name=RoleName.REVIEW,
+    instructions=INSTRUCTIONS,
+    tools=(*READ, lint.Lint),
+    result=Result,
+    accept=accept,
+    material=material,
 )

@@ -7,11 +7,13 @@ from pydantic import Field
 from babysit import limits
 from babysit.agents import jobs
 from babysit.agents.models import Job
+from babysit.agents.questions import ForDraft, RoleName, ToFixFinding
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, edits_as_patch
 from babysit.environments import briefing
 from babysit.git import history, patches, trees
+from babysit.outcomes import Outcome
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
 from babysit.pulls import access
@@ -38,7 +40,7 @@ class Result(Shape):
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
-    proof = Proof.objects.filter(pk=job.about.get("proof")).first()
+    proof = _proof(job)
     amended = _amended(job, proof, result.proof) if result.proof else None
     fix = Fix(pull=job.pull, finding_id=job.finding, job=job, proof=amended.proof if amended else proof)
     fix.message, fix.patch, fix.test = result.message.strip(), _patch(job, result.patch), result.test or ""
@@ -60,14 +62,24 @@ def material(job: Job) -> str:
     log = "\n".join(history.subjects(mirror, job.head))
     has_tests = any(patches.is_test(path) for path in mirror.files(job.head))
     parts = [f"## The repository's log\n{fenced(log)}", f"The project has {'' if has_tests else 'no '}tests."]
-    parts.append(briefing.describe(job.pull, job.head, job.about.get("path", "")))
-    if proof := Proof.objects.filter(pk=job.about.get("proof")).first():
+    parts.append(briefing.describe(job.pull, job.head, job.path))
+    proof = _proof(job)
+    if proof:
         observed = proof.verdicts.filter(head=job.head).latest("pk").observed
         parts.append(f"## The proof\n{prove.quote_proof(proof)}\nIts output on the head:\n{fenced(observed)}")
-    if earlier := Fix.objects.filter(pk=job.about.get("replaces")).first():
-        why = fenced(job.about["because"])
+    question = job.asked(ForDraft)
+    if question.replaces:
+        earlier = Fix.objects.get(pk=question.replaces)
+        why = fenced(question.because or "")
         parts.append(f"## An earlier draft\n{fenced(earlier.patch, 'diff')}\nIt must be drafted again:\n{why}")
     return "\n\n".join(parts)
+
+
+def _proof(job: Job) -> Proof | None:
+    question = job.question
+    if isinstance(question, ToFixFinding) and question.proof:
+        return Proof.objects.get(pk=question.proof)
+    return None
 
 
 def _patch(job: Job, given: str | None) -> str:
@@ -86,14 +98,14 @@ def _amended(job: Job, original: Proof | None, result: prove.Result) -> trials.J
         raise Refusal("There is no proof to amend. Leave `proof` out.")
     result.target = result.target or original.target
     judged = prove.examine(original.finding, job.head, result, job.worker, job)
-    if judged.verdict.outcome != "reproduced":
+    if judged.verdict.outcome != Outcome.REPRODUCED:
         raise Refusal(f"An amended proof must itself reproduce on the head. {judged.verdict.reason}")
     judged.proof.amends = original
     return judged
 
 
 ROLE = Role(
-    name="fix",
+    name=RoleName.FIX,
     instructions=INSTRUCTIONS,
     tools=(*READ, *EDIT, RunCommand),
     result=Result,

@@ -4,6 +4,7 @@ from django.utils import timezone
 from babysit.agents.models import Job
 from babysit.environments.models import Obstacle, Run
 from babysit.findings.models import Finding
+from babysit.outcomes import Outcome
 from babysit.pulls.models import Pull
 
 
@@ -48,7 +49,7 @@ class Verdict(models.Model):
 
     @property
     def passes(self) -> bool:
-        return self.outcome in ("not_reproduced", "already_fixed")
+        return self.outcome in (Outcome.NOT_REPRODUCED, Outcome.ALREADY_FIXED)
 
 
 class Fix(models.Model):

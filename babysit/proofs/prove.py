@@ -2,12 +2,12 @@
 
 from typing import Any, Self
 
-from django.db import transaction
 from pydantic import Field, model_validator
 
 from babysit import limits
 from babysit.agents import jobs
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.agents.working_tools import LONGEST_COMMAND, RunCommand, checked_files
@@ -15,10 +15,11 @@ from babysit.environments import briefing, obstacles
 from babysit.errors import Problem
 from babysit.findings.models import Finding
 from babysit.git import trees
+from babysit.outcomes import Outcome
 from babysit.proofs import trials
 from babysit.proofs.models import Proof, Verdict
 from babysit.pulls import access
-from babysit.pulls.models import Pull
+from babysit.pulls.changes import changing
 from babysit.text import fenced
 
 INSTRUCTIONS = """\
@@ -71,7 +72,7 @@ def examine(finding: Finding, head: str, result: Result, author: object, job: Jo
     proof = build(finding, head, result, author, job)
     if reason := proof.unable or overwritten(proof, head):
         proof.unable = reason  # or a later head would run it
-        return trials.Judged(proof, Verdict(head=head, outcome="unable", reason=reason))
+        return trials.Judged(proof, Verdict(head=head, outcome=Outcome.UNABLE, reason=reason))
     return trials.judge(proof, head)
 
 
@@ -104,18 +105,17 @@ def bring(finding: Finding, result: Result, author: object) -> Verdict:
     if not finding.pull.head:
         raise Problem("The pull request has not been read yet. Run `babysit sync` first.")
     judged = examine(finding, finding.pull.head, result, author)
-    with transaction.atomic():
-        Pull.lock(finding.pull_id)
+    with changing(finding.pull):
         judged.save(author)
     return judged.verdict
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
-    judged = examine(Finding.objects.get(pk=job.finding or 0), job.head, result, job.worker, job)
+    judged = examine(Finding.of(job), job.head, result, job.worker, job)
     verdict = judged.verdict
-    if verdict.outcome == "unable" and not result.unable and not verdict.obstacle:
+    if verdict.outcome == Outcome.UNABLE and not result.unable and not verdict.obstacle:
         judged.proof.rejected = True
-        with transaction.atomic():
+        with changing(job.pull):
             judged.save(announce=False)
         output = f"\nOutput on the head:\n{fenced(verdict.observed)}" if verdict.observed else ""
         raise Refusal(verdict.reason + output)
@@ -125,7 +125,7 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
 
 
 def give_up(job: Job, reason: str) -> None:
-    examine(Finding.objects.get(pk=job.finding or 0), job.head, Result(unable=reason[:20_000]), job.worker, job).save()
+    examine(Finding.of(job), job.head, Result(unable=reason[:20_000]), job.worker, job).save()
 
 
 def quote_proof(proof: Proof) -> str:
@@ -137,13 +137,13 @@ def quote_proof(proof: Proof) -> str:
 
 def material(job: Job) -> str:
     earlier = Proof.objects.filter(finding=job.finding, rejected=False, unable="").last()
-    parts = [briefing.describe(job.pull, job.head, job.about.get("path", ""))]
+    parts = [briefing.describe(job.pull, job.head, job.path)]
     parts += [f"## An earlier proof, to reuse if it fits\n{quote_proof(earlier)}"] if earlier else []
     return "\n\n".join(parts)
 
 
 ROLE = Role(
-    name="prove",
+    name=RoleName.PROVE,
     instructions=INSTRUCTIONS,
     tools=(*READ, RunCommand),
     result=Result,

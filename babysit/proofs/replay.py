@@ -11,6 +11,7 @@ from babysit.environments import building, installing, prelude
 from babysit.environments.recipes import recipe_for
 from babysit.environments.results.reader import COVERAGE_THRESHOLD
 from babysit.environments.values import Recipe
+from babysit.outcomes import Outcome
 from babysit.proofs.models import Proof
 
 SCRIPT = """\
@@ -66,7 +67,7 @@ CONFIRM_SERVICES = """\
 def bundle(proof: Proof) -> bytes:
     pull = proof.finding.pull
     verdicts = proof.verdicts.order_by("pk")
-    verdict = verdicts.filter(outcome="reproduced").last() or verdicts.last()
+    verdict = verdicts.filter(outcome=Outcome.REPRODUCED).last() or verdicts.last()
     commit = verdict.head if verdict else pull.head
     recipe = recipe_for(pull, commit, proof.target)
     enter = prelude.for_run(recipe, ())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Literal, Protocol
 
+from babysit.outcomes import Outcome
 from babysit.text import plain
 
 TIMING_RUNS = 20
@@ -43,7 +44,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Ruling:
-    outcome: Literal["reproduced", "not_reproduced", "already_fixed", "unable"]
+    outcome: Outcome  # reproduced, not reproduced, already fixed or unable
     reason: str
     flipped: bool = False
     failed_on: str = ""  # for already_fixed, the reviewed commit
@@ -96,10 +97,10 @@ def repeat(trial: Trial, label: str, timing: bool, *, commit: str = "", patch: s
 def judge(case: Case, trial: Trial) -> Ruling:
     head = repeat(trial, "head", case.timing)
     if head.says == "nothing":
-        return Ruling("unable", head.why)
+        return Ruling(Outcome.UNABLE, head.why)
     if case.target_is_source and (control := trial("control", broken=True)).says != "nothing":
         return Ruling(
-            "unable",
+            Outcome.UNABLE,
             f"The control gave a verdict: the proof {control.says} even with {case.target} broken, so it never "
             "loaded that file. It may print its marker regardless, grep the source, test a copy, or take any "
             "error for the bug.",
@@ -111,7 +112,7 @@ def judge(case: Case, trial: Trial) -> Ruling:
     opposite = "passes" if head.says == "fails" else "fails"
     given = " The one given does not do that." if case.flip else ""
     return Ruling(
-        "unable", f"{what}, so there is no control. It needs a flip: a patch under which it {opposite}.{given}"
+        Outcome.UNABLE, f"{what}, so there is no control. It needs a flip: a patch under which it {opposite}.{given}"
     )
 
 
@@ -131,7 +132,7 @@ def first_passing(commits: Sequence[str], trial: Trial, timing: bool) -> str:
 
 
 def _failing(case: Case, trial: Trial) -> Ruling:
-    ruling = Ruling("reproduced", "The proof failed twice on the head.", flipped=case.flip_is_known)
+    ruling = Ruling(Outcome.REPRODUCED, "The proof failed twice on the head.", flipped=case.flip_is_known)
     # A draft fix will flip it. Only where no control can be run is a flip needed now.
     if not case.target_is_source and not ruling.flipped:
         ruling = replace(ruling, flipped=_flips(case, trial, "passes"))
@@ -146,11 +147,13 @@ def _passing(case: Case, trial: Trial) -> Ruling:
     passed = f"The proof passed {f'all {TIMING_RUNS} times' if case.timing else 'twice'} on the head"
     for commit in case.reviewed:
         if repeat(trial, "reviewed", case.timing, commit=commit).says == "fails":
-            return Ruling("already_fixed", f"{passed}, and fails on {commit[:7]}.", flipped=True, failed_on=commit)
+            return Ruling(
+                Outcome.ALREADY_FIXED, f"{passed}, and fails on {commit[:7]}.", flipped=True, failed_on=commit
+            )
     if case.flip_is_known or _flips(case, trial, "fails"):
-        return Ruling("not_reproduced", f"{passed}, and it fails when the claimed bug is there.", flipped=True)
+        return Ruling(Outcome.NOT_REPRODUCED, f"{passed}, and it fails when the claimed bug is there.", flipped=True)
     lack = "Its flip does not apply or did not make it fail" if case.flip else "It has no flip"
-    return Ruling("not_reproduced", f"{passed}. {lack}, so nothing shows that it would have caught the bug.")
+    return Ruling(Outcome.NOT_REPRODUCED, f"{passed}. {lack}, so nothing shows that it would have caught the bug.")
 
 
 def _flips(case: Case, trial: Trial, to: Says) -> bool:

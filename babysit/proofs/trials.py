@@ -12,6 +12,7 @@ from babysit.git import history, trees
 from babysit.git.command import GitError
 from babysit.git.mirror import EXECUTABLE, REGULAR
 from babysit.git.trees import DoesNotApply
+from babysit.outcomes import Outcome
 from babysit.proofs import rule
 from babysit.proofs.models import Proof, Verdict
 from babysit.pulls import access
@@ -38,7 +39,7 @@ class Judged:
         verdict.runs.set(self.runs)
         if announce:
             text = f"At {verdict.head[:7]}: {verdict.reason}"
-            finding.pull.record(text, by=by, finding=finding.pk, outcome=verdict.outcome)
+            finding.pull.record(text, by=by, finding=finding.pk, outcome=Outcome(verdict.outcome))
 
 
 def exit_code(run: Run) -> int | None:
@@ -81,14 +82,14 @@ def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
         with workbench(finding.pull, head, proof.target, finding.pk) as bench:
             run = partial(trial, bench, proof)
             ruling = rule.judge(_case(bench, proof, delivered), run)
-            if ruling.outcome == "unable":
+            if ruling.outcome == Outcome.UNABLE:
                 bench.require_build()
             verdict = Verdict(head=head, **asdict(ruling))
             if ruling.failed_on:
                 later = history.commits(bench.mirror, ruling.failed_on, head, "--first-parent") or [head]
                 verdict.fixed_by = rule.first_passing(later, run, proof.timing)
     except Blocked as blocked:
-        return Judged(proof, Verdict(head=head, outcome="unable", reason=str(blocked), obstacle=blocked.obstacle))
+        return Judged(proof, Verdict(head=head, outcome=Outcome.UNABLE, reason=str(blocked), obstacle=blocked.obstacle))
     last = [run for run in bench.runs if run.label == "head"][-1]
     verdict.observed = plain(last.output).strip()[-4_000:]
     return Judged(proof, verdict, bench.runs)
@@ -121,7 +122,7 @@ def _flipped_before(bench: Workbench, proof: Proof) -> bool:
 
 def _reviewed(bench: Workbench, proof: Proof) -> list[str]:
     """Where it was last seen to fail, then where the claims were made."""
-    failed = Verdict.objects.filter(proof__finding=proof.finding, outcome="reproduced").order_by("-pk")
+    failed = Verdict.objects.filter(proof__finding=proof.finding, outcome=Outcome.REPRODUCED).order_by("-pk")
     claimed = proof.finding.claims.order_by("pk").values_list("commit", flat=True)
     commits = dict.fromkeys([*failed.values_list("head", flat=True)[:1], *claimed])
     return [commit for commit in commits if commit != bench.head and _available(proof.finding.pull, commit)][

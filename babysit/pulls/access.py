@@ -48,7 +48,7 @@ def _from_gh() -> str:
 @contextlib.contextmanager
 def github() -> Iterator["Client"]:
     """A client that obeys a rate limit which any worker has met, and notes the quota that is left."""
-    from babysit.github.client import Client
+    from babysit.github.client import Client  # late, for start-up time
 
     site = Site.load()
     if (until := site.rate_limited_until) and until > timezone.now():

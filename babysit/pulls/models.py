@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from babysit.github import values
+from babysit.outcomes import Outcome
 
 
 def new_key() -> str:
@@ -123,9 +124,9 @@ class Pull(models.Model):
         return cls.objects.select_related("repository").get(pk=pk)
 
     @classmethod
-    def lock(cls, pk: int) -> "Pull":
-        """Inside a transaction: make other writers of this pull request wait, then read it afresh."""
-        return cls.objects.select_related("repository").select_for_update(of=["self"], no_key=True).get(pk=pk)
+    def watched(cls, repository: Repository | None = None) -> models.QuerySet["Pull"]:
+        every = repository.pulls.all() if repository else cls.objects.all()
+        return every.filter(watching=True)
 
     @property
     def url(self) -> str:
@@ -148,8 +149,11 @@ class Pull(models.Model):
     def latest_head(self) -> "Head":
         return self.heads.latest("pk")
 
-    def record(self, text: str, *, by: object = "Babysit", finding: int | None = None, **tags: str) -> None:
-        Event.objects.create(pull=self, text=text, actor=str(by), finding=finding, **tags)
+    def record(
+        self, text: str, *, by: object = "Babysit", finding: int | None = None, outcome: Outcome | None = None
+    ) -> None:
+        """Add a line to the history."""
+        Event.objects.create(pull=self, text=text, actor=str(by), finding=finding, outcome=outcome or "")
 
 
 class Snapshot(models.Model):
@@ -161,7 +165,7 @@ class Snapshot(models.Model):
 
     @property
     def value(self) -> values.Snapshot:
-        from babysit.pulls import codec
+        from babysit.pulls import codec  # late, for start-up time
 
         return codec.load(self.data)
 

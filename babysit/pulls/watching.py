@@ -6,6 +6,7 @@ from django.db.models import Q
 from babysit.errors import Problem
 from babysit.github.address import Address, parse_pull, parse_repository
 from babysit.pulls import access
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Event, Pull, Repository
 
 
@@ -23,7 +24,7 @@ def known(address: Address) -> Pull | None:
 
 def watch(text: str, by: object) -> Pull:
     """Ask GitHub first, so that a mistake is reported now and leaves nothing behind."""
-    from babysit.github import read
+    from babysit.github import read  # late, for start-up time
 
     address = parse_pull(text, access.server())
     with access.github() as client:
@@ -40,7 +41,7 @@ def watch(text: str, by: object) -> Pull:
 
 def watch_repository(text: str, authors: str, labels: str, by: object) -> list[Pull]:
     """Watch its open pull requests and those to come. The filters are lists, with commas between."""
-    from babysit.github import read
+    from babysit.github import read  # late, for start-up time
 
     name = parse_repository(text, access.server())
     with access.github() as client:
@@ -54,7 +55,7 @@ def watch_repository(text: str, authors: str, labels: str, by: object) -> list[P
 
 def discover(repository: Repository) -> list[Pull]:
     """One that a person stopped watching stays so; one that was closed and reopened comes back."""
-    from babysit.github import read
+    from babysit.github import read  # late, for start-up time
 
     with access.github() as client:
         found = read.open_pulls(client, repository.name)
@@ -74,10 +75,12 @@ def _listed(text: str) -> set[str]:
 
 
 def add(repository: Repository, number: int, by: object, **facts: str) -> Pull:
-    pull, new = Pull.objects.get_or_create(repository=repository, number=number, defaults=facts)
-    if new or not pull.watching:
-        pull.want_read(watching=True)
-        pull.record("Started watching.", by=by)
+    with transaction.atomic():
+        pull, new = Pull.objects.get_or_create(repository=repository, number=number, defaults=facts)
+        with changing(pull):
+            if new or not pull.watching:
+                pull.want_read(watching=True)
+                pull.record("Started watching.", by=by)
     return Pull.current(pull.pk)
 
 

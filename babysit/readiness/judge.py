@@ -1,16 +1,18 @@
 """The judge role."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from babysit.agents import jobs
 from babysit.agents.models import Job
-from babysit.agents.roles import Refusal, Role, Shape
+from babysit.agents.questions import RoleName, ToJudge
+from babysit.agents.roles import Refusal, Role, Shape, inline
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import judging, reviews
 from babysit.readiness.judging import HeadReview
+from babysit.readiness.values import Completion
 from babysit.text import fenced
 
 MOST_OUTPUTS = 60
@@ -28,7 +30,7 @@ reaction's is the pull request's."""
 
 
 class Result(Shape):
-    verdict: Literal["finished", "stopped", "outstanding"]
+    verdict: Annotated[Completion, inline(Completion)]
     cites: list[str] = Field([], max_length=50)
     reason: str = Field("", max_length=5_000)
 
@@ -40,7 +42,7 @@ def find(pull: Pull, reviewer: str, evidence: str) -> HeadReview:
     raise jobs.JobEnded("What that reviewer has produced has changed since. Look again.")
 
 
-def record(pull: Pull, review: HeadReview, verdict: str, cites: Sequence[str], reason: str, by: object) -> None:
+def record(pull: Pull, review: HeadReview, verdict: Completion, cites: Sequence[str], reason: str, by: object) -> None:
     who = review.reviewer
     if objection := judging.objection(verdict, cites, who.outputs):
         raise Refusal(objection)
@@ -51,7 +53,7 @@ def record(pull: Pull, review: HeadReview, verdict: str, cites: Sequence[str], r
 
 
 def material(job: Job) -> str:
-    review = find(job.pull, **job.about)
+    review = _in_question(job.pull, job)
     who, pace = review.reviewer, reviews.pace(review.reviewer.key, job.pull.repository)
     waited = (review.now - review.since).total_seconds()
     usual = (
@@ -70,8 +72,13 @@ def material(job: Job) -> str:
 def accept(job: Job, result: Result) -> dict[str, Any]:
     with jobs.ending(job):
         pull = Pull.current(job.pull_id)
-        record(pull, find(pull, **job.about), result.verdict, result.cites, result.reason, job.worker)
+        record(pull, _in_question(pull, job), result.verdict, result.cites, result.reason, job.worker)
     return {"verdict": result.verdict}
 
 
-ROLE = Role(name="judge", instructions=INSTRUCTIONS, tools=(), result=Result, accept=accept, material=material)
+def _in_question(pull: Pull, job: Job) -> HeadReview:
+    question = job.asked(ToJudge)
+    return find(pull, question.reviewer, question.evidence)
+
+
+ROLE = Role(name=RoleName.JUDGE, instructions=INSTRUCTIONS, tools=(), result=Result, accept=accept, material=material)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from babysit.readiness.reviewers import Output, Reviewer
 from babysit.readiness.rule import PATIENCE
-from babysit.readiness.values import Reason
+from babysit.readiness.values import Code, Move, Reason
 
 State = Literal["not waited for", "finished", "stopped", "unjudged", "outstanding", "missing"]
 
@@ -53,16 +53,18 @@ def reason(review: HeadReview, head: str, *, judge_at_hand: bool) -> Reason | No
     waiver = review.waiver(head)
     if state == "stopped":
         text = f"{who.name} stopped without reviewing this head. Ask it again, or waive it."
-        return Reason("reviewer_stopped", text, "Babysit" if review.needs_judging and judge_at_hand else "you", waiver)
+        return Reason(
+            Code.REVIEWER_STOPPED, text, Move.BABYSIT if review.needs_judging and judge_at_hand else Move.YOU, waiver
+        )
     if state == "unjudged":
         text = f"Does what {who.name} produced on this head account for its review?"
-        return Reason("reviewer_unjudged", text, "Babysit" if judge_at_hand else "you", waiver)
+        return Reason(Code.REVIEWER_UNJUDGED, text, Move.BABYSIT if judge_at_hand else Move.YOU, waiver)
     if state == "missing":
         text = f"The review by {who.name} is missing after 20 minutes. Ask it again, or waive it."
-        return Reason("reviewer_missing", text, "you", waiver)
+        return Reason(Code.REVIEWER_MISSING, text, Move.YOU, waiver)
     if state == "outstanding":
         text = f"{who.name} has not reviewed this head yet, and {who.expected}."
-        return Reason("reviewer_outstanding", text, "automation", waiver, until=review.since + PATIENCE)
+        return Reason(Code.REVIEWER_OUTSTANDING, text, Move.AUTOMATION, waiver, until=review.since + PATIENCE)
     return None
 
 

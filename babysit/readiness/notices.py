@@ -37,7 +37,7 @@ def announce(pull: Pull, key: str, text: str, site: Site) -> None:
 
 
 def send(pull: Pull, pk: int) -> None:
-    import requests
+    import requests  # late, for start-up time
 
     notices, url = pull.notices.filter(pk=pk), webhook(Site.load())
     # Marked first: after a crash, a lost notice is better than a repeated one.

@@ -13,6 +13,7 @@ from babysit.pulls.models import Pull, Repository
 from babysit.readiness import reviewers
 from babysit.readiness.judging import HeadReview
 from babysit.readiness.models import ReviewTime
+from babysit.readiness.values import Completion
 
 LATEST = 200  # of each reviewer's reviews are measured
 
@@ -34,7 +35,7 @@ def on_head(pull: Pull, declared: Sequence[str]) -> list[HeadReview]:
     head, judgments = pull.latest_head, list(pull.judgments.order_by("pk"))
     finished: dict[str, set[str]] = defaultdict(set)
     for judgment in judgments:
-        finished[judgment.reviewer] |= {judgment.head} if judgment.verdict == "finished" else set()
+        finished[judgment.reviewer] |= {judgment.head} if judgment.verdict == Completion.FINISHED else set()
     verdicts = {(j.reviewer, j.evidence): j.verdict for j in judgments if j.head == pull.head}
     listed = pull.repository.listed_reviewers
     context = reviewers.Context(
@@ -58,7 +59,9 @@ def measure(pull: Pull, declared: Sequence[str]) -> None:
     for review in on_head(pull, declared):
         who = review.reviewer
         done = (o for o in who.outputs if o.ended and not o.stopped)
-        moments = [o.at for o in done if o.at and (o.kind in ("review", "thread") or review.verdict == "finished")]
+        moments = [
+            o.at for o in done if o.at and (o.kind in ("review", "thread") or review.verdict == Completion.FINISHED)
+        ]
         if moments:
             at = min(moments)
             began_at = max(

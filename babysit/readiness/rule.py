@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from babysit.github import attempts
 from babysit.github.values import Check, RequiredCheck, Snapshot, WorkflowRun
-from babysit.readiness.values import PEOPLE, Readiness, Reason
+from babysit.readiness.values import Code, Move, Readiness, Reason, State
 from babysit.text import count, one_line
 
 PATIENCE = timedelta(minutes=20)  # after this, a result that has not come is missing
@@ -37,41 +37,45 @@ def stale_after(interval: timedelta) -> timedelta:
 def assess(situation: Situation) -> Readiness:
     snapshot = situation.snapshot
     if snapshot.state != "open":
-        return Readiness(snapshot.state)
+        return Readiness(State(snapshot.state))
     unmet = [*_data(situation), *situation.feedback, *_branch(situation), *_checks(situation), *_reviews(snapshot)]
     reasons = [reason for reason in unmet if not (reason.waiver and reason.waiver in situation.waived)]
     if snapshot.merge_state == "BLOCKED" and not reasons:
         text = "GitHub blocks the merge and gives no reason. See the base branch's rules."
         if snapshot.rules.threads_must_be_resolved and not all(thread.resolved for thread in snapshot.threads):
             text = f"The rules of {snapshot.base_branch} block the merge until every thread is resolved."
-        reasons.append(Reason("blocked_by_rules", text, "a maintainer", url=snapshot.url))
+        reasons.append(Reason(Code.BLOCKED_BY_RULES, text, Move.MAINTAINER, url=snapshot.url))
     reasons += _quiet(situation)
     if situation.read_error:
-        return Readiness("unknown", tuple(reasons))
+        return Readiness(State.UNKNOWN, tuple(reasons))
     if not reasons:
-        return Readiness("ready")
-    return Readiness("blocked" if any(reason.move in PEOPLE for reason in reasons) else "waiting", tuple(reasons))
+        return Readiness(State.READY)
+    if any(reason.move.needs_a_person for reason in reasons):
+        return Readiness(State.BLOCKED, tuple(reasons))
+    return Readiness(State.WAITING, tuple(reasons))
 
 
 def _data(situation: Situation) -> Iterator[Reason]:
     seen = f"{situation.confirmed_at:%d %b %H:%M} UTC"
     if situation.read_error:
-        yield Reason("unreadable", f"{situation.read_error} What is shown is from {seen}.", "automation")
+        yield Reason(Code.UNREADABLE, f"{situation.read_error} What is shown is from {seen}.", Move.AUTOMATION)
     elif situation.now - situation.confirmed_at > stale_after(situation.interval):
-        yield Reason("stale", f"GitHub was last read at {seen}. Is `babysit serve` running?", "Babysit")
+        yield Reason(Code.STALE, f"GitHub was last read at {seen}. Is `babysit serve` running?", Move.BABYSIT)
 
 
 def _branch(situation: Situation) -> Iterator[Reason]:
     snapshot = situation.snapshot
     if snapshot.draft:
-        yield Reason("draft", "It is a draft.", "the author")
+        yield Reason(Code.DRAFT, "It is a draft.", Move.AUTHOR)
     if snapshot.mergeable == "CONFLICTING" or snapshot.merge_state == "DIRTY":
         files = f", in {', '.join(situation.conflicts)}" if situation.conflicts else ""
-        yield Reason("conflicts", f"It conflicts with {snapshot.base_branch}{files}.", "the author")
+        yield Reason(Code.CONFLICTS, f"It conflicts with {snapshot.base_branch}{files}.", Move.AUTHOR)
     elif snapshot.mergeable != "MERGEABLE" or snapshot.merge_state == "UNKNOWN":
-        yield Reason("mergeability_unknown", "GitHub has not yet worked out whether it can be merged.", "automation")
+        yield Reason(
+            Code.MERGEABILITY_UNKNOWN, "GitHub has not yet worked out whether it can be merged.", Move.AUTOMATION
+        )
     if snapshot.merge_state == "BEHIND":
-        yield Reason("behind", f"It is behind {snapshot.base_branch}, and must be up to date.", "the author")
+        yield Reason(Code.BEHIND, f"It is behind {snapshot.base_branch}, and must be up to date.", Move.AUTHOR)
 
 
 def _checks(situation: Situation) -> Iterator[Reason]:
@@ -79,24 +83,24 @@ def _checks(situation: Situation) -> Iterator[Reason]:
     checks = attempts.newest_checks(snapshot.checks)
     if not snapshot.checks_readable:
         text = "The token may not read check runs, so some may be unseen. Use a classic token with `repo`."
-        yield Reason("checks_unreadable", text, "you", f"checks_unreadable:{snapshot.head}")
+        yield Reason(Code.CHECKS_UNREADABLE, text, Move.YOU, f"checks_unreadable:{snapshot.head}")
     for check in checks:
         required = any(_reports(check, wanted) for wanted in snapshot.rules.checks)
         if not check.conclusion:
             waiver = f"running:{check.name}:{snapshot.head}"
-            yield Reason("check_running", f"{check.name} is running.", "automation", waiver, check.url)
+            yield Reason(Code.CHECK_RUNNING, f"{check.name} is running.", Move.AUTOMATION, waiver, check.url)
         elif check.conclusion not in attempts.PASSED and (required or check not in situation.review_checks):
             ended = "failed" if check.conclusion == "failure" else f"ended as {check.conclusion.replace('_', ' ')}"
             text = f"{check.name} {ended}. {one_line(check.summary, 200)}".strip()
-            yield Reason("check_failed", text, "the author", url=check.url)
+            yield Reason(Code.CHECK_FAILED, text, Move.AUTHOR, url=check.url)
     for wanted in snapshot.rules.checks:
         if not any(_reports(check, wanted) for check in checks):
-            yield _absent(situation, "required_check_missing", f"The required check {wanted.name} has not reported.")
+            yield _absent(situation, Code.REQUIRED_CHECK_MISSING, f"The required check {wanted.name} has not reported.")
     runs = list(_workflows(snapshot, checks))
     yield from runs
     if not runs and not situation.has_no_ci and all(check in situation.review_checks for check in checks):
         text = "No CI check has reported on this head."
-        yield _absent(situation, "no_checks", text, " If this repository has no CI, say so in its settings.")
+        yield _absent(situation, Code.NO_CHECKS, text, " If this repository has no CI, say so in its settings.")
 
 
 def _workflows(snapshot: Snapshot, checks: Sequence[Check]) -> Iterator[Reason]:
@@ -106,14 +110,14 @@ def _workflows(snapshot: Snapshot, checks: Sequence[Check]) -> Iterator[Reason]:
         waiver = f"workflow:{run.number}"
         if run.conclusion == "action_required":
             text = f"The workflow {run.name} waits for a maintainer's approval."
-            yield Reason("workflow_held", text, "a maintainer", waiver, run.url)
+            yield Reason(Code.WORKFLOW_HELD, text, Move.MAINTAINER, waiver, run.url)
         elif not run.conclusion and all(check.conclusion for check in own):
             yield Reason(
-                "workflow_running", f"The workflow {run.name} has not finished.", "automation", waiver, run.url
+                Code.WORKFLOW_RUNNING, f"The workflow {run.name} has not finished.", Move.AUTOMATION, waiver, run.url
             )
         elif run.conclusion not in ("", *attempts.PASSED) and not _explains(snapshot.checks, run):
             text = f"The workflow {run.name} ended as {run.conclusion.replace('_', ' ')}, though no job of it failed."
-            yield Reason("check_failed", text, "the author", waiver, run.url)
+            yield Reason(Code.CHECK_FAILED, text, Move.AUTHOR, waiver, run.url)
 
 
 def _explains(checks: Sequence[Check], run: WorkflowRun) -> bool:
@@ -124,11 +128,11 @@ def _reports(check: Check, wanted: RequiredCheck) -> bool:
     return check.name == wanted.name and (None in (wanted.app_id, check.app_id) or wanted.app_id == check.app_id)
 
 
-def _absent(situation: Situation, code: str, text: str, remedy: str = "") -> Reason:
+def _absent(situation: Situation, code: Code, text: str, remedy: str = "") -> Reason:
     waiver, overdue = f"{text}:{situation.snapshot.head}", situation.head_seen_at + PATIENCE
     if situation.now < overdue:
-        return Reason(code, f"{text} {NO_CI_CAUSE}{remedy}", "automation", waiver, until=overdue)
-    return Reason(code, f"{text} After 20 minutes, it is missing. {NO_CI_CAUSE}{remedy}", "you", waiver)
+        return Reason(code, f"{text} {NO_CI_CAUSE}{remedy}", Move.AUTOMATION, waiver, until=overdue)
+    return Reason(code, f"{text} After 20 minutes, it is missing. {NO_CI_CAUSE}{remedy}", Move.YOU, waiver)
 
 
 def _reviews(snapshot: Snapshot) -> Iterator[Reason]:
@@ -138,9 +142,9 @@ def _reviews(snapshot: Snapshot) -> Iterator[Reason]:
     against = [login for login, state in last_word.items() if state == "CHANGES_REQUESTED"]
     if snapshot.review_decision == "CHANGES_REQUESTED" or (against and not snapshot.review_decision):
         who = ", ".join(against) or "A reviewer"
-        yield Reason("changes_requested", f"{who} requested changes, and has not approved since.", "a reviewer")
+        yield Reason(Code.CHANGES_REQUESTED, f"{who} requested changes, and has not approved since.", Move.REVIEWER)
     elif snapshot.review_decision == "REVIEW_REQUIRED":
-        yield Reason("approval_missing", "A required approval is missing.", "a reviewer")
+        yield Reason(Code.APPROVAL_MISSING, "A required approval is missing.", Move.REVIEWER)
 
 
 def _quiet(situation: Situation) -> Iterator[Reason]:
@@ -150,8 +154,8 @@ def _quiet(situation: Situation) -> Iterator[Reason]:
         seconds = int(left.total_seconds()) + 1
         wait = count(seconds, "second") if seconds < 90 else count(round(seconds / 60), "minute")
         yield Reason(
-            "not_quiet",
+            Code.NOT_QUIET,
             f"More feedback may yet come. It needs another {wait} with no activity.",
-            "time",
+            Move.TIME,
             until=situation.now + left,
         )

@@ -1,18 +1,101 @@
+"""What readiness is told in. The values are in the status document, so they stay as they are."""
+
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from enum import StrEnum, auto
 
-State = Literal["ready", "waiting", "blocked", "unknown", "merged", "closed"]
-Move = Literal["you", "the author", "a reviewer", "a maintainer", "Babysit", "automation", "time"]
-PEOPLE = ("you", "the author", "a reviewer", "a maintainer")
 READY = "Looks ready. Your call to merge."
+
+
+class State(StrEnum):
+    READY = auto()
+    WAITING = auto()
+    BLOCKED = auto()
+    UNKNOWN = auto()
+    MERGED = auto()
+    CLOSED = auto()
+
+
+class Move(StrEnum):
+    """Who or what must act next."""
+
+    YOU = "you"
+    AUTHOR = "the author"
+    REVIEWER = "a reviewer"
+    MAINTAINER = "a maintainer"
+    BABYSIT = "Babysit"
+    AUTOMATION = "automation"
+    TIME = "time"
+
+    @property
+    def needs_a_person(self) -> bool:
+        return self in (Move.YOU, Move.AUTHOR, Move.REVIEWER, Move.MAINTAINER)
+
+
+class Code(StrEnum):
+    """The kinds of reason. docs/readiness.md says what each means."""
+
+    # Reading GitHub
+    NOT_READ = auto()
+    UNREADABLE = auto()
+    STALE = auto()
+    NOT_QUIET = auto()
+    # The branch
+    DRAFT = auto()
+    CONFLICTS = auto()
+    MERGEABILITY_UNKNOWN = auto()
+    BEHIND = auto()
+    BLOCKED_BY_RULES = auto()
+    # CI
+    CHECKS_UNREADABLE = auto()
+    CHECK_RUNNING = auto()
+    CHECK_FAILED = auto()
+    REQUIRED_CHECK_MISSING = auto()
+    NO_CHECKS = auto()
+    WORKFLOW_HELD = auto()
+    WORKFLOW_RUNNING = auto()
+    DIAGNOSING = auto()
+    RERUNS_SPENT = auto()
+    CHECK_ACTION = auto()
+    # Reviewers
+    CHANGES_REQUESTED = auto()
+    APPROVAL_MISSING = auto()
+    REVIEWER_STOPPED = auto()
+    REVIEWER_UNJUDGED = auto()
+    REVIEWER_MISSING = auto()
+    REVIEWER_OUTSTANDING = auto()
+    WAITING_FOR_REVIEWER = auto()
+    THREAD_OPEN = auto()
+    # Findings
+    FINDING_OPEN = auto()
+    NO_AGENT = auto()
+    DECISION_NEEDED = auto()
+    APPROVAL_NEEDED = auto()
+    ENVIRONMENT = auto()
+    # Babysit's own work
+    PAUSED = auto()
+    BRAKED = auto()
+    STUCK = auto()
+    RETRYING = auto()
+    REVIEWING = auto()
+    PUSH_HELD = auto()
+    WRITE_HELD = auto()
+    DELIVERING = auto()
+
+
+class Completion(StrEnum):
+    """A judgment of whether a reviewer's outputs account for its review."""
+
+    FINISHED = auto()
+    STOPPED = auto()
+    OUTSTANDING = auto()
 
 
 @dataclass(frozen=True)
 class Reason:
     """An unmet condition, and whose move it is."""
 
-    code: str
+    code: Code
     text: str
     move: Move
     waiver: str = ""  # the key under which a person can waive it

@@ -6,7 +6,9 @@ from django.utils import timezone
 from babysit.errors import Problem
 from babysit.git.push import BranchMoved, PushRefused
 from babysit.github import errors
-from babysit.pulls.models import Pull, Site
+from babysit.outcomes import Outcome
+from babysit.pulls.changes import locked
+from babysit.pulls.models import Site
 from babysit.scope import writes
 from babysit.scope.models import Approval, Delivery, Write
 from babysit.text import digest
@@ -67,8 +69,7 @@ def _members(write: Write) -> dict[int, str]:
 
 def _mark_sent(write: Write) -> bool:
     """The last look at the grant. Of two workers, only one gets past here."""
-    with transaction.atomic():
-        pull = Pull.lock(write.pull_id)
+    with locked(write.pull) as pull:
         approvals = Approval.objects.filter(pk__in=_members(write)).select_related("grant__person")
         if pull.paused or Site.load().paused or any(a.withdrawn or not a.grant.is_in_force for a in approvals):
             return False
@@ -93,9 +94,9 @@ def _hold(write: Write, reason: str) -> None:
 
 @transaction.atomic
 def _finish(write: Write, url: str) -> None:
-    Pull.lock(write.pull_id)
-    if not Write.objects.filter(pk=write.pk).exclude(state=State.DONE).update(state=State.DONE, url=url):
-        return
+    with locked(write.pull):
+        if not Write.objects.filter(pk=write.pk).exclude(state=State.DONE).update(state=State.DONE, url=url):
+            return
     now, members = timezone.now(), _members(write)
     Delivery.objects.filter(pk=write.delivery_id or 0).update(pushed_at=now)
     write.pull.want_read()
@@ -103,5 +104,5 @@ def _finish(write: Write, url: str) -> None:
         approval.done_at, approval.commit = approval.done_at or now, members[approval.pk]
         approval.save(update_fields=["done_at", "commit"])
         text = writes.KINDS[write.kind].told.format(title=approval.title, commit=approval.commit[:7], url=url)
-        finding, outcome = next(iter(approval.findings), None), "fixed" if approval.commit else ""
+        finding, outcome = next(iter(approval.findings), None), Outcome.FIXED if approval.commit else None
         write.pull.record(text, by=approval.grant.person, finding=finding, outcome=outcome)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from django.db import transaction
 from django.utils import timezone
 
 from babysit.environments import recipes
@@ -14,6 +13,7 @@ from babysit.environments.workbench import workbench
 from babysit.git import patches
 from babysit.proofs import rule, trials
 from babysit.proofs.models import Fix, Proof
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.scope import commits
 from babysit.scope.checking import Checker, Command, Report
@@ -51,13 +51,12 @@ def verify(pull: Pull, approvals: Sequence[Approval], passing: Sequence[Proof]) 
         f"“{approval.title}” was left out. {' '.join(fault.notes)}" for approval, fault in at_fault.items()
     ]
     delivery.notes += [*report.notes, *_not_covered(pull, kept)]
-    with transaction.atomic():
-        Pull.lock(pull.pk)
+    with changing(pull):
         delivery.save()
         delivery.runs.set(verifier.checker.runs)
         for approval, fault in at_fault.items():
             why = f"It failed verification. {' '.join(fault.notes)}\n{clip(plain(fault.output), 4_000)}"
-            Fix.objects.filter(pk=approval.fix_id or 0).update(sent_back=why)
+            Fix.objects.filter(approvals=approval).update(sent_back=why)
         pull.record(" ".join([f"Verification: {report.result.label.lower()}.", *delivery.notes]))
 
 

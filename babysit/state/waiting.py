@@ -10,7 +10,7 @@ from django.utils import timezone
 from babysit.bots import known
 from babysit.environments import proposals
 from babysit.readiness import judging, rule
-from babysit.readiness.values import Move, Readiness, Reason
+from babysit.readiness.values import Code, Move, Readiness, Reason, State
 from babysit.scope import offers
 from babysit.scope.table import Row
 from babysit.state.outcomes import JobNeed
@@ -30,10 +30,10 @@ def readiness(overview: Overview) -> Readiness:
     pull = overview.pull
     if not (pull.head and pull.changed_at and pull.confirmed_at):
         if pull.read_error:
-            return Readiness("unknown", (Reason("unreadable", pull.read_error, "you"),))
+            return Readiness(State.UNKNOWN, (Reason(Code.UNREADABLE, pull.read_error, Move.YOU),))
         if stuck := pull.tasks.filter(stuck=True).first():
-            return Readiness("blocked", (Reason("stuck", stuck.error, "you"),))
-        return Readiness("waiting", (Reason("not_read", "It has not been read yet.", "Babysit"),))
+            return Readiness(State.BLOCKED, (Reason(Code.STUCK, stuck.error, Move.YOU),))
+        return Readiness(State.WAITING, (Reason(Code.NOT_READ, "It has not been read yet.", Move.BABYSIT),))
     return rule.assess(
         rule.Situation(
             snapshot=pull.snapshot,
@@ -57,34 +57,34 @@ def _own_work(overview: Overview) -> Iterator[Reason]:
     pull, table = overview.pull, overview.table
     scope = pull.scope_url
     if overview.paused and (overview.needs or table.needs_verifying or table.needs_delivering):
-        yield Reason("paused", "Work is paused. Resume it to go on.", "you")
+        yield Reason(Code.PAUSED, "Work is paused. Resume it to go on.", Move.YOU)
     if overview.brake and any(action.kind == "commit" for action in table.undecided):
-        yield Reason("braked", f"{overview.brake} Decide whether to go on, or defer the rest.", "you", url=scope)
+        yield Reason(Code.BRAKED, f"{overview.brake} Decide whether to go on, or defer the rest.", Move.YOU, url=scope)
     for error, stuck in sorted(
         set(pull.tasks.exclude(error="").exclude(kind="read", stuck=False).values_list("error", "stuck"))
     ):
-        yield Reason("stuck", error, "you") if stuck else Reason("retrying", error, "automation")
+        yield Reason(Code.STUCK, error, Move.YOU) if stuck else Reason(Code.RETRYING, error, Move.AUTOMATION)
     if overview.reviewing:
         need = overview.reviewing[0]
         attended = overview.is_attended(overview.jobs.get(need.key))
         text = f"Babysit's own review has not finished. {'' if attended else NO_AGENT}".strip()
-        yield Reason("reviewing", text, "Babysit" if attended else "you", f"review:{need.about['review']}")
+        yield Reason(Code.REVIEWING, text, Move.BABYSIT if attended else Move.YOU, f"review:{need.about['review']}")
     blocked = Counter(item.standing.obstacle for item in overview.items)
     for obstacle in filter(None, blocked):
         text = f"{count(blocked[obstacle], 'finding')} could not be checked. {obstacle.text}"
         if proposals.of(pull.repository, proposals.State.OPEN).exists():
             text += " An agent has proposed a recipe, which waits for a decision."
-        yield Reason("environment", text, "you", url=pull.repository.get_absolute_url())
+        yield Reason(Code.ENVIRONMENT, text, Move.YOU, url=pull.repository.get_absolute_url())
     if table.batch and not table.batch.may_push:
         text = f"The push is held. Verification: {table.batch.get_result_display().lower()}."
-        yield Reason("push_held", text, "you", url=scope)
+        yield Reason(Code.PUSH_HELD, text, Move.YOU, url=scope)
     for held in dict.fromkeys(
         a.held for a in overview.ledger.replied if a.held and a.details["thread"] in table.resolvable
     ):
-        yield Reason("write_held", held, "you", f"held:{held}", scope)
+        yield Reason(Code.WRITE_HELD, held, Move.YOU, f"held:{held}", scope)
     unseen = any(write.sent_at and pull.read_at and write.sent_at > pull.read_at for write in overview.ledger.writes)
     if table.needs_delivering or unseen:
-        yield Reason("delivering", "Approved work is being delivered.", "Babysit")
+        yield Reason(Code.DELIVERING, "Approved work is being delivered.", Move.BABYSIT)
 
 
 def _feedback(overview: Overview) -> Iterator[Reason]:
@@ -108,18 +108,20 @@ def _finding(overview: Overview, item: Item, rows: list[Row]) -> Reason:
     waiver = f"finding:{finding.pk}:{finding.round}:{len(item.facts.pushes)}:{standing.outcome == 'reproduced'}"
     url, scope = finding.get_absolute_url(), overview.pull.scope_url
     if standing.stage == "decide":
-        return Reason("decision_needed", f"{title} needs a decision. {one_line(standing.why, 300)}", "you", waiver, url)
+        return Reason(
+            Code.DECISION_NEEDED, f"{title} needs a decision. {one_line(standing.why, 300)}", Move.YOU, waiver, url
+        )
     if standing.stage in DOING:
         unattended = isinstance(standing.need, JobNeed) and not overview.is_attended(item.job)
-        move: Move = "you" if unattended else "Babysit"
+        move: Move = Move.YOU if unattended else Move.BABYSIT
         text = f"{title} has yet to {DOING[standing.stage]}. {NO_AGENT if unattended else ''}".strip()
-        return Reason("no_agent" if unattended else "finding_open", text, move, waiver, url)
+        return Reason(Code.NO_AGENT if unattended else Code.FINDING_OPEN, text, move, waiver, url)
     if held := next((row.held or row.action.impossible for row in rows if row.held or row.action.impossible), ""):
-        return Reason("write_held", f"{title} is held. {held}", "you", waiver, scope)
+        return Reason(Code.WRITE_HELD, f"{title} is held. {held}", Move.YOU, waiver, scope)
     if kinds := {row.action.kind for row in rows if not row.approval}:
         what = "fix" if "commit" in kinds else "reply"
-        return Reason("approval_needed", f"The {what} for {title} waits for approval.", "you", waiver, scope)
-    return Reason("delivering", f"{title} is approved, and being delivered.", "Babysit", waiver, scope)
+        return Reason(Code.APPROVAL_NEEDED, f"The {what} for {title} waits for approval.", Move.YOU, waiver, scope)
+    return Reason(Code.DELIVERING, f"{title} is approved, and being delivered.", Move.BABYSIT, waiver, scope)
 
 
 def _failures(overview: Overview) -> Iterator[Reason]:
@@ -130,15 +132,15 @@ def _failures(overview: Overview) -> Iterator[Reason]:
             doing = "have a fix drafted" if failure.diagnosis else "be diagnosed"
             unattended = isinstance(need, JobNeed) and not overview.is_attended(overview.jobs.get(need.key))
             text = f"The failure of {title} has yet to {doing}. {NO_AGENT if unattended else ''}".strip()
-            yield Reason("diagnosing", text, "you" if unattended else "Babysit")
+            yield Reason(Code.DIAGNOSING, text, Move.YOU if unattended else Move.BABYSIT)
         elif failure.verdict == "flaky" and overview.ledger.reruns(overview.pull.head) >= offers.MOST_RERUNS:
             yield Reason(
-                "reruns_spent", f"{title} still fails after {offers.MOST_RERUNS} re-runs. Look into it.", "you"
+                Code.RERUNS_SPENT, f"{title} still fails after {offers.MOST_RERUNS} re-runs. Look into it.", Move.YOU
             )
     for row in overview.table.rows:
         if not row.action.findings and (row.held or not (row.approval or row.action.optional)):
-            code, text = ("write_held", row.held) if row.held else ("check_action", "It waits for approval.")
-            yield Reason(code, f"{row.action.title}. {text}", "you", url=overview.pull.scope_url)
+            code, text = (Code.WRITE_HELD, row.held) if row.held else (Code.CHECK_ACTION, "It waits for approval.")
+            yield Reason(code, f"{row.action.title}. {text}", Move.YOU, url=overview.pull.scope_url)
 
 
 def _reviewers(overview: Overview) -> Iterator[Reason]:
@@ -158,6 +160,6 @@ def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:
         where = f"{opening.author.login}'s thread on {thread.path}"
         if answered[thread.id] and not known.identify(opening.author, declared):
             text = f"{where} is answered, and waiting for the reviewer to resolve it."
-            yield Reason("waiting_for_reviewer", text, "a reviewer", waiver, opening.url)
+            yield Reason(Code.WAITING_FOR_REVIEWER, text, Move.REVIEWER, waiver, opening.url)
         else:
-            yield Reason("thread_open", f"{where} is still open.", "you", waiver, opening.url)
+            yield Reason(Code.THREAD_OPEN, f"{where} is still open.", Move.YOU, waiver, opening.url)

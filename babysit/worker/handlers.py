@@ -4,16 +4,16 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
 from babysit.checks import logs
-from babysit.cycle import advance, delivery, polling, work
+from babysit.cycle import delivery, polling, work
 from babysit.cycle.models import Task
 from babysit.environments import tryouts
 from babysit.errors import Later
 from babysit.proofs import drafts, trials
 from babysit.proofs.models import Fix, Proof
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.readiness import notices
 from babysit.scope import verification
@@ -39,8 +39,7 @@ def _prove(pull: Pull, pk: int) -> None:
         return
     delivered = pull.approvals.filter(fix__proof=proof).exclude(commit="").exists()
     judged = trials.judge(proof, pull.head, delivered=delivered)
-    with transaction.atomic():
-        Pull.lock(pull.pk)
+    with changing(pull):
         earlier = proof.verdicts.order_by("pk").last()
         expected = judged.verdict.passes if delivered else earlier and earlier.outcome == judged.verdict.outcome
         judged.save(announce=not expected)
@@ -50,7 +49,7 @@ def _check_fix(pull: Pull, pk: int) -> None:
     fix = Fix.objects.get(pk=pk)
     if not fix.checks.filter(head=pull.head, obstacle__cleared_at=None).exists():
         checked = drafts.check(fix, pull.head)
-        with transaction.atomic():
+        with changing(pull):
             checked.save(fix)
 
 
@@ -66,7 +65,6 @@ def _verify(pull: Pull, _: int) -> None:
 
 def _tryout(pull: Pull, pk: int) -> None:
     tryouts.carry_out(pull, pk)
-    advance.advance_all(pull.repository.pulls.all())  # it may have cleared what held them up
 
 
 HANDLERS: dict[str, Callable[[Pull, int], None]] = {

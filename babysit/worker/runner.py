@@ -11,11 +11,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from babysit import logs
-from babysit.cycle import advance, tasks
+from babysit.cycle import tasks
 from babysit.cycle.models import Task
 from babysit.errors import FULL_DISK, Later, Problem, Stuck, is_full_disk
 from babysit.git.command import GitError
 from babysit.github.errors import GitHubError, RateLimited
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull, Site
 from babysit.text import storable
 from babysit.worker import handlers, leases
@@ -48,7 +49,7 @@ def attempt(pk: int) -> Exception | None:
         failure = Later(FULL_DISK, timezone.now() + timedelta(minutes=1)) if is_full_disk(error) else error
         if not isinstance(failure, Problem):
             log.exception("A task failed", extra={"task": task.key, "pull": task.pull_id})
-    with advance.changing(task.pull):
+    with changing(task.pull):
         _close(task, failure)
     return failure
 

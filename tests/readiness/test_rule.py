@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from babysit.github.values import Author, Check, RequiredCheck, Rules, Snapshot, Thread, WorkflowRun
 from babysit.readiness.rule import Situation, assess
-from babysit.readiness.values import Reason
+from babysit.readiness.values import Code, Move, Reason
 
 NOW = datetime(2026, 1, 1, 12, tzinfo=UTC)
 GREEN = Check(name="test", conclusion="success", number=1)
@@ -50,7 +50,7 @@ UNMET = {
     "workflow_running": (github(workflow_runs=(WorkflowRun(number=1, name="Review"),)), "automation"),
     "changes_requested": (github(review_decision="CHANGES_REQUESTED"), "a reviewer"),
     "approval_missing": (github(review_decision="REVIEW_REQUIRED"), "a reviewer"),
-    "thread_open": (ours(feedback=[Reason("thread_open", "Open.", "you")]), "you"),
+    "thread_open": (ours(feedback=[Reason(Code.THREAD_OPEN, "Open.", Move.YOU)]), "you"),
     "not_quiet": (ours(changed_at=NOW), "time"),
     "stale": (ours(confirmed_at=NOW - timedelta(minutes=10)), "Babysit"),
     "unreadable": (ours(read_error="502."), "automation"),

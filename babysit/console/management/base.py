@@ -31,7 +31,7 @@ def read_file(name: str) -> bytes:
 
 
 def parse_json(content: bytes | str, name: str) -> Any:
-    from babysit.agents.jobs import check_json
+    from babysit.agents.jobs import check_json  # late, for start-up time
 
     try:
         value = json.loads(content)

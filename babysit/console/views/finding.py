@@ -11,13 +11,14 @@ from babysit.console import verdicts
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, number, typed
 from babysit.console.views.pull import heading
-from babysit.cycle.advance import changing
 from babysit.environments.models import Run
 from babysit.errors import Problem
 from babysit.findings import placing
 from babysit.findings.models import Decision, Finding
 from babysit.learning import log
+from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.reports import status
 from babysit.state.overview import Item, Overview
@@ -94,7 +95,10 @@ def _decide(request: Request, finding: Finding) -> str:
         chosen = request.POST.get("verdict") if kind == Decision.Kind.DISMISS else None
         log.record(finding, verdicts.verdict(item, chosen, log.verdict_for(kind, item.standing.outcome)), reason)
     finding.decisions.create(round=finding.round, kind=kind, reason=reason, person=request.user)
-    told, outcome = (DECIDED.get(kind, "Undid the decision."), kind if kind in ("dismissed", "deferred") else "")
+    told, outcome = (
+        DECIDED.get(kind, "Undid the decision."),
+        Outcome(kind) if kind in ("dismissed", "deferred") else None,
+    )
     finding.pull.record(f"{told} {reason}".strip(), by=request.user, finding=finding.pk, outcome=outcome)
     return told
 

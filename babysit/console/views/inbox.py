@@ -12,7 +12,6 @@ from babysit.agents import choice
 from babysit.console.accounts import Request, needs
 from babysit.console.models import Profile
 from babysit.console.views.lookup import number
-from babysit.cycle.advance import advance
 from babysit.cycle.models import Summary
 from babysit.errors import Problem
 from babysit.ops import health
@@ -47,8 +46,6 @@ class WatchForm(forms.Form):
         """Returns the page to go to."""
         url, whole, authors, labels = (self.cleaned_data[name] for name in self.fields)
         pulls = watching.watch_repository(url, authors, labels, by) if whole else [watching.watch(url, by)]
-        for pull in pulls:
-            advance(pull)
         return "/" if whole else pulls[0].get_absolute_url()
 
 

@@ -11,14 +11,14 @@ from django.views.decorators.http import require_safe
 from babysit.agents.roles import parse
 from babysit.console.accounts import Request, needs
 from babysit.console.views import evidence
-from babysit.cycle.advance import changing
 from babysit.errors import Problem
 from babysit.findings.models import Finding
 from babysit.proofs import prove, replay
 from babysit.proofs.models import Proof
+from babysit.pulls.changes import changing
 
 
-class Code(forms.CharField):
+class CodeField(forms.CharField):
     def __init__(self, rows: int, **options: Any) -> None:
         super().__init__(strip=False, widget=forms.Textarea({"rows": rows, "class": "mono"}), **options)
 
@@ -27,17 +27,19 @@ class Code(forms.CharField):
 
 
 class ProofForm(forms.Form):
-    command = Code(2, help_text="Run from the repository's root, with no network.")
+    command = CodeField(2, help_text="Run from the repository's root, with no network.")
     fails_with = forms.CharField(help_text="Printed, with a non-zero exit, when the claimed failure happens.")
     passes_with = forms.CharField(help_text="Printed, with a zero exit, when the code behaves.")
     target = forms.CharField(required=False, help_text="The one file said to hold the fault.")
-    flip = Code(6, required=False, help_text="A diff under which the verdict turns. No thread is resolved without one.")
+    flip = CodeField(
+        6, required=False, help_text="A diff under which the verdict turns. No thread is resolved without one."
+    )
     timing = forms.BooleanField(required=False, label="The claim is about timing: run it up to 20 times")
 
 
 class FileForm(forms.Form):
     path = forms.CharField(label="New file", help_text="Its path. Empty the path and the text to remove it.")
-    text = Code(12, required=False)
+    text = CodeField(12, required=False)
 
 
 @needs("approver", to_look=True)

@@ -15,14 +15,14 @@ from babysit.agents.models import Spend
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, number, pull_at, typed
 from babysit.cycle import refresh, summaries, tasks
-from babysit.cycle.advance import changing
 from babysit.environments import subjects
 from babysit.errors import Problem
 from babysit.findings import intake, review
 from babysit.github import attempts
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.readiness import judge, reviews
-from babysit.readiness.values import PEOPLE, READY, Reason
+from babysit.readiness.values import READY, Completion, Reason
 from babysit.reports import status
 from babysit.state import waiting
 from babysit.state.outcomes import OUTCOMES
@@ -39,7 +39,10 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     overview = Overview(pull_at(owner, name, number))
     pull, context = overview.pull, heading(overview)
     by_code = defaultdict(list)
-    for reason in sorted(context["readiness"].reasons, key=lambda r: (r.move != "you", r.move not in PEOPLE)):
+    for reason in sorted(
+        context["readiness"].reasons,
+        key=lambda r: (r.move != "you", r.move not in ("you", "the author", "a reviewer", "a maintainer")),
+    ):
         by_code[reason.code].append(reason)
     items = sorted(overview.items, key=lambda item: OUTCOMES.index(item.standing.outcome))
     unclaimed = intake.ignored(pull)
@@ -181,7 +184,7 @@ def _judge(request: Request, pull: Pull) -> str:
     if (verdict := typed(request, "verdict")) not in ("finished", "stopped", "outstanding"):
         raise Problem("Choose finished, stopped or outstanding.")
     cites = [output.urls[0] for output in judged.reviewer.outputs if output.ended]
-    judge.record(pull, judged, verdict, cites, "", request.user)
+    judge.record(pull, judged, Completion(verdict), cites, "", request.user)
     return ""
 
 

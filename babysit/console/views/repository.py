@@ -4,19 +4,19 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
 from babysit.console.accounts import Request, needs
-from babysit.cycle import advance
 from babysit.environments import obstacles, overrides, proposals, recipes, runs, subjects, tryouts
 from babysit.environments.folder import Folder
 from babysit.environments.models import Proposal, Tryout
 from babysit.environments.values import Part, Recipe
 from babysit.errors import Problem
+from babysit.pulls.changes import changing_all
 from babysit.pulls.models import Event, Pull, Repository
 from babysit.text import storable
 
@@ -92,10 +92,10 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
     repository = _named(owner, name)
     form = RepositoryForm(request.POST if request.method == "POST" else None, instance=repository, label_suffix="")
     if form.is_valid():
-        form.save()
-        Event.objects.create(actor=request.user.username, text=f"Changed the settings of {repository.name}.")
-        obstacles.clear(obstacles.uncleared(repository))
-        advance.advance_all(repository.pulls.all())
+        with changing_all(Pull.watched(repository)):
+            form.save()
+            Event.objects.create(actor=request.user.username, text=f"Changed the settings of {repository.name}.")
+            obstacles.clear(obstacles.uncleared(repository))
         messages.success(request, "Saved.")
         return redirect(repository)
     context = {
@@ -104,7 +104,7 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
         **_environments(_named(owner, name)),  # as saved: a refused form has changed its instance
         "obstacles": obstacles.uncleared(repository),
         "tryout": Tryout.objects.filter(pull__repository=repository).order_by("pk").last(),
-        "setup_jobs": Job.objects.filter(pull__repository=repository, role="setup", end=""),
+        "setup_jobs": Job.objects.filter(pull__repository=repository, role=RoleName.SETUP, end=""),
         "proposals": list(map(_proposal, proposals.of(repository, Proposal.State.OPEN, Proposal.State.ACCEPTED))),
     }
     return render(request, "repository.html", context, status=400 if form.errors else 200)
@@ -115,8 +115,7 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
 def test(request: Request, owner: str, name: str) -> HttpResponse:
     repository = _named(owner, name)
     pull = _pull_to_try(repository)
-    with advance.changing(pull):
-        pull.tryouts.get_or_create(path=storable(request.POST.get("path", "")), trunk="", ended_at=None)
+    tryouts.ask(pull, storable(request.POST.get("path", "")))
     return redirect(repository)
 
 
@@ -126,8 +125,7 @@ def ask(request: Request, owner: str, name: str) -> HttpResponse:
     repository = _named(owner, name)
     pull = _pull_to_try(repository)
     recipe = recipes.recipe_for(pull, pull.head, storable(request.POST.get("path", "")))
-    with advance.changing(pull):
-        proposals.ask(pull, recipe)
+    proposals.ask(pull, recipe)
     return redirect(repository)
 
 
@@ -138,9 +136,7 @@ def decide(request: Request, owner: str, name: str) -> HttpResponse:
     if not (form := DecisionForm(request.POST)).is_valid():
         raise Problem("That names no recipe. Look at the page again.")
     state = Proposal.State(form.cleaned_data["state"])
-    with transaction.atomic():
-        proposals.decide(repository, form.cleaned_data["proposal"], state, request.user.username)
-        advance.advance_all(repository.pulls.all())
+    proposals.decide(repository, form.cleaned_data["proposal"], state, request.user.username)
     messages.success(request, f"The recipe is {state}.")
     return redirect(repository)
 

@@ -10,8 +10,8 @@ from babysit.console.accounts import Request, needs
 from babysit.console.scope_form import ScopeForm
 from babysit.console.views import inbox, scope
 from babysit.console.views.lookup import number
-from babysit.cycle.advance import changing
 from babysit.cycle.models import Summary
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.state.overview import Overview
 

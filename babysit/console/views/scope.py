@@ -16,9 +16,9 @@ from babysit.console.scope_form import Field, ScopeForm
 from babysit.console.views.lookup import number, pull_at, typed
 from babysit.console.views.pull import heading
 from babysit.cycle import tasks
-from babysit.cycle.advance import changing
 from babysit.errors import Problem
 from babysit.proofs.models import Fix
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.reports import status
 from babysit.scope import brake, grants, outbox, verification

@@ -13,12 +13,13 @@ from django.views.decorators.http import require_POST
 from babysit.agents import choice
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back
-from babysit.cycle import advance, tasks
+from babysit.cycle import tasks
 from babysit.cycle.models import Task
 from babysit.environments import obstacles
 from babysit.environments.models import Obstacle
 from babysit.errors import Problem
 from babysit.ops import health
+from babysit.pulls.changes import changing_all
 from babysit.pulls.models import Event, Pull, Site
 from babysit.readiness import notices
 
@@ -107,9 +108,10 @@ def page(request: Request) -> HttpResponse:
     site, saving, testing = Site.load(), request.POST.get("save"), request.POST.get("test")
     shown = {part: form(site, request.POST if part == saving else None) for part, form in FORMS.items()}
     if saving in shown and shown[saving].is_valid():
-        Site.change(**shown[saving].changes())
-        Event.objects.create(actor=request.user.username, text=f"Changed the {saving} settings.")
-        _try_again(saving)
+        with changing_all(Pull.watched()):
+            Site.change(**shown[saving].changes())
+            Event.objects.create(actor=request.user.username, text=f"Changed the {saving} settings.")
+            _try_again(saving)
         messages.success(request, "Saved.")
         return redirect("setup")
     overridden = {"agent": settings.AGENT and "BABYSIT_AGENT", "sandbox": settings.SANDBOX and "BABYSIT_SANDBOX"}
@@ -126,7 +128,6 @@ def _try_again(part: str) -> None:
     if part == "sandbox":
         obstacles.clear(Obstacle.objects.all())
     tasks.hurry(Task.objects.all(), stuck_too=True)
-    advance.advance_all(Pull.objects.all())
 
 
 @require_POST
@@ -134,7 +135,7 @@ def _try_again(part: str) -> None:
 def pause_all(request: Request, action: str) -> HttpResponse:
     if action not in ("pause", "resume"):
         raise Http404
-    Site.change(paused=action == "pause")
-    Event.objects.create(actor=request.user.username, text=f"{action.capitalize()}d all pull requests.")
-    advance.advance_all(Pull.objects.all())
+    with changing_all(Pull.watched()):
+        Site.change(paused=action == "pause")
+        Event.objects.create(actor=request.user.username, text=f"{action.capitalize()}d all pull requests.")
     return back(request, "/")

@@ -13,8 +13,8 @@ from babysit.console import accounts
 from babysit.console.accounts import Request, needs
 from babysit.console.models import Invitation
 from babysit.console.views.lookup import number
-from babysit.cycle.advance import changing
 from babysit.errors import Problem
+from babysit.pulls.changes import changing
 from babysit.pulls.models import Event, Pull
 from babysit.scope import grants
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from babysit.console.management import base
-from babysit.cycle.advance import advance_all
 from babysit.environments import examination, survey
 from babysit.errors import Problem
 from babysit.pulls import watching
@@ -45,7 +44,6 @@ def _projects(place: str) -> Iterator[survey.Project]:
     if not pull.head:
         raise Problem("The pull request has not been read yet. Run `babysit sync` first.")
     yield from survey.of_pull(pull)
-    advance_all(pull.repository.pulls.all())  # it may have cleared what held them up
 
 
 def _described(project: dict[str, Any]) -> Iterator[str]:

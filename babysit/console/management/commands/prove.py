@@ -3,7 +3,6 @@ from typing import Any
 
 from babysit.agents.roles import parse
 from babysit.console.management import base
-from babysit.cycle.advance import advance
 from babysit.errors import Problem
 from babysit.findings.models import Finding
 from babysit.proofs import prove
@@ -20,5 +19,4 @@ class Command(base.Command):
         if not (found := Finding.objects.filter(pk=finding).first()):
             raise Problem(f"There is no finding {finding}. `babysit status URL` lists them.")
         verdict = prove.bring(found, parse(prove.Result, base.parse_json(base.read_file(file), file)), "command line")
-        advance(found.pull)
         self.print_json({"outcome": verdict.outcome, "reason": verdict.reason, "flipped": verdict.flipped})

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from babysit.console.management import base
-from babysit.cycle.advance import advance
 from babysit.errors import Problem
 from babysit.pulls import watching
 
@@ -31,7 +30,6 @@ class Command(base.Command):
                 problems.append(f"{url}: {problem}" if len(urls) > 1 else str(problem))
                 continue
             for pull in pulls:
-                advance(pull)
                 self.stdout.write(f"Watching {pull.url}")
         if problems:
             raise Problem("\n".join(problems))
