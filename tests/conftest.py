@@ -1,8 +1,10 @@
 import gc
 import os
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+import time_machine
 from django.contrib.contenttypes.management import create_contenttypes
 from django.db import connection
 from django.db.models.signals import post_migrate
@@ -86,6 +88,20 @@ def kept_tools(babysit, settings):
     for folder in (kept, settings.HOME / "cache"):
         folder.mkdir(parents=True, exist_ok=True)
     (settings.HOME / "cache" / "tools").symlink_to(kept)
+
+
+@pytest.fixture
+def clock(babysit, settings):
+    """Time passes only when a test says so: `clock(seconds)` moves it on, then polls."""
+    settings.SETTLE_SECONDS = 300
+    with time_machine.travel(datetime.now(UTC).replace(microsecond=0), tick=False) as traveller:
+
+        def advance(seconds, poll=True):
+            traveller.shift(seconds)
+            if poll:
+                babysit.sync()
+
+        yield advance
 
 
 @pytest.fixture

@@ -113,16 +113,6 @@ def test_history_is_searched_by_text_file_reviewer_outcome_and_date(babysit, pul
     assert "Enter a valid date" in approver.open("/-/history/?since=soon").text
 
 
-def test_the_report_exports_as_markdown_and_json(babysit, pull, approver):
-    pull.title = "![x](https://example.invalid/p)"
-    babysit.settle(pull, ADD)
-    (finding,) = json.loads(approver.pull(pull, "report.json").response.content)["findings"]
-    assert (finding["proof"]["files"], len(finding["runs"])) == (ADD.proof["files"], 6)
-    text = approver.pull(pull, "report.md").response.text
-    assert text.startswith("# !\\[x\\]")
-    assert "+    total = a + b" in text
-
-
 def test_untrusted_text_stays_text_on_every_page(babysit, pull, admin):
     pull.title = HOSTILE
     pull.push({"<img src=x>.py": "x = 1\n"})

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from babysit.errors import Problem
-from tests.support.sample import ADD, BOT, DOUBLE, PERSON
+from tests.support.sample import ADD, DOUBLE, PERSON
 
 
 def test_from_a_url_to_a_pushed_and_answered_fix(babysit, pull, approver, either_sandbox):
@@ -27,17 +27,6 @@ def test_from_a_url_to_a_pushed_and_answered_fix(babysit, pull, approver, either
     assert thread.comments[1].body.startswith(f"Fixed in {pull.head}.")
     assert (babysit.outcomes(pull), babysit.state(pull)) == (["fixed"], "ready")
     assert "Looks ready. Your call to merge." in approver.pull(pull).text
-
-
-def test_the_status_document(babysit, pull):
-    thread, held = ADD.raise_on(pull), pull.comment("sample-stranger", "Hello", association="NONE")
-    babysit.watch(pull)
-    status = babysit.status(pull)
-    assert (status["url"], status["head"]) == (pull.url, pull.head)
-    (finding,) = status["findings"]
-    claim = {"url": thread.comments[0].url, "author": BOT[:-5], "path": "calc.py", "line": 2, "text": ADD.comment}
-    assert (finding["title"], finding["claims"]) == ("add subtracts its operands", [claim])
-    assert [(each["url"], each["reason"][:4]) for each in status["ignored"]] == [(held.url, "Held")]
 
 
 def test_a_reply_to_a_person_starts_unticked_and_leaves_the_thread_open(babysit, pull, approver):

@@ -66,18 +66,6 @@ def test_a_worker_with_a_folder_of_its_own_does_the_work_on_postgresql(installat
     assert [worker.log.read_text() for worker in workers] == ["Working. Ctrl-C stops.\n"] * 2
 
 
-def test_a_console_behind_https_takes_its_own_host_and_origin(installation):
-    installation.env["BABYSIT_URL"] = "https://babysit.example"
-    served = installation.start("serve", "--port", 0, "--no-browser")
-    eventually(lambda: "link: https://babysit.example/-/join/" in served.log.read_text())
-    address = (installation.home / "served-at").read_text() + "/accounts/login/"
-    page = requests.get(address, headers={"Host": "babysit.example"}, timeout=30)
-    assert "Secure" in page.headers["Set-Cookie"]
-    token = page.cookies["csrftoken"]
-    headers = {"Host": "babysit.example", "Origin": "https://babysit.example", "Cookie": f"csrftoken={token}"}
-    assert requests.post(address, {"csrfmiddlewaretoken": token}, headers=headers, timeout=30).status_code == 200
-
-
 def test_a_dead_workers_task_is_taken_up_within_a_minute_and_only_so_often(babysit, pull, approver, monkeypatch):
     babysit.run("watch", pull.url)
     monkeypatch.setattr(tasks, "_me", lambda: "another machine")

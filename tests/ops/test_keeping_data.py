@@ -15,7 +15,7 @@ from babysit.pulls import reading
 from tests.support.installation import Failed, Installation, eventually, new_postgres_database
 from tests.support.sample import ADD, DOUBLE, HALF
 
-RELEASES = sorted(file.with_suffix("") for file in (Path(__file__).parent / "releases").glob("*.json"))
+RELEASES = sorted(file.with_suffix("") for file in (Path(__file__).parents[1] / "operations/releases").glob("*.json"))
 KEPT_AS_IT_IS = ("findings_", "proofs_", "scope_", "environments_", "agents_", "learning_feedback", "auth_user")
 
 

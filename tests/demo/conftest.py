@@ -1,0 +1,1 @@
+from tests.github.conftest import api, pull, repo  # noqa: F401  (the local GitHub is tested through the real client)
