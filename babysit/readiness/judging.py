@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from enum import StrEnum, auto
+from typing import assert_never
 
 from babysit.readiness.reviewers import Output, Reviewer
 from babysit.readiness.rule import PATIENCE
-from babysit.readiness.values import Code, Move, Reason
+from babysit.readiness.values import Code, Completion, Move, Reason
 
-State = Literal["not waited for", "finished", "stopped", "unjudged", "outstanding", "missing"]
+
+class ReviewState(StrEnum):
+    NOT_WAITED_FOR = "not waited for"
+    FINISHED = auto()
+    STOPPED = auto()  # it ended without reviewing
+    UNJUDGED = auto()  # something of its own has ended, which may or may not be its review
+    OUTSTANDING = auto()
+    MISSING = auto()  # outstanding for too long
 
 
 @dataclass(frozen=True)
@@ -30,54 +38,70 @@ class HeadReview:
 
     @property
     def may_have_finished(self) -> bool:
-        return any(output.ended and not output.stopped for output in self.reviewer.outputs)
+        return any(output.ran_to_its_end for output in self.reviewer.outputs)
 
     @property
-    def state(self) -> State:
-        who = self.reviewer
-        if not who.expected:
-            return "not waited for"
-        asked_again = who.asked_at and all(output.at and output.at < who.asked_at for output in who.outputs)
-        if not asked_again:
-            if self.verdict == "finished":
-                return "finished"
-            if self.verdict == "stopped" or (self.needs_judging and any(output.stopped for output in who.outputs)):
-                return "stopped"
+    def state(self) -> ReviewState:
+        if not self.reviewer.expected:
+            return ReviewState.NOT_WAITED_FOR
+        if not self._was_asked_again:
+            if self.verdict == Completion.FINISHED:
+                return ReviewState.FINISHED
+            if self.verdict == Completion.STOPPED:
+                return ReviewState.STOPPED
+            if self.needs_judging and any(output.stopped for output in self.reviewer.outputs):
+                return ReviewState.STOPPED
             if self.needs_judging and self.may_have_finished:
-                return "unjudged"
-        return "missing" if self.now >= self.since + PATIENCE else "outstanding"
+                return ReviewState.UNJUDGED
+        is_overdue = self.now >= self.since + PATIENCE
+        return ReviewState.MISSING if is_overdue else ReviewState.OUTSTANDING
+
+    @property
+    def _was_asked_again(self) -> bool:
+        """All that it has produced is older than the request, so none of it answers the request."""
+        asked_at = self.reviewer.asked_at
+        if asked_at is None:
+            return False
+        return all(output.at and output.at < asked_at for output in self.reviewer.outputs)
 
 
 def reason(review: HeadReview, head: str, *, judge_at_hand: bool) -> Reason | None:
-    who, state = review.reviewer, review.state
+    who = review.reviewer
     waiver = review.waiver(head)
-    if state == "stopped":
-        text = f"{who.name} stopped without reviewing this head. Ask it again, or waive it."
-        return Reason(
-            Code.REVIEWER_STOPPED, text, Move.BABYSIT if review.needs_judging and judge_at_hand else Move.YOU, waiver
-        )
-    if state == "unjudged":
-        text = f"Does what {who.name} produced on this head account for its review?"
-        return Reason(Code.REVIEWER_UNJUDGED, text, Move.BABYSIT if judge_at_hand else Move.YOU, waiver)
-    if state == "missing":
-        text = f"The review by {who.name} is missing after 20 minutes. Ask it again, or waive it."
-        return Reason(Code.REVIEWER_MISSING, text, Move.YOU, waiver)
-    if state == "outstanding":
-        text = f"{who.name} has not reviewed this head yet, and {who.expected}."
-        return Reason(Code.REVIEWER_OUTSTANDING, text, Move.AUTOMATION, waiver, until=review.since + PATIENCE)
-    return None
+    match review.state:
+        case ReviewState.NOT_WAITED_FOR | ReviewState.FINISHED:
+            return None
+        case ReviewState.STOPPED:
+            text = f"{who.name} stopped without reviewing this head. Ask it again, or waive it."
+            move = Move.BABYSIT if review.needs_judging and judge_at_hand else Move.YOU
+            return Reason(Code.REVIEWER_STOPPED, text, move, waiver)
+        case ReviewState.UNJUDGED:
+            text = f"Does what {who.name} produced on this head account for its review?"
+            move = Move.BABYSIT if judge_at_hand else Move.YOU
+            return Reason(Code.REVIEWER_UNJUDGED, text, move, waiver)
+        case ReviewState.MISSING:
+            text = f"The review by {who.name} is missing after 20 minutes. Ask it again, or waive it."
+            return Reason(Code.REVIEWER_MISSING, text, Move.YOU, waiver)
+        case ReviewState.OUTSTANDING:
+            text = f"{who.name} has not reviewed this head yet, and {who.expected}."
+            return Reason(Code.REVIEWER_OUTSTANDING, text, Move.AUTOMATION, waiver, until=review.since + PATIENCE)
+        case _:
+            assert_never(review.state)
 
 
 def objection(verdict: str, cites: Sequence[str], outputs: Sequence[Output]) -> str:
     """All that the engine checks: what is cited exists, is this reviewer's, belongs to this head, and has ended."""
-    if verdict != "outstanding" and not cites:
+    says_it_ended = verdict != Completion.OUTSTANDING
+    if says_it_ended and not cites:
         return f"Cite the item that shows that it has {verdict}."
+    all_cited: list[Output] = []
     for url in cites:
-        if not (cited := [output for output in outputs if url in output.urls]):
+        cited = [output for output in outputs if url in output.urls]
+        if not cited:
             return f"{url} is nothing that this reviewer produced on this head. Cite a URL from the brief."
-        if verdict != "outstanding" and not any(output.ended for output in cited):
+        if says_it_ended and not any(output.ended for output in cited):
             return f"{url} has not ended. It shows only that a review started."
-    accounts = (o.ended and not o.stopped and any(url in o.urls for url in cites) for o in outputs)
-    if verdict == "finished" and not any(accounts):
+        all_cited += cited
+    if verdict == Completion.FINISHED and not any(output.ran_to_its_end for output in all_cited):
         return "What is cited is a timeout, a skip or a limit notice. That means stopped, never finished."
     return ""

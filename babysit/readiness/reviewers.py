@@ -31,6 +31,10 @@ class Output:
     stopped: bool = False  # it says that nothing was reviewed
     announces: bool = False
 
+    @property
+    def ran_to_its_end(self) -> bool:
+        return self.ended and not self.stopped
+
 
 @dataclass(kw_only=True)
 class Reviewer:

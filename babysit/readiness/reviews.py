@@ -9,10 +9,11 @@ from datetime import UTC, date, datetime, time
 
 from django.utils import timezone
 
-from babysit.pulls.models import Pull, Repository
+from babysit.github.values import Snapshot
+from babysit.pulls.models import Head, Pull, Repository
 from babysit.readiness import reviewers
 from babysit.readiness.judging import HeadReview
-from babysit.readiness.models import ReviewTime
+from babysit.readiness.models import Judgment, ReviewTime
 from babysit.readiness.values import Completion
 
 LATEST = 200  # of each reviewer's reviews are measured
@@ -32,24 +33,38 @@ class Pace:
 
 
 def on_head(pull: Pull, declared: Sequence[str]) -> list[HeadReview]:
-    head, judgments = pull.latest_head, list(pull.judgments.order_by("pk"))
-    finished: dict[str, set[str]] = defaultdict(set)
-    for judgment in judgments:
-        finished[judgment.reviewer] |= {judgment.head} if judgment.verdict == Completion.FINISHED else set()
-    verdicts = {(j.reviewer, j.evidence): j.verdict for j in judgments if j.head == pull.head}
+    head = pull.latest_head
+    judgments = list(pull.judgments.order_by("pk"))
     listed = pull.repository.listed_reviewers
+    return derive(pull.snapshot, head, judgments, listed=listed, declared=declared, now=timezone.now())
+
+
+def derive(
+    snapshot: Snapshot,
+    head: Head,
+    judgments: Sequence[Judgment],
+    *,
+    listed: Sequence[str],
+    declared: Sequence[str],
+    now: datetime,
+) -> list[HeadReview]:
+    """Makes no query. Give the judgments oldest first: of two on the same evidence, the later counts."""
+    finished: dict[str, set[str]] = defaultdict(set)
+    verdicts: dict[tuple[str, str], str] = {}
+    for judgment in judgments:
+        if judgment.verdict == Completion.FINISHED:
+            finished[judgment.reviewer].add(judgment.head)
+        if judgment.head == head.sha:
+            verdicts[judgment.reviewer, judgment.evidence] = judgment.verdict
     context = reviewers.Context(
         began_at=head.began_at, carried=set(head.carried), listed=listed, declared=declared, finished=finished
     )
-    return [
-        HeadReview(
-            who,
-            verdicts.get((who.key, who.evidence), ""),
-            max(head.seen_at, who.asked_at or head.seen_at),
-            timezone.now(),
-        )
-        for who in reviewers.gather(pull.snapshot, context)
-    ]
+    found = []
+    for who in reviewers.gather(snapshot, context):
+        verdict = verdicts.get((who.key, who.evidence), "")
+        since = max(head.seen_at, who.asked_at or head.seen_at)
+        found.append(HeadReview(who, verdict, since, now))
+    return found
 
 
 def measure(pull: Pull, declared: Sequence[str]) -> None:
