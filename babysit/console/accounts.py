@@ -27,11 +27,14 @@ class Request(HttpRequest):
 
 
 def role(person: User | AnonymousUser) -> str:
-    return "admin" if person.is_superuser else "approver" if person.is_staff else "viewer"
+    if person.is_superuser:
+        return "admin"
+    return "approver" if person.is_staff else "viewer"
 
 
 def set_role(person: User, name: str) -> None:
-    person.is_superuser, person.is_staff = name == "admin", name != "viewer"
+    person.is_superuser = name == "admin"
+    person.is_staff = name != "viewer"
 
 
 def may(person: User | AnonymousUser, needed: str) -> bool:
@@ -55,7 +58,8 @@ def needs(needed: str, *, to_look: bool = False) -> Callable[[View], View]:
 
 def invite(by: User | None, *, role: str = "", person: User | None = None) -> str:
     """The path of a new single-use link."""
-    secret, expires_at = secrets.token_urlsafe(24), timezone.now() + INVITATION_LASTS
+    secret = secrets.token_urlsafe(24)
+    expires_at = timezone.now() + INVITATION_LASTS
     Invitation.objects.create(digest=digest(secret), role=role, person=person, invited_by=by, expires_at=expires_at)
     return reverse("invitation", args=[secret])
 

@@ -14,7 +14,7 @@ from babysit.cycle import work
 from babysit.errors import Problem
 from babysit.pulls import watching
 from babysit.reports import status
-from babysit.state.overview import Overview
+from babysit.state.loading import overview_of
 
 WORKER = "an agent over MCP"
 INSTRUCTIONS = """\
@@ -79,7 +79,7 @@ class Status(Step):
     url: str
 
     def take(self) -> Json:
-        return status.document(Overview(watching.find(self.url)))
+        return status.document(overview_of(watching.find(self.url)))
 
 
 def serve_queue() -> None:

@@ -25,9 +25,11 @@ class SchemaForm(forms.Form):
     ) -> None:
         super().__init__(data, prefix=prefix, label_suffix="", use_required_attribute=False)
         for name, info in shape.model_fields.items():
-            field = self.fields[name] = _field(name, info)
+            field = _field(name, info)
+            self.fields[name] = field
             field.help_text = info.description or ""
-            if typed := (initial or {}).get(self.add_prefix(name)):
+            typed = initial.get(self.add_prefix(name)) if initial else None
+            if typed:
                 field.initial = forms.fields.InvalidJSONInput(typed) if isinstance(field, forms.JSONField) else typed
 
     @property
@@ -51,7 +53,8 @@ def _choices(kind: Any) -> list[str]:
 
 
 def _field(name: str, info: FieldInfo) -> forms.Field:
-    kind, required = info.annotation, info.is_required()
+    kind = info.annotation
+    required = info.is_required()
     if get_origin(kind) in (Union, types.UnionType):
         kind = get_args(kind)[0]  # the other is None
     choices = _choices(kind)

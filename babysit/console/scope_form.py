@@ -4,61 +4,89 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.http import QueryDict
 
 from babysit import limits
+from babysit.cycle import feedback
+from babysit.cycle.feedback import LogLine
 from babysit.scope import grants
-from babysit.scope.table import Table
-from babysit.scope.values import Action
+from babysit.scope.actions import Action, ActionKind
+from babysit.state.findings import FindingState
+from babysit.state.overview import Overview
 from babysit.text import count, digest, storable
 
-VERBS = {
-    "commit": ("push", "commit", "commits"),
-    "reply": ("post", "reply", "replies"),
-    "rerun": ("re-run", "workflow", "workflows"),
-    "update_branch": ("update", "branch", "branches"),
-    "ask_again": ("ask", "reviewer", "reviewers"),
+
+class Words(NamedTuple):
+    verb: str
+    noun: str
+    plural: str
+
+
+WORDS = {
+    ActionKind.COMMIT: Words("push", "commit", "commits"),
+    ActionKind.REPLY: Words("post", "reply", "replies"),
+    ActionKind.RERUN: Words("re-run", "workflow", "workflows"),
+    ActionKind.UPDATE_BRANCH: Words("update", "branch", "branches"),
+    ActionKind.ASK_AGAIN: Words("ask", "reviewer", "reviewers"),
 }
+ROOM_FOR_SIGNATURE = 1_000
 
 
-@dataclass(frozen=True)
+class Shown(NamedTuple):
+    """What a row was when the page was made. It travels with the form."""
+
+    action: str = ""  # its digest
+    draft: str = ""  # the digest of its text
+    title: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Field:
+    """An action, with what the person has made of it."""
+
     action: Action
     name: str
     text: str
     ticked: bool
-    shown: str  # travels with the form: the digests of the action and of its draft, and its title
+    shown: Shown
     change: str = ""  # "new" or "changed", after a stale submission
     error: str = ""
 
 
 @dataclass(frozen=True)
 class ScopeForm:
-    table: Table
+    overview: Overview
     person: User
     data: QueryDict | None = None
     routine_only: bool = False
 
     @cached_property
     def fields(self) -> list[Field]:
-        actions = self.table.undecided
+        table = self.overview.table
+        actions = table.undecided
         if self.routine_only:
-            routine = [action for action in actions if action.routine and action.ticked]
-            actions = grants.with_their_commits(self.table, routine)
+            actions = table.approvable([action for action in actions if action.routine and action.ticked])
         return [self._field(action) for action in actions]
 
     @cached_property
     def outdated(self) -> list[str]:
         """The titles of ticked actions that are not in the plan as they were shown."""
-        current = {action.digest for action in self.table.undecided} | {a.digest for a in self.table.ledger.approvals}
-        return [title for seen, _, title in self._submitted.values() if seen in self._ticked and seen not in current]
+        current = {action.digest for action in self.overview.table.undecided}
+        current |= {approval.digest for approval in self.overview.ledger.approvals}
+        gone = self._ticked - current
+        return [shown.title for shown in self._shown.values() if shown.action in gone]
 
     @property
     def taken(self) -> set[str]:
         """Who has approved some of the ticked actions in the meantime."""
-        return {str(a.grant.person) for a in self.table.ledger.approvals if a.digest in self._ticked}
+        approvals = self.overview.ledger.approvals
+        return {str(approval.grant.person) for approval in approvals if approval.digest in self._ticked}
 
     @property
     def is_valid(self) -> bool:
@@ -68,53 +96,94 @@ class ScopeForm:
     def texts(self) -> dict[str, str]:
         return {field.action.digest: field.text for field in self.fields if field.action.digest in self._ticked}
 
+    @property
+    def log_lines(self) -> dict[int, LogLine]:
+        """For the findings of the ticked actions."""
+        ticked = {finding for field in self.fields if field.ticked for finding in field.action.findings}
+        return {
+            state.finding.pk: self.log_line(state) for state in self.overview.findings if state.finding.pk in ticked
+        }
+
     @cached_property
     def orphans(self) -> list[tuple[str, str]]:
-        """Edited texts whose rows have gone, so that nothing typed is lost."""
-        gone = {name: parts for name, parts in self._submitted.items() if name not in {f.name for f in self.fields}}
-        texts = ((title, draft, self._text(name)) for name, (_, draft, title) in gone.items())
-        return [(title, text) for title, draft, text in texts if text and digest(text) != draft]
+        """Edited texts whose rows have gone, with their titles, so that nothing typed is lost."""
+        present = {field.name for field in self.fields}
+        gone = [name for name in self._shown if name not in present]
+        return [
+            (self._shown[name].title, self._text(name)) for name in gone if self._text(name) and self._is_edited(name)
+        ]
+
+    def log_line(self, state: FindingState) -> LogLine:
+        pk = state.finding.pk
+        return feedback.proposal(state).amended(self._given.get(f"verdict-{pk}"), self._given.get(f"rationale-{pk}"))
+
+    @cached_property
+    def _given(self) -> QueryDict:
+        return QueryDict() if self.data is None else self.data
 
     @cached_property
     def _ticked(self) -> set[str]:
-        values = self.data.getlist("action") if self.data else []
-        return {value.partition(":")[2] for value in values if value.startswith(f"{self.table.pull.pk}:")}
+        """Digests. One form can hold the rows of several pull requests."""
+        prefix = f"{self.overview.pull.pk}:"
+        return {value.removeprefix(prefix) for value in self._given.getlist("action") if value.startswith(prefix)}
 
     @cached_property
-    def _submitted(self) -> dict[str, tuple[str, str, str]]:
-        prefix, found = f"shown-{self.table.pull.pk}-", {}
-        for key, value in self.data.items() if self.data else ():
-            if key.startswith(prefix):
-                seen, draft, title = [*str(value).split(" ", 2), "", ""][:3]
-                found[key.removeprefix("shown-")] = (seen, draft, title)
-        return found
+    def _shown(self) -> dict[str, Shown]:
+        """By the field's name."""
+        prefix = f"shown-{self.overview.pull.pk}-"
+        ours = {key: str(value) for key, value in self._given.items() if key.startswith(prefix)}
+        return {key.removeprefix("shown-"): Shown(*value.split(" ", 2)) for key, value in ours.items()}
 
     def _text(self, name: str) -> str:
-        return storable(self.data.get(f"text-{name}", "") if self.data else "").replace("\r\n", "\n").strip()
+        return _as_typed(storable(self._given.get(f"text-{name}", "")))
+
+    def _is_edited(self, name: str) -> bool:
+        return f"text-{name}" in self._given and digest(self._text(name)) != self._shown.get(name, Shown()).draft
 
     def _field(self, action: Action) -> Field:
-        name = f"{self.table.pull.pk}-{digest(action.key)[:12]}"
-        draft = grants.proposed_text(action, self.person).replace("\r\n", "\n").strip()
-        shown = f"{action.digest} {digest(draft)} {action.title}"
+        name = f"{self.overview.pull.pk}-{digest(action.key)[:12]}"
+        draft = _as_typed(grants.proposed_text(action, self.person))
+        shown = Shown(action.digest, digest(draft), action.title)
         if self.data is None:
-            return Field(action, name, draft, action.ticked, shown)
-        seen, old_draft, _ = self._submitted.get(name, ("", "", ""))
-        edited = f"text-{name}" in self.data and digest(self._text(name)) != old_draft
-        text, ticked = self._text(name) if edited and action.text else draft, action.digest in self._ticked
-        change = "" if seen == action.digest else "changed" if seen else "new"
-        return Field(action, name, text, ticked, shown, change, _fault(action, text) if ticked else "")
+            return Field(action=action, name=name, text=draft, ticked=action.ticked, shown=shown)
+        text = self._text(name) if action.text and self._is_edited(name) else draft
+        ticked = action.digest in self._ticked
+        return Field(
+            action=action,
+            name=name,
+            text=text,
+            ticked=ticked,
+            shown=shown,
+            change=_change(self._shown.get(name, Shown()), action),
+            error=_fault(action, text) if ticked else "",
+        )
 
 
 def summary(actions: Iterable[Action]) -> str:
     """For example: Push 2 commits, post 3 replies."""
-    kinds = Counter[str](action.kind for action in actions)
-    parts = [f"{verb} {count(kinds[kind], *noun)}" for kind, (verb, *noun) in VERBS.items() if kinds[kind]]
+    kinds = Counter(action.kind for action in actions)
+    parts = []
+    for kind in ActionKind:
+        if kinds[kind]:
+            words = WORDS[kind]
+            parts.append(f"{words.verb} {count(kinds[kind], words.noun, words.plural)}")
     return ", ".join(parts).capitalize()
+
+
+def _as_typed(text: str) -> str:
+    """A browser sends CRLF whatever it was given."""
+    return text.replace("\r\n", "\n").strip()
+
+
+def _change(before: Shown, action: Action) -> str:
+    if not before.action:
+        return "new"
+    return "" if before.action == action.digest else "changed"
 
 
 def _fault(action: Action, text: str) -> str:
     if action.text and not text:
         return "This is empty. Write something, or untick it."
-    if len(text) > limits.REPLY + 1_000:
+    if len(text) > limits.REPLY + ROOM_FOR_SIGNATURE:
         return f"This has {len(text):,} characters, and the limit is {limits.REPLY:,}. Shorten it."
     return ""

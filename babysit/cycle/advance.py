@@ -1,71 +1,105 @@
-"""`advance` looks at a pull request's facts and queues what is missing, so that a lost or repeated task
-is harmless."""
+"""Looking at a pull request's facts and queueing what is missing, so that a lost or repeated task is harmless."""
+
+from collections.abc import Sequence
 
 from django.utils import timezone
 
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
 from babysit.cycle import summaries, tasks
 from babysit.learning import scorecards
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.scope import grants
-from babysit.state.outcomes import JobNeed, TaskNeed
+from babysit.state.loading import overview_of
+from babysit.state.needs import JobNeed, TaskKind, TaskNeed
 from babysit.state.overview import Overview
 
 
 def advance(pull: Pull) -> None:
+    """For when no fact has changed, but time has passed."""
     with changing(pull):
         pass
 
 
 def follow_up(pk: int) -> None:
-    _advance(Overview(Pull.current(pk)))
-
-
-def _advance(overview: Overview) -> None:
-    pull = overview.pull
-    active = pull.watching and bool(pull.head)
-    if active and _use_standing_grant(overview):
-        overview = Overview(pull)
-    needs = overview.needs if active else []
-    jobs = _keep_jobs(overview, [need for need in needs if isinstance(need, JobNeed)])
-    wanted = {TaskNeed("read")} if pull.watching and pull.needs_read else set()
-    if active and not overview.paused:
-        wanted |= {need for need in needs if isinstance(need, TaskNeed)}
-        # A waiting group job holds back only the investigations that Babysit starts itself.
-        held = "investigate" if any(job.role == "group" for job in jobs) else ""
-        wanted |= {TaskNeed("job", job.pk) for job in jobs if job.role != held}
-        wanted |= {TaskNeed("verify")} if overview.table.needs_verifying else set()
-        wanted |= {TaskNeed("deliver")} if overview.table.needs_delivering else set()
-        wanted |= {TaskNeed("tryout", tryout.pk) for tryout in pull.tryouts.filter(ended_at=None)}
-    tasks.keep(pull, wanted | _notices(pull))
+    """`changing` calls this at its end, in its transaction and under its lock."""
+    pull = Pull.current(pk)
+    overview = overview_of(pull)
+    if pull.watching and _use_standing_grant(overview):
+        overview = overview_of(pull)
+    wanted = wanted_tasks(overview, _keep_jobs(overview))
+    tasks.keep(pull, wanted | _unsent_notices(pull))
+    if overview.facts.troubles:  # a task that was just dropped takes its trouble with it
+        overview = overview_of(pull)
     scorecards.recount(pull)
-    if summaries.rewrite(overview):
-        tasks.keep(pull, wanted | _notices(pull))
+    is_news = summaries.rewrite(overview)
+    if is_news:
+        tasks.keep(pull, wanted | _unsent_notices(pull))
 
 
-def _notices(pull: Pull) -> set[TaskNeed]:
-    return {TaskNeed("notify", pk) for pk in pull.notices.filter(unsent=True).values_list("pk", flat=True)}
+def wanted_tasks(overview: Overview, open_jobs: Sequence[Job]) -> set[TaskNeed]:
+    pull = overview.pull
+    wanted: set[TaskNeed] = set()
+    if not pull.watching:
+        return wanted
+    if pull.needs_read:  # even while paused, so that what is shown stays true
+        wanted.add(TaskNeed(TaskKind.READ))
+    if overview.facts.paused:
+        return wanted
+    wanted.update(need for need in overview.needs if isinstance(need, TaskNeed))
+    wanted.update(TaskNeed(TaskKind.JOB, job.pk) for job in _startable(open_jobs))
+    wanted.update(TaskNeed(TaskKind.TRYOUT, tryout.pk) for tryout in overview.facts.tryouts if not tryout.ended_at)
+    if overview.schedule.needs_verifying:
+        wanted.add(TaskNeed(TaskKind.VERIFY))
+    if overview.schedule.needs_delivering:
+        wanted.add(TaskNeed(TaskKind.DELIVER))
+    return wanted
+
+
+def _startable(open_jobs: Sequence[Job]) -> Sequence[Job]:
+    """Grouping may replace an investigation, so Babysit starts none meanwhile. Someone else may take one."""
+    if any(job.role == RoleName.GROUP for job in open_jobs):
+        return [job for job in open_jobs if job.role != RoleName.INVESTIGATE]
+    return open_jobs
+
+
+def _unsent_notices(pull: Pull) -> set[TaskNeed]:
+    return {TaskNeed(TaskKind.NOTIFY, pk) for pk in pull.notices.filter(unsent=True).values_list("pk", flat=True)}
 
 
 def _use_standing_grant(overview: Overview) -> bool:
-    if not (grant := grants.standing(overview.pull)):
+    """Returns whether any approval changed."""
+    grant = overview.ledger.standing_grant
+    if not grant:
         return False
-    # With auto-merge armed, resolving a thread could merge.
-    suspended = overview.pull.snapshot.auto_merge or bool(overview.brake and overview.table.proposes_commits)
-    working = any(item.job and item.job.is_claimed for item in overview.items)
-    return grants.cover(overview.table, grant, suspended=suspended, working=working)
+    could_merge = overview.pull.snapshot.auto_merge  # on a push, or when a thread is resolved
+    is_braked = bool(overview.brake) and overview.table.proposes_commits
+    return grants.cover(
+        overview.table,
+        grant,
+        suspended=could_merge or is_braked,
+        spent=overview.ledger.passes_left == 0,
+        working=any(state.job and state.job.is_claimed for state in overview.findings),
+    )
 
 
-def _keep_jobs(overview: Overview, needs: list[JobNeed]) -> list[Job]:
+def _keep_jobs(overview: Overview) -> list[Job]:
     """Open the jobs that are missing and withdraw those that are not needed. Returns the open ones."""
-    pull, wanted = overview.pull, {need.key: need for need in needs}
-    unneeded = [job.pk for key, job in overview.jobs.items() if not job.end and key not in wanted]
+    pull = overview.pull
+    present = overview.facts.jobs
+    needs = overview.needs if pull.watching else []
+    wanted = {need.key: need for need in needs if isinstance(need, JobNeed)}
+    open_jobs = [job for job in present.values() if not job.end]
+    unneeded = [job.pk for job in open_jobs if job.key not in wanted]
     pull.jobs.filter(pk__in=unneeded).update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
-    missing = [
-        Job(pull=pull, role=need.role, key=key, head=need.head, finding=need.finding, about=dict(need.about))
-        for key, need in wanted.items()
-        if key not in overview.jobs
-    ]
-    kept = [job for key, job in overview.jobs.items() if not job.end and key in wanted]
-    return [*kept, *Job.objects.bulk_create(missing)]
+    kept = [job for job in open_jobs if job.key in wanted]
+    opened = Job.objects.bulk_create(_job(pull, need) for key, need in wanted.items() if key not in present)
+    return [*kept, *opened]
+
+
+def _job(pull: Pull, need: JobNeed) -> Job:
+    question = need.question
+    return Job(
+        pull=pull, role=question.role, key=need.key, head=need.head, finding=need.finding, about=question.stored()
+    )

@@ -1,4 +1,4 @@
-"""Carrying out what was approved: push, then reply, then resolve."""
+"""Carrying out what was approved: verify, push, reply, resolve."""
 
 from datetime import timedelta
 
@@ -10,46 +10,60 @@ from babysit.git.command import GitError
 from babysit.git.push import BranchMoved
 from babysit.github.errors import DraftReviewOpen, StillRunning, Unavailable
 from babysit.pulls.models import Pull
-from babysit.scope import outbox
-from babysit.scope.table import Ledger, Table
-from babysit.state.overview import Overview
+from babysit.scope import outbox, verification
+from babysit.scope.ledger import Ledger
+from babysit.scope.models import WriteKind
+from babysit.scope.schedule import Schedule
+from babysit.state.loading import overview_of
 
 PATIENCE = timedelta(seconds=60)
+
+
+def verify(pull: Pull) -> None:
+    overview = overview_of(pull)
+    if overview.schedule.needs_verifying:
+        passing = [state.verdict.proof for state in overview.findings if state.verdict and state.verdict.passes]
+        verification.verify(pull, overview.schedule.commits, passing)
 
 
 def deliver(pull: Pull) -> None:
     """One step, on a fresh read. `advance` asks for the next."""
     _settle(pull)
-    overview = Overview(Pull.current(pull.pk))
-    if overview.paused or not overview.pull.watching or overview.ledger.in_doubt:
+    overview = overview_of(Pull.current(pull.pk))
+    if overview.facts.paused or not overview.pull.watching or overview.schedule.in_doubt:
         return
     try:
-        _send(overview.table)
-    except (Unavailable, GitError) as failure:
-        # It may have taken effect all the same, or the branch may have moved on.
-        if not _settle(pull) or (isinstance(failure, BranchMoved) and Pull.current(pull.pk).head == overview.pull.head):
+        _send(overview.schedule)
+    except BranchMoved:
+        # No failure, once the read shows the new head: the commits are then verified on that.
+        if not _settle(pull) or Pull.current(pull.pk).head == overview.pull.head:
+            raise
+    except (Unavailable, GitError):
+        # It may have taken effect all the same.
+        if not _settle(pull):
             raise
 
 
 def _settle(pull: Pull) -> bool:
     """Read GitHub afresh, and look there for each write that is in doubt. False if one never arrived."""
     refresh.refresh(pull)
-    doubts = Ledger.of(Pull.current(pull.pk)).in_doubt
-    return all([outbox.settle(write) for write in doubts])  # noqa: C419  (each must be settled)
+    arrived = [outbox.settle(write) for write in Ledger.load(Pull.current(pull.pk)).in_doubt]
+    return all(arrived)
 
 
-def _send(table: Table) -> None:
-    if table.batch and table.batch.may_push:
-        first = next(a for a in table.commits if a.pk == table.batch.commits[0]["approval"])
-        outbox.send("push", first, table.batch)
+def _send(schedule: Schedule) -> None:
+    batch = schedule.batch
+    if batch and batch.may_push:
+        first = next(iter(batch.members))
+        outbox.send(WriteKind.PUSH, next(each for each in schedule.commits if each.pk == first), batch)
         return
     waiting = ""
-    for approval in table.to_post:
+    for approval in schedule.to_post:
         try:
-            outbox.send(approval.kind, approval)
+            outbox.send(WriteKind(approval.kind), approval)
         except (DraftReviewOpen, StillRunning) as reason:
             waiting = str(reason)
-    for approval in table.to_resolve:  # only replies that the fresh read has seen
-        outbox.send("resolve", approval)
-    if waiting and not table.to_resolve:
+    for approval in schedule.to_resolve:  # only replies that the fresh read has seen
+        outbox.send(WriteKind.RESOLVE, approval)
+    if waiting and not schedule.to_resolve:
         raise Later(waiting, timezone.now() + PATIENCE)

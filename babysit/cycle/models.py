@@ -14,8 +14,8 @@ class Task(models.Model):
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="tasks")
     key = models.CharField(max_length=120, unique=True)
-    kind = models.CharField(max_length=20)
-    subject = models.BigIntegerField(default=0)  # the id of a job, a proof or a fix
+    kind = models.CharField(max_length=20)  # a TaskKind, which also says what the subject is
+    subject = models.BigIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
     queued_at = models.DateTimeField(null=True)
     holder = models.CharField(max_length=300, blank=True)

@@ -1,3 +1,3 @@
 """The name under which release 0.1 offered this."""
 
-from babysit.state.overview import Overview as Overview
+from babysit.state.loading import overview_of as Overview  # noqa: F401

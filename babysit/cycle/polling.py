@@ -14,7 +14,7 @@ from babysit.github import fingerprints
 from babysit.pulls import access, watching
 from babysit.pulls.changes import locked
 from babysit.pulls.models import Pull, Repository, Site
-from babysit.state.outcomes import TaskNeed
+from babysit.state.needs import TaskKind, TaskNeed
 
 FULL_READ = timedelta(minutes=10)  # some edits change no fingerprint
 HANDFUL = 3
@@ -27,11 +27,15 @@ def poll_if_due() -> float:
 
     Returns the seconds until the next.
     """
-    now, last, interval = timezone.now(), Site.load().polled_at, timedelta(seconds=settings.POLL_SECONDS)
-    if last and last <= now < last + interval:
+    now = timezone.now()
+    last = Site.load().polled_at
+    interval = timedelta(seconds=settings.POLL_SECONDS)
+    if last and last <= now < last + interval:  # a turn in the future means that the clock was set back
         return (last + interval - now).total_seconds()
-    if Site.objects.filter(polled_at=last).update(polled_at=now):
-        if int(now.timestamp()) // settings.POLL_SECONDS % DISCOVER_EVERY == 0:
+    has_the_turn = Site.objects.filter(polled_at=last).update(polled_at=now)
+    if has_the_turn:
+        turn = int(now.timestamp()) // settings.POLL_SECONDS
+        if turn % DISCOVER_EVERY == 0:
             discover()
         poll(watched())
     return (now + interval - timezone.now()).total_seconds()
@@ -41,7 +45,8 @@ def poll_now(pulls: Sequence[Pull]) -> None:
     """For `sync`. A handful is read in full, which costs little more and misses nothing."""
     if not pulls:
         discover()
-    if len(pulls := pulls or watched()) > HANDFUL:
+        pulls = watched()
+    if len(pulls) > HANDFUL:
         poll(pulls)
     else:
         for pull in pulls:
@@ -62,12 +67,13 @@ def discover() -> None:
 
 
 def watched() -> list[Pull]:
-    return list(Pull.objects.filter(watching=True).select_related("repository").order_by("pk"))
+    return list(Pull.watched().select_related("repository").order_by("pk"))
 
 
 def poll(pulls: Sequence[Pull]) -> None:
     """Queue a full read of each pull request that has changed or is due for one."""
-    began_at, known = timezone.now(), [pull for pull in pulls if pull.node_id]
+    began_at = timezone.now()
+    known = [pull for pull in pulls if pull.node_id]
     if not known:
         return
     try:
@@ -79,7 +85,8 @@ def poll(pulls: Sequence[Pull]) -> None:
             refresh.note_error(pull, str(problem))
         return
     reviewable = set(Summary.objects.filter(review_at__lte=began_at).values_list("pk", flat=True))
-    unchanged, overdue = [], _overdue(known, reviewable, began_at)
+    overdue = _overdue(known, reviewable, began_at)
+    unchanged = []
     for pull in known:
         fingerprint = found[pull.node_id]
         if isinstance(fingerprint, Problem):
@@ -88,6 +95,7 @@ def poll(pulls: Sequence[Pull]) -> None:
             want_read(pull, fingerprint=fingerprint)
         elif not pull.needs_read:
             unchanged.append(pull)
+    # Never backwards: a full read may have ended since this poll began.
     confirmed = Pull.objects.filter(pk__in=[pull.pk for pull in unchanged], confirmed_at__lt=began_at)
     confirmed.update(confirmed_at=began_at)
     for pull in unchanged:
@@ -101,7 +109,7 @@ def want_read(pull: Pull, **fields: str) -> None:
     with locked(pull) as current:
         pull.want_read(**fields)
         if current.watching:
-            tasks.add(pull, TaskNeed("read"))
+            tasks.add(pull, TaskNeed(TaskKind.READ))
 
 
 def read_within_quota(pull: Pull) -> None:
@@ -126,7 +134,7 @@ def keep_reserve() -> None:
 
 def _overdue(pulls: Sequence[Pull], reviewable: Collection[int], now: datetime) -> list[Pull]:
     """The oldest few, so that a night's sleep is made up for over minutes and not in one burst."""
-    ages = ((pull.read_at, pull.pk, pull) for pull in pulls if pull.read_at)
-    late = sorted(each for each in ages if now - each[0] > FULL_READ or each[1] in reviewable)
+    late = [pull for pull in pulls if pull.read_at and (now - pull.read_at > FULL_READ or pull.pk in reviewable)]
+    late.sort(key=lambda pull: (pull.read_at, pull.pk))
     share = len(pulls) * timedelta(seconds=settings.POLL_SECONDS) / FULL_READ
-    return [pull for _, _, pull in late[: math.ceil(share) + HANDFUL]]
+    return late[: math.ceil(share) + HANDFUL]

@@ -12,7 +12,7 @@ from babysit.pulls import access, reading
 from babysit.pulls.changes import changing, locked
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import reviews
-from babysit.scope.table import Ledger
+from babysit.scope.ledger import Ledger
 from babysit.text import storable
 
 
@@ -22,20 +22,16 @@ def refresh(pull: Pull) -> None:
     try:
         found = reading.fetch(pull)
         _refuse_if_behind(pull, found.snapshot)
-        with locked(pull) as current:
-            # Most reads find nothing new. The end of their task advances the pull request all the same.
-            if reading.store(current, found) and (take_in(Pull.current(pull.pk)) or found.is_news):
-                advance.advance(pull)
+        _store(pull, found)
     except Exception as error:
-        said = str(error) if isinstance(error, Problem) else "The read failed unexpectedly; the log has the details."
-        note_error(pull, FULL_DISK if is_full_disk(error) else said)
+        note_error(pull, _describe(error))
         raise
     environment.recheck(Pull.current(pull.pk))
 
 
 def take_in(pull: Pull) -> bool:
     """Call with the pull request locked. Returns whether any comment was new or had changed."""
-    ledger = Ledger.of(pull)
+    ledger = Ledger.load(pull)
     changed = intake.take_in(pull, ledger.resolved, {write.url for write in ledger.writes if write.url})
     reviews.measure(pull, Site.load().known_bots.split())
     return changed
@@ -43,11 +39,31 @@ def take_in(pull: Pull) -> bool:
 
 def note_error(pull: Pull, error: str) -> None:
     """An empty one says that GitHub can be read again."""
-    if (error := logs.scrub(storable(error))) != pull.read_error:
-        with changing(pull):
-            Pull.objects.filter(pk=pull.pk).update(read_error=error)
-            if error and not pull.read_error:
-                pull.record(f"Could not read GitHub. {error}")
+    error = logs.scrub(storable(error))
+    if error == pull.read_error:
+        return
+    with changing(pull):
+        Pull.objects.filter(pk=pull.pk).update(read_error=error)
+        if error and not pull.read_error:
+            pull.record(f"Could not read GitHub. {error}")
+
+
+def _store(pull: Pull, found: reading.Reading) -> None:
+    with locked(pull) as current:
+        if not reading.store(current, found):
+            return
+        have_comments_changed = take_in(Pull.current(pull.pk))
+        # Most reads find nothing new, and an idle Babysit should not pay for two advances after each.
+        if have_comments_changed or found.is_news:
+            advance.advance(pull)
+
+
+def _describe(error: Exception) -> str:
+    if is_full_disk(error):
+        return FULL_DISK
+    if isinstance(error, Problem):
+        return str(error)
+    return "The read failed unexpectedly; the log has the details."
 
 
 def _refuse_if_behind(pull: Pull, snapshot: Snapshot) -> None:

@@ -1,67 +1,103 @@
 """Keeping each pull request's line in the inbox up to date."""
 
-from datetime import timedelta
-
-from django.utils import timezone
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from babysit.cycle.models import Summary
+from babysit.pulls.models import Pull, Site
 from babysit.readiness import notices
-from babysit.readiness.values import READY, Readiness, Reason
+from babysit.readiness.values import READY, Code, Move, Readiness, Reason, State
 from babysit.state import waiting
 from babysit.state.overview import Overview
 from babysit.text import count, digest
 
 Group = Summary.Group
 # The fingerprint does not show workflow runs, so one that is waited for needs full reads.
-UNSEEN_BY_POLLS = ("workflow_running", "workflow_held")
+UNSEEN_BY_POLLS = (Code.WORKFLOW_RUNNING, Code.WORKFLOW_HELD)
+LOOK_AGAIN = timedelta(minutes=2)
 MANY = {
-    "approval_needed": "{} wait for approval.",
-    "decision_needed": "{} need a decision.",
-    "delivering": "{} are approved, and being delivered.",
-    "finding_open": "{} are being checked.",
-    "no_agent": "{} wait for someone to work their jobs. No agent is set.",
+    Code.APPROVAL_NEEDED: "{} wait for approval.",
+    Code.DECISION_NEEDED: "{} need a decision.",
+    Code.DELIVERING: "{} are approved, and being delivered.",
+    Code.FINDING_OPEN: "{} are being checked.",
+    Code.NO_AGENT: "{} wait for someone to work their jobs. No agent is set.",
 }
+
+
+@dataclass(frozen=True)
+class Line:
+    group: Group
+    text: str
+    code: str = ""  # of the leading reason
+    others: int = 0  # reasons that the text does not speak for
 
 
 def rewrite(overview: Overview) -> bool:
     """Returns whether that was news, which is then announced."""
-    pull, now = overview.pull, timezone.now()
+    pull = overview.pull
+    now = overview.facts.now
     readiness = waiting.readiness(overview)
-    group, lead = _place(readiness) if pull.watching else (Group.DONE, None)
-    alike = sum(r.code == lead.code and bool(r.waiver) for r in readiness.reasons) if lead and lead.code in MANY else 1
-    if lead:
-        text = (
-            MANY[lead.code].format(count(alike, "finding"))
-            if alike > 1
-            else lead.text.replace(waiting.NO_AGENT, "").strip()
-        )
-    else:
-        text = READY if pull.watching else "Not watched." if pull.state == "open" else f"{pull.state.capitalize()}."
-    moments = [r.until or now + timedelta(minutes=2) for r in readiness.reasons if r.until or r.code in UNSEEN_BY_POLLS]
+    line = line_for(pull, readiness)
     before = Summary.objects.filter(pull=pull).first()
     Summary(
         pull=pull,
-        group=group,
-        since=before.since if before and before.group == group else now,
-        code=lead.code if lead else "",
-        reason=text,
-        others=len(readiness.reasons) - max(1, alike) if lead else 0,
+        group=line.group,
+        since=before.since if before and before.group == line.group else now,
+        code=line.code,
+        reason=line.text,
+        others=line.others,
         outcomes=overview.counts,
-        review_at=min(moments, default=None) if pull.watching else None,
+        review_at=_review_at(readiness, now) if pull.watching else None,
     ).save(force_insert=not before)
-    code = lead.code if lead else ""
-    news = group in (Group.NEEDS_YOU, Group.READY) and not (before and (before.group, before.code) == (group, code))
-    if news:
-        asked = sorted(reason.waiver or reason.text for reason in readiness.reasons if reason.code == code)
-        notices.announce(pull, digest(group, code, pull.head, asked), text, overview.site)
-    return news
+    is_as_before = before is not None and (before.group, before.code) == (line.group, line.code)
+    is_news = line.group in (Group.NEEDS_YOU, Group.READY) and not is_as_before
+    if is_news:
+        asked = sorted(reason.waiver or reason.text for reason in readiness.reasons if reason.code == line.code)
+        notices.announce(pull, digest(line.group, line.code, pull.head, asked), line.text, Site.load())
+    return is_news
 
 
-def _place(readiness: Readiness) -> tuple[Group, Reason | None]:
+def line_for(pull: Pull, readiness: Readiness) -> Line:
+    if not pull.watching:
+        return Line(Group.DONE, "Not watched." if pull.state == "open" else f"{pull.state.capitalize()}.")
+    if not readiness.reasons:
+        return Line(Group.READY, READY)
+    group, lead = _place(readiness)
+    alike = [reason for reason in readiness.reasons if reason.code == lead.code]
+    together = headline(alike)
+    if together:
+        return Line(group, together, lead.code, len(readiness.reasons) - _findings_named(alike))
+    return Line(group, lead.text.replace(waiting.NO_AGENT, "").strip(), lead.code, len(readiness.reasons) - 1)
+
+
+def headline(alike: Sequence[Reason]) -> str:
+    """One line for several reasons of a kind that each name a finding. Empty for any others."""
+    findings = _findings_named(alike)
+    if alike[0].code in MANY and findings > 1:
+        return MANY[alike[0].code].format(count(findings, "finding"))
+    return ""
+
+
+def _findings_named(alike: Sequence[Reason]) -> int:
+    return sum(1 for reason in alike if reason.waiver)  # of these kinds, only a finding's reason has one
+
+
+def _place(readiness: Readiness) -> tuple[Group, Reason]:
     """The group, and the reason that puts it there."""
-    reasons = sorted(readiness.reasons, key=lambda reason: reason.code != "approval_needed")
-    if mine := next((reason for reason in reasons if reason.move == "you"), None):
-        return Group.NEEDS_YOU, mine
-    if readiness.state != "unknown" and (work := next((r for r in reasons if r.move == "Babysit"), None)):
-        return Group.WORKING, work
-    return (Group.WAITING, reasons[0]) if reasons else (Group.READY, None)
+    reasons = sorted(readiness.reasons, key=lambda reason: reason.code != Code.APPROVAL_NEEDED)
+    yours = [reason for reason in reasons if reason.move is Move.YOU]
+    if yours:
+        return Group.NEEDS_YOU, yours[0]
+    ours = [reason for reason in reasons if reason.move is Move.BABYSIT]
+    if ours and readiness.state is not State.UNKNOWN:
+        return Group.WORKING, ours[0]
+    return Group.WAITING, reasons[0]
+
+
+def _review_at(readiness: Readiness, now: datetime) -> datetime | None:
+    """When the line may change although no poll has seen anything."""
+    moments = [reason.until for reason in readiness.reasons if reason.until]
+    if any(reason.code in UNSEEN_BY_POLLS for reason in readiness.reasons):
+        moments.append(now + LOOK_AGAIN)
+    return min(moments, default=None)

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from babysit.cycle.models import Task
 from babysit.pulls.models import Pull
-from babysit.state.outcomes import TaskNeed
+from babysit.state.needs import TaskNeed
 
 
 def keep(pull: Pull, wanted: Collection[TaskNeed]) -> None:

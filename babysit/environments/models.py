@@ -74,6 +74,10 @@ class Obstacle(models.Model):
             )
         ]
 
+    @property
+    def is_cleared(self) -> bool:
+        return self.cleared_at is not None
+
 
 class Tryout(models.Model):
     """A test of an environment."""

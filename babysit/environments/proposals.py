@@ -1,6 +1,6 @@
 """Asking an agent for a recipe, and what a person decides about the one that it proposes."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from babysit.environments import detection, obstacles
 from babysit.environments.models import Obstacle, Proposal, Tryout
@@ -22,11 +22,6 @@ def ask(pull: Pull, recipe: Recipe, obstacle: Obstacle | None = None) -> None:
         return
     with changing(pull):
         pull.tryouts.get_or_create(path=path, trunk=pull.snapshot.base, obstacle=obstacle, ended_at=None)
-
-
-def wanted(pull: Pull) -> QuerySet[Tryout]:
-    """Those that call for a set-up job."""
-    return pull.tryouts.filter(Q(obstacle=None) | Q(obstacle__cleared_at=None), calls_for_recipe=True)
 
 
 def of(repository: Repository, *states: State) -> QuerySet[Proposal]:

@@ -33,6 +33,11 @@ class Comment(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pull", "node_id"], name="one_row_per_comment")]
 
+    @property
+    def source(self) -> str:
+        """Where it is answered: its thread or, outside any, the comment itself."""
+        return self.thread or self.node_id
+
 
 class Located(models.Model):
     title = models.TextField()
@@ -145,6 +150,10 @@ class Investigation(models.Model):
     severity = models.CharField(max_length=10, blank=True)
     rule = models.TextField(blank=True)
     citations = models.JSONField(default=list)  # path, line, code, and the symbol's start and source
+
+    @property
+    def explanation(self) -> str:
+        return self.reason or self.hypothesis
 
 
 class Decision(models.Model):

@@ -49,19 +49,19 @@ def write(file: Path) -> None:
 
 def keep(why: str) -> Path:
     """A backup in the data folder, ahead of something that changes the database."""
-    (folder := settings.HOME / "backups").mkdir(exist_ok=True)
-    write(file := Path(folder, f"{timezone.now():%Y%m%d-%H%M%S-%f}-{why}.jsonl.gz"))
+    file = Path(settings.HOME, "backups", f"{timezone.now():%Y%m%d-%H%M%S-%f}-{why}.jsonl.gz")
+    file.parent.mkdir(exist_ok=True)
+    write(file)
     return file
 
 
 def restore(file: Path) -> Path | None:
     """Replace all data. Returns the backup of what was there, if anything was."""
     migrations = _verified(file)
-    earlier = None
-    if (present := schema.applied()) and present <= schema.shipped():
-        earlier = keep("before-restore")
-    elif present:  # a newer release's tables, which this one cannot read
+    present = schema.applied()
+    if present - schema.shipped():  # a newer release's tables, which this one cannot read
         raise Problem("This database is a newer Babysit's. Restore into an empty data folder or database.")
+    earlier = keep("before-restore") if present else None
     with connection.schema_editor() as editor:
         for table in connection.introspection.table_names():
             if table.startswith(_prefixes()):
@@ -131,7 +131,8 @@ def _load(file: Path, models: dict[str, type[Model]]) -> None:
         model = models[heading["table"]]
         fields: list[Any] = [model._meta.get_field(column) for column in heading["columns"]]
         for field in fields:
-            field.auto_now = field.auto_now_add = False
+            field.auto_now = False  # or the stored dates would be replaced by today's
+            field.auto_now_add = False
         while batch := list(itertools.islice(lines, BATCH)):
             rows = ({f.attname: f.to_python(value) for f, value in zip(fields, row, strict=True)} for row in batch)
             model._base_manager.bulk_create(model(**row) for row in rows)

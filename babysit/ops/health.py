@@ -20,6 +20,7 @@ from babysit.pulls.models import Pull, Site
 from babysit.readiness import notices
 from babysit.readiness.rule import stale_after
 from babysit.sandbox.values import Request
+from babysit.state.needs import TaskKind
 from babysit.text import count
 
 State = Literal["ok", "notice", "broken"]
@@ -51,9 +52,10 @@ def _github(site: Site, test: bool) -> tuple[State, str]:
     if test:
         with access.github() as client:
             signed_in = f"Signed in to {access.server().host} as {read.viewer(client)}."
-    elif failing := Pull.objects.filter(watching=True).exclude(read_error="").first():
-        return "broken", f"{failing}: {failing.read_error}"
     else:
+        failing = Pull.watched().exclude(read_error="").first()
+        if failing:
+            return "broken", f"{failing}: {failing.read_error}"
         signed_in = f"There is a token for {access.server().host}."
     return "ok", f"{signed_in} {quota(Site.load())}".strip()
 
@@ -69,13 +71,15 @@ def quota(site: Site) -> str:
 
 
 def _agent(site: Site, test: bool) -> tuple[State, str]:
-    if not (agent := choice.chosen(site)):
+    agent = choice.chosen(site)
+    if not agent:
         return "notice", NO_AGENT
     choice.check_name(agent)
     pauses.check_caps(site)
     if test:
         return "ok", starting.greet(agent, site)
-    if paused := Task.objects.filter(kind="job").exclude(error="").first():
+    paused = Task.objects.filter(kind=TaskKind.JOB).exclude(error="").first()
+    if paused:
         return "broken", paused.error
     return "ok", f"Jobs are worked by {agent}."
 
@@ -94,16 +98,16 @@ def _sandbox(site: Site, test: bool) -> tuple[State, str]:
 def _workers(site: Site, test: bool) -> tuple[State, str]:
     if not is_polling(site):
         return "notice", "Nothing is running in the background. Start `babysit serve`, or run `babysit sync`."
-    if stuck := Task.objects.filter(stuck=True).count():
+    stuck = Task.objects.filter(stuck=True).count()
+    if stuck:
         return "broken", f"{count(stuck, 'task')} stuck. Each pull request says why, and can try again."
-    return (
-        "ok",
-        f"Running, with {count(Task.objects.filter(leased_until__gt=timezone.now()).count(), 'task')} in hand.",
-    )
+    running = Task.objects.filter(leased_until__gt=timezone.now()).count()
+    return "ok", f"Running, with {count(running, 'task')} in hand."
 
 
 def _notices(site: Site, test: bool) -> tuple[State, str]:
-    if not (url := notices.webhook(site)):
+    url = notices.webhook(site)
+    if not url:
         return "ok", "Notices show in the browser. No webhook is set."
     notices.check_webhook(url)
     return "ok", f"Notices show in the browser, and go to a webhook at {urlsplit(url).hostname}."

@@ -83,6 +83,7 @@ def _listening(port: int) -> socket.socket:
         listener = socket.create_server(("127.0.0.1", port))
     except (OSError, OverflowError) as error:
         raise Problem(f"Port {port} cannot be used ({error}). Choose another with --port.") from None
-    settings.SERVED_AT.write_text(address := f"http://127.0.0.1:{listener.getsockname()[1]}")
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    settings.SERVED_AT.write_text(address)
     settings.CONSOLE_URL = settings.PUBLIC_URL or address
     return listener

@@ -149,6 +149,15 @@ class Pull(models.Model):
     def latest_head(self) -> "Head":
         return self.heads.latest("pk")
 
+    def fetch_latest(self) -> tuple[Repository, values.Snapshot, "Head"]:
+        """Query these now, so that reading them later makes no query."""
+        return self.repository, self.snapshot, self.latest_head
+
+    def tell(self, text: str, person: object) -> str:
+        """Record what a person did, in the words that they are then shown."""
+        self.record(text, by=person)
+        return text
+
     def record(
         self, text: str, *, by: object = "Babysit", finding: int | None = None, outcome: Outcome | None = None
     ) -> None:
@@ -198,3 +207,9 @@ class Event(models.Model):
     actor = models.CharField(max_length=300)
     text = models.TextField()
     outcome = models.CharField(max_length=20, blank=True, db_index=True)
+
+    @classmethod
+    def tell(cls, text: str, person: object) -> str:
+        """As `Pull.tell`, for what is about no one pull request."""
+        cls.objects.create(actor=str(person), text=text)
+        return text

@@ -8,16 +8,18 @@ from django.forms import model_to_dict
 
 from babysit.environments.models import Run
 from babysit.reports import status
-from babysit.state.overview import Item, Overview
+from babysit.state.findings import FindingState
+from babysit.state.overview import Overview
 from babysit.text import fenced, one_line
 
 RUN = ("id", "finding", "label", "commit", "sandbox", "image", "command", "exit_code", "stopped", "seconds")
 
 
 def document(overview: Overview) -> dict[str, Any]:
-    report, runs = status.document(overview), list(Run.objects.filter(pull=overview.pull).order_by("pk").values(*RUN))
-    for finding, item in zip(report["findings"], overview.items, strict=True):
-        finding |= _evidence(item) | {"runs": [run for run in runs if run["finding"] == item.finding.pk]}
+    report = status.document(overview)
+    runs = list(Run.objects.filter(pull=overview.pull).order_by("pk").values(*RUN))
+    for finding, state in zip(report["findings"], overview.findings, strict=True):
+        finding |= _evidence(state) | {"runs": [run for run in runs if run["finding"] == state.finding.pk]}
     return report | {"history": list(overview.pull.events.order_by("pk").values("at", "actor", "finding", "text"))}
 
 
@@ -25,21 +27,23 @@ def markdown(report: dict[str, Any]) -> str:
     return "\n\n".join(_blocks(report)) + "\n"
 
 
-def _evidence(item: Item) -> dict[str, Any]:
-    investigation, proof, fix = item.facts.investigation, item.standing.proof, item.standing.fix
+def _evidence(state: FindingState) -> dict[str, Any]:
+    investigation = state.facts.investigation
+    proof = state.proof
     investigated = ("verdict", "hypothesis", "reason", "severity", "citations")
     return {
-        "investigation": investigation and model_to_dict(investigation, investigated),
+        "investigation": model_to_dict(investigation, investigated) if investigation else None,
         "proof": model_to_dict(proof, proof.FIELDS) if proof and proof.command else None,
-        "fix": fix and model_to_dict(fix, ("message", "patch")),
-        "commits": [push.commit for push in item.facts.pushes],
+        "fix": model_to_dict(state.fix, ("message", "patch")) if state.fix else None,
+        "commits": [push.commit for push in state.facts.pushes],
     }
 
 
 def _blocks(report: dict[str, Any]) -> Iterator[str]:
     yield f"# {_text(report['title'])}"
     yield f"<{report['url']}> at `{report['head']}`: **{report['readiness']['state']}**"
-    if reasons := report["readiness"]["reasons"]:
+    reasons = report["readiness"]["reasons"]
+    if reasons:
         yield "\n".join(f"- {_text(reason['text'])}" for reason in reasons)
     for finding in report["findings"]:
         yield f"## {_text(finding['label'])}"
@@ -47,10 +51,12 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
         yield from (
             f"{_text(claim['author'])}, <{claim['url']}>:\n\n{fenced(claim['text'])}" for claim in finding["claims"]
         )
-        if proof := finding["proof"]:
+        proof = finding["proof"]
+        if proof:
             yield f"Proof:\n\n{fenced(proof['command'], 'sh')}"
             yield from (f"{_text(path)}:\n\n{fenced(text)}" for path, text in proof["files"].items())
-        if fix := finding["fix"]:
+        fix = finding["fix"]
+        if fix:
             yield f"Fix: {_text(fix['message'])}\n\n{fenced(fix['patch'], 'diff')}"
     if report["ignored"]:
         yield "## Ignored and held comments"

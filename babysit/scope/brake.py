@@ -18,6 +18,9 @@ def reason(*, passes: int, size_then: int, size_now: int, undoing: bool) -> str:
     """Why to stop, or nothing. The counts run from the start, or from when a person last let it go on."""
     if passes >= MOST_PASSES:
         return f"Babysit has pushed {passes} rounds of fixes, and more keep coming."
-    if passes and size_now >= 2 * size_then and size_now - size_then >= MOST_GROWTH:
+    has_ballooned = size_now >= 2 * size_then and size_now - size_then >= MOST_GROWTH
+    if passes and has_ballooned:
         return f"The diff outside tests has grown from {size_then} to {size_now} lines."
-    return "A fix would undo an earlier one." if undoing else ""
+    if undoing:
+        return "A fix would undo an earlier one."
+    return ""

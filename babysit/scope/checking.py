@@ -32,7 +32,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _Tried:
     command: Command
     run: Run  # the last with the fixes
     comparison: Comparison | None  # None if a limit stopped a run
@@ -46,53 +46,60 @@ class Checker:
     _earlier: dict[tuple[str, str], Run] = field(default_factory=dict)  # the same for every subset of the batch
 
     def check(self, commands: Sequence[Command], tip: str) -> Report:
-        outcomes = []
+        tries = []
         for command in commands:
             with workbench(self.pull, self.head, command.path) as bench:
                 try:
-                    outcomes.append(self._outcome(bench, command, tip))
+                    tries.append(self._try(bench, command, tip))
                 finally:
                     self.runs += bench.runs
-            if (comparison := outcomes[-1].comparison) and comparison.change is Change.WORSE:
-                return _report(outcomes[-1], tested=False)
-        tested = {_project(each.command) for each in outcomes if each.run.results.passed_count}
-        reports = [_report(each, tested=_project(each.command) in tested) for each in outcomes]
+            comparison = tries[-1].comparison
+            if comparison and comparison.change is Change.WORSE:
+                return _report(tries[-1], tested=False)
+        tested = {_project(each.command) for each in tries if each.run.results.passed_count}
+        reports = [_report(each, tested=_project(each.command) in tested) for each in tries]
         worst = min((report.result for report in reports), key=WORST_FIRST.index, default=Result.PASSED)
         return Report(worst, tuple(note for report in reports for note in report.notes))
 
-    def _outcome(self, bench: Workbench, command: Command, tip: str) -> _Outcome:
+    def _try(self, bench: Workbench, command: Command, tip: str) -> _Tried:
         after = bench.run("verify", command.text, commit=tip, kind=Kind.VERIFICATION)
         if after.deciding.stopped:
-            return _Outcome(command, after.deciding, None)
+            return _Tried(command, after.deciding, None)
         if after.unbuilt:
-            return _Outcome(command, after, Comparison(Change.WORSE, f"cannot be run with it. {after.note}"))
+            return _Tried(command, after, Comparison(Change.WORSE, f"cannot be run with it. {after.note}"))
         if _seen(after).is_clean:
-            return _Outcome(command, after, Comparison(Change.CLEAN))
+            return _Tried(command, after, Comparison(Change.CLEAN))
         on_head = self._without_fixes(bench, command, self.head)
         if on_head.stopped:
-            return _Outcome(command, on_head, None)
-        before, base = _seen(on_head), None
+            return _Tried(command, on_head, None)
+        before = _seen(on_head)
+        base = None
         if needs_base(before, _seen(after)):
             on_base = self._without_fixes(bench, command, self.pull.latest_head.merge_base)
-            base = None if on_base.stopped or on_base.unbuilt else _seen(on_base)
-        if (first := compare(before, _seen(after), base)).change is not Change.WORSE:
-            return _Outcome(command, after, first)
+            if not on_base.stopped and not on_base.unbuilt:
+                base = _seen(on_base)
+        first = compare(before, _seen(after), base)
+        if first.change is not Change.WORSE:
+            return _Tried(command, after, first)
+        # A new failure may be a flaky test, so it is tried again before the fix is blamed.
         again = bench.run("verify", command.text, commit=tip, kind=Kind.VERIFICATION)
-        return _Outcome(
-            command, again, None if again.stopped else confirmed(first, compare(before, _seen(again), base))
-        )
+        if again.stopped:
+            return _Tried(command, again, None)
+        return _Tried(command, again, confirmed(first, compare(before, _seen(again), base)))
 
     def _without_fixes(self, bench: Workbench, command: Command, commit: str) -> Run:
-        if (key := (command.text, commit)) not in self._earlier:
+        key = (command.text, commit)
+        if key not in self._earlier:
             label = "verify, without the fixes" if commit == self.head else "verify, on the merge base"
             self._earlier[key] = bench.run(label, command.text, commit=commit, kind=Kind.VERIFICATION)
         return self._earlier[key]
 
 
-def _report(outcome: _Outcome, *, tested: bool) -> Report:
+def _report(tried: _Tried, *, tested: bool) -> Report:
     """`tested` says that tests of the command's project passed. Without that, no failure is excused."""
-    run, comparison = outcome.run, outcome.comparison
-    named = f"`{one_line(outcome.command.text, 100)}`"
+    run = tried.run
+    comparison = tried.comparison
+    named = f"`{one_line(tried.command.text, 100)}`"
     if not comparison:
         return Report(Result.COULD_NOT_RUN, (f"{named} {runs.ending(run)}.",))
     notes = (f"{named} {comparison.text}",) if comparison.text else ()
@@ -109,7 +116,7 @@ def _report(outcome: _Outcome, *, tested: bool) -> Report:
             return Report(Result.UNCLEAR, notes)
     why = causes.sentence(f"{named} fails without the fixes too", run.output)
     # CI has a network and programs that a sandbox lacks. A command that a person chose for Babysit has no such excuse.
-    if tested and not outcome.command.recipe.is_written(Part.VERIFY):
+    if tested and not tried.command.recipe.is_written(Part.VERIFY):
         return Report(Result.PASSED, (f"Not covered: {why}",))
     if not run.ran_to_its_end:
         return Report(

@@ -14,7 +14,8 @@ def build(delivery: Delivery, approvals: Sequence[Approval]) -> list[tuple[Appro
     """One commit each, in order. A fix that overlaps an earlier one is left out."""
     mirror = access.mirror(delivery.pull, delivery.head)
     email = f"{delivery.author}@users.noreply.{urlsplit(settings.GITHUB_SERVER_URL).hostname}"
-    built, tip = [], delivery.head
+    built = []
+    tip = delivery.head
     for approval in approvals:
         assert approval.fix
         try:

@@ -66,7 +66,8 @@ def compare(before: Seen, after: Seen, base: Seen | None = None) -> Comparison:
         return Comparison(Change.WORSE, "runs no test with it, and does without.")
     if not (before.is_whole and after.is_whole):
         return Comparison(Change.UNCLEAR, "fails without the fixes too, and does not name every failure.")
-    if missing := max(0, before.tests_run - after.tests_run):
+    missing = before.tests_run - after.tests_run
+    if missing > 0:
         return Comparison(Change.UNCLEAR, f"fails without the fixes too, and runs {count(missing, 'test')} fewer now.")
     if after.gave_up:
         return Comparison(Change.UNCLEAR, "stops at a test that failed before the fixes, and never runs the rest.")
@@ -121,9 +122,11 @@ def _worse(new: frozenset[str]) -> Comparison:
 
 
 def _no_worse(after: Seen) -> Comparison:
-    if failed := sorted(after.results.failed):
+    failed = sorted(after.results.failed)
+    errors = after.results.complaints
+    if failed:
         text = f"has {count(len(failed), 'test')} that failed before the fixes too: {listing(failed, 20)}."
-    elif errors := after.results.complaints:
+    elif errors:
         text = f"has {count(len(errors), 'error')} that it had before the fixes too: {listing(errors, 3)}."
     else:
         text = "passes its tests and misses its coverage threshold. It fails without the fixes too."

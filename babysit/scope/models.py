@@ -1,3 +1,6 @@
+from enum import StrEnum
+from typing import TypeVar
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -5,6 +8,9 @@ from django.utils import timezone
 from babysit.environments.models import Obstacle, Run
 from babysit.proofs.models import Fix
 from babysit.pulls.models import Pull
+from babysit.scope.actions import ActionKind, Terms, read_terms
+
+T = TypeVar("T", bound=Terms)
 
 
 class Grant(models.Model):
@@ -15,6 +21,10 @@ class Grant(models.Model):
     at = models.DateTimeField(default=timezone.now)
     passes = models.PositiveSmallIntegerField(null=True)
     revoked_at = models.DateTimeField(null=True)
+
+    @property
+    def is_standing(self) -> bool:
+        return self.passes is not None
 
     @property
     def is_in_force(self) -> bool:
@@ -30,7 +40,7 @@ class Approval(models.Model):
     kind = models.CharField(max_length=20)
     title = models.TextField()
     text = models.TextField(blank=True)  # the reply or the commit message, as the person left it
-    details = models.JSONField(default=dict)
+    details = models.JSONField(default=dict)  # read it through `terms`
     findings = models.JSONField(default=list)
     fix = models.ForeignKey(Fix, models.CASCADE, null=True, related_name="approvals")
     held = models.TextField(blank=True)  # why it waits for a person
@@ -45,6 +55,21 @@ class Approval(models.Model):
                 fields=["pull", "digest"], condition=models.Q(withdrawn=False), name="approved_once"
             )
         ]
+
+    @property
+    def terms(self) -> Terms:
+        return read_terms(ActionKind(self.kind), self.details)
+
+    def terms_of(self, kind: type[T]) -> T:
+        """For a caller that knows the kind."""
+        terms = self.terms
+        assert isinstance(terms, kind)
+        return terms
+
+    @property
+    def first_finding(self) -> int | None:
+        """The one in whose history it is told."""
+        return next(iter(self.findings), None)
 
 
 class Delivery(models.Model):
@@ -75,8 +100,30 @@ class Delivery(models.Model):
         return str(self.commits[-1]["sha"])
 
     @property
+    def members(self) -> dict[int, str]:
+        """Each approval's commit, in order."""
+        return {commit["approval"]: commit["sha"] for commit in self.commits}
+
+    @property
+    def is_spent(self) -> bool:
+        """It was pushed, or is to be verified again."""
+        can_run_now = self.obstacle is not None and self.obstacle.is_cleared
+        return self.discarded or self.pushed_at is not None or can_run_now
+
+    @property
     def may_push(self) -> bool:
         return self.result == self.Result.PASSED or self.accepted_by_id is not None
+
+
+class WriteKind(StrEnum):
+    """Commits go out together as one push, and a reply may be followed by a resolve. Other actions are one write."""
+
+    PUSH = "push"
+    RESOLVE = "resolve"
+    REPLY = ActionKind.REPLY
+    RERUN = ActionKind.RERUN
+    UPDATE_BRANCH = ActionKind.UPDATE_BRANCH
+    ASK_AGAIN = ActionKind.ASK_AGAIN
 
 
 class Write(models.Model):
@@ -98,6 +145,13 @@ class Write(models.Model):
     before = models.BigIntegerField(null=True)  # a workflow run's attempt number before the re-run
     sent_at = models.DateTimeField(null=True)
     url = models.TextField(blank=True)
+
+    @property
+    def members(self) -> dict[int, str]:
+        """The approvals that it carries out, each with its commit if it has one."""
+        if self.delivery:
+            return self.delivery.members
+        return {self.approval_id: ""}
 
 
 class Release(models.Model):

@@ -1,24 +1,26 @@
 """The rest of the plan: re-runs, updating the branch, and asking reviewers again."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from babysit.github.values import Check
-from babysit.scope.values import Action
+from babysit.scope.actions import Action, AskAgain, Rerun, UpdateBranch
 
 MOST_RERUNS = 3  # for one head
 
 
 def reruns(flaky: Iterable[Check], head: str, *, done: int) -> Iterator[Action]:
     """One for each workflow run. Leave these out when a push is about to replace the head."""
-    by_run: dict[int | None, list[Check]] = {}
+    by_run = defaultdict(list)
     for check in flaky:
-        by_run.setdefault(check.run, []).append(check)
-    for run, checks in list(by_run.items())[: max(0, MOST_RERUNS - done)]:
+        assert check.run  # only a job of Actions has a log to diagnose
+        by_run[check.run].append(check)
+    left = max(0, MOST_RERUNS - done)
+    for run, checks in list(by_run.items())[:left]:
         yield Action(
             key=f"rerun:{run}",
-            kind="rerun",
             title=f"Re-run {', '.join(check.name for check in checks)}, which looks flaky",
-            details={"run": run, "head": head, "attempts": sorted(check.number for check in checks)},
+            terms=Rerun(run=run, head=head, attempts=sorted(check.number for check in checks)),
             ticked=True,
             routine=True,
         )
@@ -28,9 +30,8 @@ def update_branch(head: str, base_branch: str, *, mends_a_check: bool, can_push:
     why = "which should mend a failed check" if mends_a_check else "as it must be up to date"
     return Action(
         key="update_branch",
-        kind="update_branch",
         title=f"Merge {base_branch} into the branch, {why}",
-        details={"head": head},
+        terms=UpdateBranch(head=head),
         ticked=mends_a_check and can_push,
         optional=not mends_a_check,
         impossible="" if can_push else "The token's account may not push to this branch. Ask the author to update it.",
@@ -41,9 +42,8 @@ def ask_again(login: str, name: str, command: str, head: str) -> Action:
     """Once for each reviewer and head. Some bots take a comment; the rest take GitHub's own request."""
     return Action(
         key=f"ask_again:{login}",
-        kind="ask_again",
         title=f"Ask {name} to review again",
         text=command,
-        details={"login": login, "head": head},
+        terms=AskAgain(login=login, head=head),
         optional=True,
     )

@@ -7,6 +7,7 @@ from functools import partial
 from django.utils import timezone
 
 from babysit.environments import recipes
+from babysit.environments.models import Run
 from babysit.environments.obstacles import Blocked
 from babysit.environments.subjects import Subject
 from babysit.environments.workbench import workbench
@@ -38,19 +39,20 @@ def verify(pull: Pull, approvals: Sequence[Approval], passing: Sequence[Proof]) 
     delivery = Delivery(pull=pull, head=pull.head, built_at=timezone.now(), author=pull.snapshot.viewer)
     verifier = Verifier(delivery, passing, Checker(pull, pull.head))
     kept = [approval for approval, _ in commits.build(delivery, approvals)]
-    delivery.notes = [
-        f"“{a.title}” overlaps an earlier fix, and is drafted again after the push." for a in approvals if a not in kept
-    ]
+    overlapping = [approval for approval in approvals if approval not in kept]
     at_fault: dict[Approval, Report] = {}
-    if (report := verifier.check(kept)).result == Result.FAILED:
+    report = verifier.check(kept)
+    if report.result == Result.FAILED:
         kept, at_fault = verifier.isolate(kept)
         report = verifier.check(kept) if kept else Report(Result.FAILED)
     delivery.result = report.result
     delivery.commits = [{"approval": approval.pk, "sha": sha} for approval, sha in commits.build(delivery, kept)]
-    delivery.notes += [
-        f"“{approval.title}” was left out. {' '.join(fault.notes)}" for approval, fault in at_fault.items()
+    delivery.notes = [
+        *(f"“{each.title}” overlaps an earlier fix, and is drafted again after the push." for each in overlapping),
+        *(f"“{each.title}” was left out. {' '.join(fault.notes)}" for each, fault in at_fault.items()),
+        *report.notes,
+        *_not_covered(pull, kept),
     ]
-    delivery.notes += [*report.notes, *_not_covered(pull, kept)]
     with changing(pull):
         delivery.save()
         delivery.runs.set(verifier.checker.runs)
@@ -68,7 +70,8 @@ class Verifier:
     reports: dict[tuple[Approval, ...], Report] = field(default_factory=dict)
 
     def check(self, approvals: Sequence[Approval]) -> Report:
-        if (key := tuple(approvals)) not in self.reports:
+        key = tuple(approvals)
+        if key not in self.reports:
             try:
                 self.reports[key] = self._check(approvals)
             except Blocked as blocked:
@@ -81,7 +84,8 @@ class Verifier:
         kept: list[Approval] = []
         at_fault = {}
         for approval in approvals:
-            if (report := self.check([*kept, approval])).result == Result.FAILED:
+            report = self.check([*kept, approval])
+            if report.result == Result.FAILED:
                 at_fault[approval] = report
             else:
                 kept.append(approval)
@@ -91,29 +95,39 @@ class Verifier:
         built = commits.build(self.delivery, approvals)
         if not built or len(built) < len(approvals):
             return Report(Result.FAILED, ("It does not apply.",))
-        tip, fixes = built[-1][1], [approval.fix for approval in approvals if approval.fix]
+        _, tip = built[-1]
+        fixes = [approval.fix for approval in approvals if approval.fix]
         own = [fix.proof for fix in fixes if fix.proof]
         for proof in [*own, *self.passing]:
             # A fix may rightly change a signature that another proof calls; only a failure counts against it.
-            if (says := self._prove(proof, tip)) == "fails" or (says == "nothing" and proof in own):
-                last = self.checker.runs[-1]
-                notes = (f"The proof of “{proof.finding.title}” does not pass.", *([last.note] if last.unbuilt else []))
-                return Report(
-                    Result.COULD_NOT_RUN if last.deciding.stopped else Result.FAILED, notes, last.deciding.output
-                )
+            says = self._prove(proof, tip)
+            if says == "fails" or (says == "nothing" and proof in own):
+                return _not_passing(proof, self.checker.runs[-1])
         return self.checker.check(commands(self.delivery.pull, fixes), tip)
 
     def _prove(self, proof: Proof, tip: str) -> rule.Says:
         with workbench(self.delivery.pull, self.delivery.head, proof.target, proof.finding_id) as bench:
             trial = partial(trials.trial, bench, proof)
-            seen = rule.repeat(trial, "verify", True, commit=tip) if proof.timing else trial("verify", commit=tip)
+            if proof.timing:
+                seen = rule.repeat(trial, "verify", timing=True, commit=tip)
+            else:
+                seen = trial("verify", commit=tip)
         self.checker.runs += bench.runs
         return seen.says
 
 
+def _not_passing(proof: Proof, run: Run) -> Report:
+    notes = [f"The proof of “{proof.finding.title}” does not pass."]
+    if run.unbuilt:
+        notes.append(run.note)
+    result = Result.COULD_NOT_RUN if run.deciding.stopped else Result.FAILED
+    return Report(result, tuple(notes), run.deciding.output)
+
+
 def _not_covered(pull: Pull, approvals: Sequence[Approval]) -> list[str]:
     fixes = [approval.fix for approval in approvals if approval.fix]
-    notes = [f"Not covered: “{a.title}” has no proof." for a in approvals if a.fix and not a.fix.proof_id]
+    unproven = [approval for approval in approvals if approval.fix and not approval.fix.proof_id]
+    notes = [f"Not covered: “{approval.title}” has no proof." for approval in unproven]
     if fixes and not commands(pull, fixes):
         notes.append("Not covered: the repository has no verification commands, so only the proofs were run.")
     return notes

@@ -38,13 +38,19 @@ def not_reproduced(head: str, command: str, observed: str, *, flipped: bool) -> 
     return f"Not reproduced under these conditions, on {head[:7]}:\n\n{tried}\n\n{flip}"
 
 
-def explained(outcome: str, reason: str) -> str:
-    lead = {
-        "skip": "No change made.",
-        "disagree": "Not changed in this pull request.",
-        "dismissed": "No change made.",
-        "deferred": "Left for later.",
-    }[outcome]
+def no_change(reason: str) -> str:
+    return _explained("No change made.", reason)
+
+
+def out_of_scope(reason: str) -> str:
+    return _explained("Not changed in this pull request.", reason)
+
+
+def left_for_later(reason: str) -> str:
+    return _explained("Left for later.", reason)
+
+
+def _explained(lead: str, reason: str) -> str:
     return f"{lead} {defuse(reason.strip()[:3_000])}".strip()
 
 
@@ -52,9 +58,13 @@ def combined(author: str, url: str, parts: list[tuple[int, str, str]]) -> str:
     """One reply from each finding's id, title and statement. With a `url`, it says what it answers."""
     if len(parts) == 1 and not url:
         return parts[0][2]
-    opening = [f"On [the comments by {defuse(author)}]({url}):"] if url else []
-    sections = (f"**{defuse(title)}**\n{COMMIT.sub(f'{{commit {pk}}}', text)}" for pk, title, text in parts)
-    return "\n\n".join([*opening, *sections])
+    sections = []
+    if url:
+        sections.append(f"On [the comments by {defuse(author)}]({url}):")
+    for finding, title, statement in parts:
+        numbered = COMMIT.sub(f"{{commit {finding}}}", statement)  # each finding has a commit of its own
+        sections.append(f"**{defuse(title)}**\n{numbered}")
+    return "\n\n".join(sections)
 
 
 def signed(text: str, person: object) -> str:
@@ -64,5 +74,11 @@ def signed(text: str, person: object) -> str:
 
 def with_commits(text: str, commits: dict[int, str]) -> str:
     """Put each finding's pushed commit in place of its `{commit}`."""
-    only = next(iter(commits.values()), "")
-    return COMMIT.sub(lambda found: (commits.get(int(found[1])) if found[1] else only) or found[0], text)
+
+    def commit_for(placeholder: re.Match[str]) -> str:
+        as_typed, finding = placeholder.group(0, 1)
+        if finding:
+            return commits.get(int(finding), as_typed)
+        return next(iter(commits.values()), as_typed)
+
+    return COMMIT.sub(commit_for, text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import assert_never
 
 from babysit.errors import Problem
 from babysit.findings.intake import marker
@@ -10,10 +11,13 @@ from babysit.git.command import GitError
 from babysit.github import read
 from babysit.github import write as github
 from babysit.github.errors import NotFound, Refused
+from babysit.github.values import Thread
 from babysit.pulls import access
 from babysit.scope import commits, wording
-from babysit.scope.models import Approval, Write
-from babysit.scope.table import Ledger
+from babysit.scope.actions import AskAgain, Reply, Rerun, UpdateBranch
+from babysit.scope.models import Approval, Write, WriteKind
+
+NO_URL = ""  # it is on GitHub, and has no address of its own
 
 
 class FateUnknown(Problem):
@@ -23,123 +27,161 @@ class FateUnknown(Problem):
 @dataclass(frozen=True)
 class Writer:
     told: str  # for the history
-    send: Callable[[Write], str]  # returns the URL of what it made, if that has one
+    send: Callable[[Write], str]  # returns the URL of what it made
     find: Callable[[Write], str | None]  # None if it is known not to be there
     prepare: Callable[[Write], int | None] = lambda write: None  # a figure that `find` will need
 
 
+def writer(kind: WriteKind) -> Writer:
+    match kind:
+        case WriteKind.PUSH:
+            return Writer("Pushed {commit}: {title}", _push, _find_push)
+        case WriteKind.REPLY:
+            return Writer("Replied: {url}", _post, _find_post)
+        case WriteKind.RESOLVE:
+            return Writer("Resolved the thread.", _resolve, _find_resolve)
+        case WriteKind.RERUN:
+            return Writer("Done: {title}", _rerun, _find_rerun, _attempt)
+        case WriteKind.UPDATE_BRANCH:
+            return Writer("Done: {title}", _update_branch, _find_update)
+        case WriteKind.ASK_AGAIN:
+            return Writer("Done: {title}", _ask_again, _find_request)
+        case _:
+            assert_never(kind)
+
+
 def _push(write: Write) -> str:
-    delivery, snapshot = write.delivery, write.pull.snapshot
+    delivery = write.delivery
+    snapshot = write.pull.snapshot
     assert delivery and snapshot.head_repository
-    approvals = [Approval.objects.get(pk=commit["approval"]) for commit in delivery.commits]
-    if commits.build(delivery, approvals)[-1][1] != delivery.tip:
+    # Built again, since another machine may have verified them.
+    built = commits.build(delivery, [Approval.objects.get(pk=pk) for pk in delivery.members])
+    _, tip = built[-1]
+    if tip != delivery.tip:
         raise push.PushRefused("The commits came out other than those that were verified. Verify them again.")
-    mirror, remote = access.mirror(write.pull), access.remote(snapshot.head_repository)
+    mirror = access.mirror(write.pull)
+    remote = access.remote(snapshot.head_repository)
     push.push(mirror, remote, snapshot.head_branch, delivery.tip, onto=delivery.head)
     if not push.landed(mirror, remote, snapshot.head_branch, delivery.tip):
         raise GitError("The push is not on the branch yet.")
-    return ""
+    return NO_URL
 
 
 def _find_push(write: Write) -> str | None:
-    delivery, snapshot = write.delivery, write.pull.snapshot
+    delivery = write.delivery
+    snapshot = write.pull.snapshot
     assert delivery
     mirror = access.mirror(write.pull, delivery.head, snapshot.head)
     if history.contains(mirror, snapshot.head, delivery.tip):
-        return ""
+        return NO_URL
     if not snapshot.head_repository:
         raise FateUnknown("the fork is gone.")
+    # The API can lag behind git.
     if push.landed(mirror, access.remote(snapshot.head_repository), snapshot.head_branch, delivery.tip):
-        return ""
+        return NO_URL
     if not history.contains(mirror, snapshot.head, delivery.head):
         raise FateUnknown("the branch has since been force-pushed.")
     return None
 
 
 def _post(write: Write) -> str:
-    if url := _find_post(write):
-        return url
-    pull, approval = write.pull, write.approval
-    pushed = {pk: given.commit for given in Ledger.of(pull).pushed for pk in given.findings if pk in approval.findings}
-    body = f"{wording.with_commits(approval.text, pushed)}\n\n{marker(write.token)}"
-    thread = next((t for t in pull.snapshot.threads if t.id == approval.details.get("thread")), None)
+    posted = _find_post(write)  # a restored backup knows nothing of what was sent after it
+    if posted:
+        return posted
+    pull = write.pull
+    body = f"{wording.with_commits(write.approval.text, _cited_commits(write))}\n\n{marker(write.token)}"
+    thread = _thread(write)
     with access.github() as client:
         if thread:
             return github.reply(client, pull.repository.name, pull.number, thread.comments[0].number, body)
         return github.comment(client, pull.repository.name, pull.number, body)
 
 
+def _cited_commits(write: Write) -> dict[int, str]:
+    """The latest pushed commit of each finding that the reply is about."""
+    pushed = write.pull.approvals.filter(withdrawn=False).exclude(commit="").order_by("done_at", "pk")
+    latest = {pk: commit for findings, commit in pushed.values_list("findings", "commit") for pk in findings}
+    return {pk: commit for pk, commit in latest.items() if pk in write.approval.findings}
+
+
+def _thread(write: Write) -> Thread | None:
+    terms = write.approval.terms
+    if not isinstance(terms, Reply):
+        return None
+    return next((thread for thread in write.pull.snapshot.threads if thread.id == terms.thread), None)
+
+
 def _find_post(write: Write) -> str | None:
-    return next((c.url for c in write.pull.snapshot.comments if marker(write.token) in c.body), None)
+    return next((comment.url for comment in write.pull.snapshot.comments if marker(write.token) in comment.body), None)
 
 
 def _resolve(write: Write) -> str:
-    thread = write.approval.details["thread"]
-    if not all(t.can_resolve for t in write.pull.snapshot.threads if t.id == thread):
+    thread = _thread(write)
+    if thread and not thread.can_resolve:
         raise Refused("The token's account may not resolve this thread. Ask someone with write access to.")
     with access.github() as client:
-        github.resolve(client, thread)
-    return ""
+        github.resolve(client, write.approval.terms_of(Reply).thread)
+    return NO_URL
 
 
 def _find_resolve(write: Write) -> str | None:
-    still_open = any(t.id == write.approval.details["thread"] and not t.resolved for t in write.pull.snapshot.threads)
-    return None if still_open else ""
+    thread = _thread(write)
+    if thread and not thread.resolved:
+        return None
+    return NO_URL
 
 
 def _attempt(write: Write) -> int:
+    """The workflow run's attempt number, or 0 if that cannot be read."""
     try:
         with access.github() as client:
-            return read.run_attempt(client, write.pull.repository.name, write.approval.details["run"])
+            return read.run_attempt(client, write.pull.repository.name, write.approval.terms_of(Rerun).run)
     except (NotFound, Refused):
         return 0
 
 
 def _rerun(write: Write) -> str:
     with access.github() as client:
-        github.rerun_failed_jobs(client, write.pull.repository.name, write.approval.details["run"])
-    return ""
+        github.rerun_failed_jobs(client, write.pull.repository.name, write.approval.terms_of(Rerun).run)
+    return NO_URL
 
 
 def _find_rerun(write: Write) -> str | None:
-    if not write.before or not (attempt := _attempt(write)):
-        raise FateUnknown("the workflow run cannot be read.")
-    return "" if attempt > write.before else None
+    unreadable = FateUnknown("the workflow run cannot be read.")
+    if not write.before:
+        raise unreadable
+    attempt = _attempt(write)
+    if not attempt:
+        raise unreadable
+    return NO_URL if attempt > write.before else None
 
 
 def _update_branch(write: Write) -> str:
+    head = write.approval.terms_of(UpdateBranch).head
     with access.github() as client:
-        github.update_branch(client, write.pull.repository.name, write.pull.number, write.approval.details["head"])
-    return ""
+        github.update_branch(client, write.pull.repository.name, write.pull.number, head)
+    return NO_URL
 
 
 def _find_update(write: Write) -> str | None:
     # A repeat is harmless, since GitHub refuses it once the head has moved.
-    return "" if write.pull.head != write.approval.details["head"] else None
+    has_moved = write.pull.head != write.approval.terms_of(UpdateBranch).head
+    return NO_URL if has_moved else None
 
 
 def _ask_again(write: Write) -> str:
     if write.approval.text:
         return _post(write)
+    login = write.approval.terms_of(AskAgain).login
     with access.github() as client:
-        github.request_review(client, write.pull.repository.name, write.pull.number, write.approval.details["login"])
-    return ""
+        github.request_review(client, write.pull.repository.name, write.pull.number, login)
+    return NO_URL
 
 
 def _find_request(write: Write) -> str | None:
     if write.approval.text:
         return _find_post(write)
-    login = write.approval.details["login"].removesuffix("[bot]")
+    login = write.approval.terms_of(AskAgain).login.removesuffix("[bot]")
     if any(reviewer.login == login for reviewer in write.pull.snapshot.requested_reviewers):
-        return ""
+        return NO_URL
     raise FateUnknown("the request is not listed, but it may have been answered already.")
-
-
-KINDS = {
-    "push": Writer("Pushed {commit}: {title}", _push, _find_push),
-    "reply": Writer("Replied: {url}", _post, _find_post),
-    "resolve": Writer("Resolved the thread.", _resolve, _find_resolve),
-    "rerun": Writer("Done: {title}", _rerun, _find_rerun, _attempt),
-    "update_branch": Writer("Done: {title}", _update_branch, _find_update),
-    "ask_again": Writer("Done: {title}", _ask_again, _find_request),
-}

@@ -1,56 +1,68 @@
-"""All that is recorded about each finding, in a number of queries that does not grow with them."""
+"""All that is recorded of one pull request, at one moment. Reading these values makes no query."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import TypeVar
 
-from django.db.models import QuerySet
-
-from babysit.environments.models import Obstacle
-from babysit.findings.models import Claim, Decision, Finding, Hint, Investigation
+from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
+from babysit.checks.models import Diagnosis, JobLog
+from babysit.environments.models import Obstacle, Tryout
+from babysit.findings.models import Claim, Decision, Finding, Hint, Investigation, Review
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
-from babysit.pulls.models import Pull
-from babysit.scope.models import Approval
+from babysit.pulls.models import Head, Pull
+from babysit.readiness.models import Judgment
+from babysit.scope.ledger import Ledger
+from babysit.scope.models import Approval, Release
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Facts:
+@dataclass(frozen=True, kw_only=True)
+class FindingFacts:
     """Each list is oldest first, and spans all rounds and heads."""
 
     finding: Finding
     pull: Pull
-    claims: list[Claim] = field(default_factory=list)
-    investigations: list[Investigation] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
-    hints: list[Hint] = field(default_factory=list)
-    proofs: list[Proof] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
-    fixes: list[Fix] = field(default_factory=list)
-    checks: list[FixCheck] = field(default_factory=list)
-    pushes: list[Approval] = field(default_factory=list)
+    claims: Sequence[Claim] = ()  # the live ones
+    investigations: Sequence[Investigation] = ()
+    decisions: Sequence[Decision] = ()
+    hints: Sequence[Hint] = ()
+    proofs: Sequence[Proof] = ()
+    verdicts: Sequence[Verdict] = ()
+    fixes: Sequence[Fix] = ()
+    checks: Sequence[FixCheck] = ()
+    pushes: Sequence[Approval] = ()
 
     @property
     def investigation(self) -> Investigation | None:
-        return next((i for i in reversed(self.investigations) if i.round == self.finding.round), None)
+        return latest(each for each in self.investigations if each.round == self.finding.round)
 
     @property
     def decision(self) -> Decision | None:
-        last = next((d for d in reversed(self.decisions) if d.round == self.finding.round), None)
-        return last if last and last.kind != Decision.Kind.UNDO else None
+        last = latest(each for each in self.decisions if each.round == self.finding.round)
+        if last and last.kind == Decision.Kind.UNDO:
+            return None
+        return last
 
     @property
     def proof(self) -> Proof | None:
         """The latest of this round, unless a person has asked for another or its obstacle has gone."""
-        offered = (p for p in reversed(self.proofs) if p.round == self.finding.round)
-        proof = next((p for p in offered if not p.rejected and not p.amends_id), None)
-        hint = self.hint("prove")
-        return None if not proof or _lifted(proof.obstacle) or (hint and hint.at > proof.created_at) else proof
+        of_this_round = [each for each in self.proofs if each.round == self.finding.round]
+        proof = latest(each for each in of_this_round if not each.rejected and not each.amends_id)
+        if not proof or is_cleared(proof.obstacle):
+            return None
+        hint = self.hint(RoleName.PROVE)
+        if hint and hint.at > proof.created_at:
+            return None
+        return proof
 
     @property
     def pushed_fix(self) -> Fix | None:
-        return next((fix for fix in self.fixes if fix.pk == self.pushes[-1].fix_id), None) if self.pushes else None
+        if not self.pushes:
+            return None
+        return latest(fix for fix in self.fixes if fix.pk == self.pushes[-1].fix_id)
 
     @property
     def pushed_at(self) -> datetime:
@@ -58,48 +70,75 @@ class Facts:
         assert self.pushes[-1].done_at
         return self.pushes[-1].done_at
 
-    def hint(self, role: str) -> Hint | None:
-        return next((hint for hint in reversed(self.hints) if hint.role == role), None)
+    def hint(self, role: RoleName) -> Hint | None:
+        return latest(hint for hint in self.hints if hint.role == role)
 
     def verdict(self, proof: Proof) -> Verdict | None:
-        mine = (v for v in reversed(self.verdicts) if v.proof_id == proof.pk and v.head == self.pull.head)
-        return next((verdict for verdict in mine if not _lifted(verdict.obstacle)), None)
+        """On this head."""
+        its_own = [each for each in self.verdicts if each.proof_id == proof.pk and each.head == self.pull.head]
+        return latest(verdict for verdict in its_own if not is_cleared(verdict.obstacle))
 
     def check(self, fix: Fix) -> FixCheck | None:
         return current_check(self.checks, fix, self.pull.head)
 
 
+@dataclass(frozen=True, order=True)
+class Trouble:
+    """Why a task failed."""
+
+    error: str
+    stuck: bool  # it is not tried again until a person acts
+
+
+@dataclass(frozen=True, kw_only=True)
+class PullFacts:
+    """Until a pull request has been read it has no `head`, and only the fields of the first group are filled."""
+
+    pull: Pull  # with its repository, snapshot and latest head
+    now: datetime
+    all_paused: bool = False
+    has_agent: bool = False
+    declared_bots: Sequence[str] = ()
+    troubles: Sequence[Trouble] = ()
+
+    findings: Sequence[FindingFacts] = ()  # those with a claim, or with a pushed fix to keep an eye on
+    jobs: Mapping[str, Job] = field(default_factory=dict)  # by key; none that was withdrawn
+    ledger: Ledger = field(default_factory=Ledger)
+    peoples_threads: Collection[str] = ()  # those that no known bot opened
+    judgments: Sequence[Judgment] = ()
+    waived: Collection[str] = ()
+    own_review: Review | None = None
+    tryouts: Sequence[Tryout] = ()  # those that have yet to run, or call for a recipe
+    recipe_proposed: bool = False  # known only where a finding met an obstacle
+
+    # For the checks that failed on this head.
+    job_logs: Sequence[JobLog] = ()
+    diagnoses: Sequence[Diagnosis] = ()
+    fixes: Sequence[Fix] = ()
+    checks: Sequence[FixCheck] = ()
+
+    # For the brake, once Babysit has pushed.
+    release: Release | None = None
+    head_before_pushes: Head | None = None
+
+    @property
+    def paused(self) -> bool:
+        return self.pull.paused or self.all_paused
+
+    def is_attended(self, job: Job | None) -> bool:
+        """Whether a job will get done without anyone's help."""
+        return self.has_agent or (job is not None and job.is_claimed_at(self.now))
+
+
 def current_check(checks: Iterable[FixCheck], fix: Fix, head: str) -> FixCheck | None:
-    mine = [check for check in checks if check.fix_id == fix.pk and check.head == head]
-    return next((check for check in reversed(mine) if not _lifted(check.obstacle)), None)
+    its_own = [check for check in checks if check.fix_id == fix.pk and check.head == head]
+    return latest(check for check in its_own if not is_cleared(check.obstacle))
 
 
-def load(pull: Pull, pushed: Iterable[Approval]) -> list[Facts]:
-    """For each finding that has a claim, or a pushed fix to keep an eye on."""
-    if not (findings := list(pull.findings.order_by("pk"))):
-        return []
-    here = {"finding__pull": pull}
-    lists: dict[int, dict[str, Any]] = defaultdict(lambda: defaultdict(list))
-
-    def add(name: str, rows: QuerySet[Any], through: str = "") -> bool:
-        for row in (found := rows.order_by("pk")):
-            lists[(getattr(row, through) if through else row).finding_id][name].append(row)
-        return bool(found)
-
-    add("claims", Claim.objects.live().filter(**here).select_related("comment"))
-    add("investigations", Investigation.objects.filter(**here).select_related("job").defer("job__brief"))
-    add("decisions", Decision.objects.filter(**here).select_related("person"))
-    add("hints", Hint.objects.filter(**here))
-    if add("proofs", Proof.objects.filter(**here).select_related("obstacle")):
-        add("verdicts", Verdict.objects.filter(proof__finding__pull=pull).select_related("proof", "obstacle"), "proof")
-    if add("fixes", pull.fixes.select_related("job", "proof").defer("job__brief")):
-        add("checks", FixCheck.objects.filter(fix__pull=pull, head=pull.head).select_related("fix", "obstacle"), "fix")
-    for approval in pushed:
-        for finding_id in approval.findings:
-            lists[finding_id]["pushes"].append(approval)
-    every = (Facts(finding, pull, **lists[finding.pk]) for finding in findings)
-    return [facts for facts in every if facts.claims or facts.pushes]
+def is_cleared(obstacle: Obstacle | None) -> bool:
+    """What met an obstacle stops counting once that is cleared, and so is done again."""
+    return obstacle is not None and obstacle.is_cleared
 
 
-def _lifted(obstacle: Obstacle | None) -> bool:
-    return obstacle is not None and obstacle.cleared_at is not None
+def latest(rows: Iterable[T]) -> T | None:
+    return next(reversed(list(rows)), None)

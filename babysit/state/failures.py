@@ -2,74 +2,86 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import assert_never
 
-from babysit.checks.models import Diagnosis, JobLog
+from babysit.agents.questions import ToDiagnose, ToFixFailure
+from babysit.checks.models import Blame, Diagnosis, JobLog
 from babysit.github import attempts
 from babysit.github.values import Check
-from babysit.pulls.models import Pull
-from babysit.state import facts, outcomes
-from babysit.state.outcomes import JobNeed, Standing, TaskNeed
+from babysit.proofs.models import Fix
+from babysit.state.facts import PullFacts, current_check, latest
+from babysit.state.needs import JobNeed, TaskKind, TaskNeed
+from babysit.state.progress import Progress, Stage, with_draft
 
 
-@dataclass(frozen=True)
-class Failure:
+@dataclass(frozen=True, kw_only=True)
+class Failure(Progress):
     """The checks that fail for one cause."""
 
     checks: tuple[Check, ...]
-    standing: Standing
     log: JobLog | None = None
     diagnosis: Diagnosis | None = None
 
     @property
     def title(self) -> str:
-        others = len(self.checks) - 1
-        return self.checks[0].name + (f" and {others} more" if others else "")
+        first, *others = self.checks
+        return f"{first.name} and {len(others)} more" if others else first.name
 
     @property
-    def verdict(self) -> str:
-        return self.diagnosis.verdict if self.diagnosis else ""
+    def blame(self) -> Blame | None:
+        return Blame(self.diagnosis.verdict) if self.diagnosis else None
 
     @property
     def key(self) -> str:
         return f"check:{self.log.cause if self.log else self.checks[0].number}"
 
 
-def of(pull: Pull, checks: Iterable[Check]) -> Iterator[Failure]:
-    failed = [check for check in attempts.newest_checks(checks) if check.conclusion in attempts.FAILED]
-    if not failed:
-        return
-    logs = {log.number: log for log in pull.job_logs.filter(number__in=[c.number for c in failed]).defer("text")}
+def of(facts: PullFacts, checks: Iterable[Check]) -> Iterator[Failure]:
+    logs = {log.number: log for log in facts.job_logs}
     by_cause = defaultdict(list)
-    for check in failed:
+    for check in attempts.newest_checks(checks):
+        if check.conclusion not in attempts.FAILED:
+            continue
         log = logs.get(check.number)
         if not check.run:
-            yield _for_a_person(check, check.summary or "It is from another CI system, and gave no summary.")
+            why = check.summary or "It is from another CI system, and gave no summary."
+            yield Failure(checks=(check,), stage=Stage.DECIDE, why=why)
         elif not log:
-            yield Failure((check,), Standing("pending", "investigate", TaskNeed("read_log", check.number)))
+            yield Failure(checks=(check,), stage=Stage.INVESTIGATE, need=TaskNeed(TaskKind.READ_LOG, check.number))
         elif log.error:
-            yield _for_a_person(check, f"Its log cannot be read. {log.error}")
+            yield Failure(checks=(check,), stage=Stage.DECIDE, why=f"Its log cannot be read. {log.error}")
         else:
             by_cause[log.cause].append(check)
-    diagnoses = {diagnosis.cause: diagnosis for diagnosis in pull.diagnoses.filter(head=pull.head)}
-    for cause, alike in by_cause.items():
-        diagnosis = diagnoses.get(cause)
-        yield Failure(tuple(alike), _standing(pull, cause, diagnosis), logs[alike[0].number], diagnosis)
+    for alike in by_cause.values():
+        yield _with_log(facts, tuple(alike), logs[alike[0].number])
 
 
-def _for_a_person(check: Check, why: str) -> Failure:
-    return Failure((check,), Standing("unsure", "decide", why=why))
+def _with_log(facts: PullFacts, checks: tuple[Check, ...], log: JobLog) -> Failure:
+    diagnosis = latest(each for each in facts.diagnoses if each.cause == log.cause)
+    now = Failure(checks=checks, log=log, diagnosis=diagnosis, stage=Stage.INVESTIGATE)
+    match now.blame:
+        case None:
+            return replace(now, need=JobNeed(ToDiagnose(cause=log.cause), facts.pull.head))
+        case Blame.UNSURE:
+            return replace(now, stage=Stage.DECIDE)
+        case Blame.FLAKY | Blame.STALE_BASE:  # the plan offers a re-run, or to update the branch
+            return replace(now, stage=Stage.SETTLED)
+        case Blame.BRANCH:
+            return _fixing(facts, now, log.cause)
+        case _:
+            assert_never(now.blame)
 
 
-def _standing(pull: Pull, cause: str, diagnosis: Diagnosis | None) -> Standing:
-    about = {"cause": cause}
-    if not diagnosis:
-        return Standing("pending", "investigate", JobNeed("diagnose", pull.head, about=about))
-    if diagnosis.verdict != "branch":
-        return Standing(diagnosis.verdict, "decide" if diagnosis.verdict == "unsure" else "settled")
-    job = JobNeed("fix", pull.head, about=about)
-    now = Standing("branch", "fix", job)
-    if not (fix := pull.fixes.filter(job__head=pull.head, job__about__cause=cause).order_by("pk").last()):
-        return now
-    check = facts.current_check(fix.checks.select_related("obstacle").order_by("pk"), fix, pull.head)
-    return outcomes.drafted(Standing("branch", "fix", fix=fix), fix, check, job, fix.sent_back)
+def _fixing(facts: PullFacts, now: Failure, cause: str) -> Failure:
+    head = facts.pull.head
+    drafting = JobNeed(ToFixFailure(cause=cause), head)
+    fix = latest(fix for fix in facts.fixes if _is_drafted_for(fix, cause, head))
+    if not fix:
+        return replace(now, stage=Stage.FIX, need=drafting)
+    return with_draft(now, fix, current_check(facts.checks, fix, head), fix.sent_back, drafting)
+
+
+def _is_drafted_for(fix: Fix, cause: str, head: str) -> bool:
+    question = fix.job.question
+    return fix.job.head == head and isinstance(question, ToFixFailure) and question.cause == cause

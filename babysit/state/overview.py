@@ -1,171 +1,104 @@
-"""Everything that follows from one pull request's facts, at one moment. It reads only the database."""
+"""Everything that follows from one pull request's facts. It makes no query: `loading` has made them all."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from babysit.agents import choice
-from babysit.agents.models import Job
-from babysit.environments import proposals
-from babysit.findings.models import Finding
 from babysit.github.values import Check
-from babysit.pulls.models import Pull, Site
+from babysit.outcomes import Outcome
+from babysit.pulls.models import Pull
 from babysit.readiness import reviewers, reviews
 from babysit.readiness.judging import HeadReview
-from babysit.scope import brake, plan
-from babysit.scope.table import Ledger, Table
-from babysit.scope.values import Setting
-from babysit.state import entries, facts, failures, outcomes, planning
-from babysit.state.facts import Facts
+from babysit.scope import plan, schedule, table
+from babysit.scope.ledger import Ledger
+from babysit.scope.schedule import Schedule
+from babysit.scope.table import Table
+from babysit.state import answers, failures, planning, pull_jobs
+from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
-from babysit.state.outcomes import JobNeed, Standing
+from babysit.state.findings import FindingState, state_of
+from babysit.state.needs import JobNeed, Need
+from babysit.state.progress import Stage, with_job
 
 
-@dataclass(frozen=True)
-class Item:
-    """A finding, with where it stands and the job that it waits for."""
-
-    facts: Facts
-    standing: Standing
-    job: Job | None = None
-
-    @property
-    def finding(self) -> Finding:
-        return self.facts.finding
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Overview:
-    pull: Pull
-
-    @cached_property
-    def site(self) -> Site:
-        return Site.load()
+    facts: PullFacts
+    findings: Sequence[FindingState] = ()
+    failures: Sequence[Failure] = ()
+    reviews: Sequence[HeadReview] = ()
+    review_checks: Sequence[Check] = ()  # those of review bots, which are no CI
+    brake: str = ""  # why work stops for a person
+    table: Table = field(default_factory=Table)
+    resolvable: frozenset[str] = frozenset()  # threads
+    schedule: Schedule = field(default_factory=Schedule)
+    reviewing: Sequence[JobNeed] = ()  # what is left of Babysit's own review
+    needs: Sequence[Need] = ()  # the jobs and runs that findings, failures and reviewers wait for
 
     @property
-    def paused(self) -> bool:
-        return self.pull.paused or self.site.paused
+    def pull(self) -> Pull:
+        return self.facts.pull
 
-    @cached_property
+    @property
     def ledger(self) -> Ledger:
-        return Ledger.of(self.pull)
-
-    @cached_property
-    def jobs(self) -> dict[str, Job]:
-        return {job.key: job for job in self.pull.jobs.exclude(end=Job.End.WITHDRAWN).defer("brief", "edits")}
-
-    @cached_property
-    def items(self) -> list[Item]:
-        every = facts.load(self.pull, self.ledger.pushed) if self.pull.head else []
-        return [Item(each, *self.with_job(outcomes.standing(each))) for each in every]
-
-    @cached_property
-    def review_checks(self) -> list[Check]:
-        """Those of review bots, which are no CI."""
-        heard = [*self.site.known_bots.split(), *self.pull.repository.listed_reviewers]
-        return [check for check in self.pull.snapshot.checks if reviewers.is_review_check(check, heard)]
-
-    @cached_property
-    def reviews(self) -> list[HeadReview]:
-        return reviews.on_head(self.pull, self.site.known_bots.split()) if self.pull.head else []
-
-    @cached_property
-    def waived(self) -> set[str]:
-        return set(self.pull.waivers.values_list("key", flat=True))
-
-    def judging(self, review: HeadReview) -> JobNeed | None:
-        """The job that would say whether this reviewer has finished, while that is in question."""
-        who = review.reviewer
-        need = JobNeed("judge", self.pull.head, about={"reviewer": who.key, "evidence": who.evidence})
-        given_up = need.key in self.jobs and self.jobs[need.key].end == Job.End.GAVE_UP
-        asked = review.needs_judging and not given_up and review.waiver(self.pull.head) not in self.waived
-        return need if asked else None
-
-    @cached_property
-    def failures(self) -> list[Failure]:
-        ci = [check for check in self.pull.snapshot.checks if check not in self.review_checks] if self.pull.head else []
-        return [replace(each, standing=self.with_job(each.standing)[0]) for each in failures.of(self.pull, ci)]
+        return self.facts.ledger
 
     @property
-    def counts(self) -> list[tuple[str, int]]:
-        counted = Counter(item.standing.outcome for item in self.items)
-        return [(outcome, counted[outcome]) for outcome in outcomes.OUTCOMES if counted[outcome]]
+    def counts(self) -> list[tuple[Outcome, int]]:
+        counted = Counter(state.outcome for state in self.findings)
+        return [(outcome, counted[outcome]) for outcome in Outcome if counted[outcome]]
 
-    def is_attended(self, job: Job | None) -> bool:
-        """Whether a job will get done without anyone's help."""
-        return bool(choice.chosen(self.site) or (job and job.is_claimed))
+    def finding(self, pk: int) -> FindingState | None:
+        """None once it has no claims left."""
+        return next((state for state in self.findings if state.finding.pk == pk), None)
 
-    def with_job(self, standing: Standing) -> tuple[Standing, Job | None]:
-        """What was given up is not asked again; it goes to a person."""
-        job = self.jobs.get(standing.need.key) if isinstance(standing.need, JobNeed) else None
-        if job and job.end == Job.End.GAVE_UP:
-            return replace(standing, stage="decide", need=None, why=f"The {job.role} job was given up. {job.note}"), job
-        return standing, job
 
-    @cached_property
-    def brake(self) -> str:
-        """Why work stops for a person, or nothing."""
-        release = self.pull.releases.last()
-        pushes = [d for d in self.ledger.deliveries if d.pushed_at and (not release or d.pushed_at > release.at)]
-        first = self.pull.heads.filter(sha=pushes[0].head).first() if pushes and not release else None
-        own = {approval.commit for approval in self.ledger.pushed}
-        return brake.reason(
-            passes=len(pushes),
-            size_then=release.size if release else brake.size(first.changes) if first else 0,
-            size_now=brake.size(self.pull.latest_head.changes),
-            undoing=any(item.standing.check and own.intersection(item.standing.check.undoes) for item in self.items),
-        )
+def derive(facts: PullFacts) -> Overview:
+    pull = facts.pull
+    if not pull.head:
+        return Overview(facts=facts)
+    snapshot = pull.snapshot
+    findings = [with_job(state_of(each), facts.jobs) for each in facts.findings]
 
-    @cached_property
-    def setting(self) -> Setting:
-        return Setting(
-            changed=frozenset(self.pull.latest_head.paths),
-            protected=tuple(filter(None, map(str.strip, self.pull.protected_paths.splitlines()))),
-            own_commits=frozenset(approval.commit for approval in self.ledger.pushed),
-            can_push=self.pull.snapshot.can_push and self.pull.snapshot.head_repository is not None,
-            braked=bool(self.brake),
-            answered=self.ledger.answered,
-            replies_in=self.ledger.replies_in,
-        )
+    listed = pull.repository.listed_reviewers
+    declared = facts.declared_bots
+    on_head = reviews.derive(
+        snapshot, pull.latest_head, facts.judgments, listed=listed, declared=declared, now=facts.now
+    )
+    review_checks = [check for check in snapshot.checks if reviewers.is_review_check(check, [*declared, *listed])]
+    ci_checks = [check for check in snapshot.checks if check not in review_checks]
+    failed = [with_job(failure, facts.jobs) for failure in failures.of(facts, ci_checks)]
 
-    @cached_property
-    def table(self) -> Table:
-        peoples = set(self.pull.comments.filter(place="thread", bot="").values_list("thread", flat=True))
-        listed = [entry for item in self.items for entry in entries.of(item.facts, item.standing, peoples)]
-        actions = planning.actions(self.pull.snapshot, listed, self.failures, self.reviews, self.setting, self.ledger)
-        rechecking = {item.finding.pk for item in self.items if item.standing.stage == "recheck"}
-        return Table(self.pull, self.ledger, actions, plan.resolvable(listed, self.setting), rechecking)
+    brake = planning.why_braked(facts, findings)
+    circumstances = planning.circumstances_of(facts, braked=bool(brake))
+    to_say = [answer for state in findings for answer in answers.of(state, facts.peoples_threads)]
+    actions = planning.actions(facts, circumstances, findings, to_say, failed, on_head)
+    scope = table.lay_out(actions, facts.ledger.approvals, snapshot)
+    resolvable = frozenset(plan.resolvable(to_say, circumstances))
+    rechecking = {state.finding.pk for state in findings if state.stage is Stage.RECHECK}
 
-    @cached_property
-    def needs(self) -> list[JobNeed | outcomes.TaskNeed]:
-        """The jobs and runs that the findings wait for."""
-        standings = [*(item.standing for item in self.items), *(failure.standing for failure in self.failures)]
-        wanted = [
-            *self._grouping(),
-            *self.reviewing,
-            *self._setting_up(),
-            *(standing.need for standing in standings),
-            *map(self.judging, self.reviews),
-        ]
-        return [need for need in wanted if need]
+    return Overview(
+        facts=facts,
+        findings=findings,
+        failures=failed,
+        reviews=on_head,
+        review_checks=review_checks,
+        brake=brake,
+        table=scope,
+        resolvable=resolvable,
+        schedule=schedule.draw_up(scope, facts.ledger, snapshot, resolvable=resolvable, rechecking=rechecking),
+        reviewing=pull_jobs.reviewing(facts),
+        needs=[need for need in _needs(facts, findings, failed, on_head) if need],
+    )
 
-    @cached_property
-    def reviewing(self) -> list[JobNeed]:
-        """The parts of Babysit's own review that are not done. One that is done is not done again for a new head."""
-        review = self.pull.own_reviews.order_by("pk").last()
-        done = [job.about for job in self.jobs.values() if job.role == "review" and job.end]
-        parts = [{"review": review.pk, "paths": paths} for paths in review.parts] if review else []
-        return [JobNeed("review", self.pull.head, about=part) for part in parts if part not in done]
 
-    def _setting_up(self) -> list[JobNeed]:
-        return [JobNeed("setup", tryout.trunk, about={"tryout": tryout.pk}) for tryout in proposals.wanted(self.pull)]
-
-    def _grouping(self) -> list[JobNeed]:
-        fresh = [claim for item in self.items if item.standing.stage == "investigate" for claim in item.facts.claims]
-        if not fresh or not (any(claim.whole for claim in fresh) or sum(len(i.facts.claims) for i in self.items) > 1):
-            return []
-        # Claims that a group job made itself must not call for another.
-        done = [job.ended_at for job in self.jobs.values() if job.role == "group" and job.ended_at]
-        if done and all(claim.created_at <= max(done) for claim in fresh):
-            return []
-        return [JobNeed("group", self.pull.head, about={"up_to": max(claim.pk for claim in fresh)})]
+def _needs(
+    facts: PullFacts, findings: Sequence[FindingState], failed: Sequence[Failure], on_head: Sequence[HeadReview]
+) -> Iterator[Need | None]:
+    """Jobs are opened, and so worked, in this order."""
+    yield pull_jobs.grouping(facts, findings)
+    yield from pull_jobs.reviewing(facts)
+    yield from pull_jobs.setting_up(facts)
+    yield from (state.need for state in findings)
+    yield from (failure.need for failure in failed)
+    yield from (pull_jobs.judging(facts, review) for review in on_head)

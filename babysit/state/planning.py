@@ -1,52 +1,113 @@
 """Every action that the scope table offers: for findings, failed checks, the branch and the reviewers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
+from babysit.checks.models import Blame
 from babysit.github.values import Snapshot
-from babysit.readiness.judging import HeadReview
-from babysit.readiness.reviewers import Reviewer
-from babysit.scope import offers, plan
-from babysit.scope.table import Ledger
-from babysit.scope.values import Action, Entry, Setting
-from babysit.state import entries
+from babysit.readiness.judging import HeadReview, ReviewState
+from babysit.scope import brake, offers, plan
+from babysit.scope.actions import Action, ActionKind
+from babysit.scope.values import Answer, Circumstances, Draft
+from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
+from babysit.state.findings import FindingState
+from babysit.state.progress import Progress, Stage
+
+
+def why_braked(facts: PullFacts, findings: Sequence[FindingState]) -> str:
+    """Why work stops for a person, or nothing."""
+    pushes = [delivery.pushed_at for delivery in facts.ledger.deliveries if delivery.pushed_at]
+    size_then = 0
+    if facts.release:
+        pushes = [pushed_at for pushed_at in pushes if pushed_at > facts.release.at]
+        size_then = facts.release.size
+    elif facts.head_before_pushes:
+        size_then = brake.size(facts.head_before_pushes.changes)
+    undone = {commit for state in findings if state.check for commit in state.check.undoes}
+    return brake.reason(
+        passes=len(pushes),
+        size_then=size_then,
+        size_now=brake.size(facts.pull.latest_head.changes),
+        undoing=not facts.ledger.own_commits.isdisjoint(undone),
+    )
+
+
+def circumstances_of(facts: PullFacts, *, braked: bool) -> Circumstances:
+    pull = facts.pull
+    return Circumstances(
+        changed=frozenset(pull.latest_head.paths),
+        protected=tuple(line.strip() for line in pull.protected_paths.splitlines() if line.strip()),
+        own_commits=facts.ledger.own_commits,
+        can_push=pull.snapshot.can_push and pull.snapshot.head_repository is not None,
+        braked=braked,
+        answered=facts.ledger.answered,
+        replies_in=facts.ledger.replies_in,
+    )
 
 
 def actions(
-    snapshot: Snapshot,
-    listed: Sequence[Entry],
+    facts: PullFacts,
+    circumstances: Circumstances,
+    findings: Sequence[FindingState],
+    answers: Sequence[Answer],
     failures: Sequence[Failure],
     reviews: Sequence[HeadReview],
-    setting: Setting,
-    ledger: Ledger,
 ) -> list[Action]:
-    planned = [*plan.plan(listed, setting), *_mending(snapshot, failures, setting)]
-    pushes = (a for a in planned if a.kind in ("commit", "update_branch") and not a.impossible and not a.optional)
-    if not any(pushes):  # a push would replace the head, and run its checks anyway
-        flaky = [check for failure in failures if failure.verdict == "flaky" for check in failure.checks]
-        planned += offers.reruns(flaky, snapshot.head, done=ledger.reruns(snapshot.head))
-    reviewers = (review.reviewer for review in reviews if _may_ask_again(review, snapshot, listed, setting))
-    return [*planned, *(offers.ask_again(who.key, who.name, _command(who), snapshot.head) for who in reviewers)]
+    snapshot = facts.pull.snapshot
+    planned = plan.plan(_drafts(findings), answers, circumstances)
+    planned += _mending(snapshot, failures, circumstances)
+    if not any(map(_moves_the_head, planned)):  # a new head has its checks run anyway
+        flaky = [check for failure in failures if failure.blame is Blame.FLAKY for check in failure.checks]
+        planned += offers.reruns(flaky, snapshot.head, done=facts.ledger.reruns(snapshot.head))
+    pushed = {state.finding.pk for state in findings if state.facts.pushes}
+    heeded = {answer.source.author for answer in answers if answer.finding in pushed}
+    for review in reviews:
+        if _may_ask_again(review, snapshot, heeded, circumstances):
+            who = review.reviewer
+            command = who.bot.review_command if who.bot else ""
+            planned.append(offers.ask_again(who.key, who.name, command, snapshot.head))
+    return planned
 
 
-def _mending(snapshot: Snapshot, failures: Sequence[Failure], setting: Setting) -> Iterator[Action]:
+def _drafts(findings: Sequence[FindingState]) -> dict[int, Draft]:
+    return {
+        state.finding.pk: replace(_draft(state), nth=len(state.facts.pushes) + 1, drafts=len(state.facts.fixes))
+        for state in findings
+        if state.stage is Stage.DRAFTED
+    }
+
+
+def _draft(drafted: Progress) -> Draft:
+    fix = drafted.fix
+    assert fix and drafted.check
+    proven = fix.proof_id is not None
+    return Draft(fix=fix.pk, message=fix.message, patch=fix.patch, proven=proven, undoes=tuple(drafted.check.undoes))
+
+
+def _mending(snapshot: Snapshot, failures: Sequence[Failure], circumstances: Circumstances) -> Iterator[Action]:
     for failure in failures:
-        if draft := entries.draft(failure.standing):
-            yield plan.commit(failure.key, draft, setting)
-    stale = any(failure.verdict == "stale_base" for failure in failures)
-    if stale or snapshot.merge_state == "BEHIND":
-        yield offers.update_branch(snapshot.head, snapshot.base_branch, mends_a_check=stale, can_push=setting.can_push)
+        if failure.stage is Stage.DRAFTED:
+            yield plan.commit(failure.key, _draft(failure), circumstances)
+    is_stale = any(failure.blame is Blame.STALE_BASE for failure in failures)
+    if is_stale or snapshot.merge_state == "BEHIND":
+        can_push = circumstances.can_push
+        yield offers.update_branch(snapshot.head, snapshot.base_branch, mends_a_check=is_stale, can_push=can_push)
 
 
-def _may_ask_again(review: HeadReview, snapshot: Snapshot, listed: Sequence[Entry], setting: Setting) -> bool:
-    """One that gave no review; or, after Babysit's push, one whose claims were fixed and who has not looked."""
-    login = review.reviewer.author.login
-    if review.state in ("stopped", "missing"):
+def _moves_the_head(action: Action) -> bool:
+    is_expected = not action.impossible and not action.optional
+    return is_expected and action.kind in (ActionKind.COMMIT, ActionKind.UPDATE_BRANCH)
+
+
+def _may_ask_again(
+    review: HeadReview, snapshot: Snapshot, heeded: Collection[str], circumstances: Circumstances
+) -> bool:
+    """One that gave no review; or, after Babysit's push, one whose claims were `heeded` and who has not looked."""
+    if review.state in (ReviewState.STOPPED, ReviewState.MISSING):
         return True
-    busy = {snapshot.viewer, "ghost", *(author.login for author in snapshot.requested_reviewers)}
-    answered = any(source.author == login for entry in listed if entry.pushes for source in entry.sources)
-    return snapshot.head in setting.own_commits and answered and not review.reviewer.outputs and login not in busy
-
-
-def _command(who: Reviewer) -> str:
-    return who.bot.review_command if who.bot else ""
+    login = review.reviewer.author.login
+    is_asked_already = any(author.login == login for author in snapshot.requested_reviewers)
+    can_be_asked = login not in (snapshot.viewer, "ghost") and not is_asked_already
+    has_not_seen_our_push = snapshot.head in circumstances.own_commits and not review.reviewer.outputs
+    return login in heeded and has_not_seen_our_push and can_be_asked

@@ -1,43 +1,39 @@
 """What a pull request's feedback and Babysit's own work are waiting for, as reasons for readiness."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from django.conf import settings
-from django.utils import timezone
 
+from babysit.agents.questions import ToReview
 from babysit.bots import known
-from babysit.environments import proposals
+from babysit.checks.models import Blame
+from babysit.outcomes import Outcome
 from babysit.readiness import judging, rule
 from babysit.readiness.values import Code, Move, Readiness, Reason, State
 from babysit.scope import offers
-from babysit.scope.table import Row
-from babysit.state.outcomes import JobNeed
-from babysit.state.overview import Item, Overview
+from babysit.scope.actions import Action, ActionKind, Reply
+from babysit.state import pull_jobs, sentences
+from babysit.state.facts import PullFacts
+from babysit.state.findings import FindingState
+from babysit.state.needs import JobNeed, Need
+from babysit.state.overview import Overview
+from babysit.state.progress import Stage
 from babysit.text import count, one_line
 
-DOING = {
-    "investigate": "be investigated",
-    "prove": "be reproduced",
-    "fix": "have a fix drafted",
-    "recheck": "be checked again on this head",
-}
 NO_AGENT = "No agent is set: choose one on the Set-up page, or work it in the console or with `babysit agent next`."
 
 
 def readiness(overview: Overview) -> Readiness:
-    pull = overview.pull
+    facts = overview.facts
+    pull = facts.pull
     if not (pull.head and pull.changed_at and pull.confirmed_at):
-        if pull.read_error:
-            return Readiness(State.UNKNOWN, (Reason(Code.UNREADABLE, pull.read_error, Move.YOU),))
-        if stuck := pull.tasks.filter(stuck=True).first():
-            return Readiness(State.BLOCKED, (Reason(Code.STUCK, stuck.error, Move.YOU),))
-        return Readiness(State.WAITING, (Reason(Code.NOT_READ, "It has not been read yet.", Move.BABYSIT),))
+        return _unread(facts)
     return rule.assess(
         rule.Situation(
             snapshot=pull.snapshot,
-            now=timezone.now(),
+            now=facts.now,
             head_seen_at=pull.latest_head.seen_at,
             changed_at=pull.changed_at,
             confirmed_at=pull.confirmed_at,
@@ -47,119 +43,164 @@ def readiness(overview: Overview) -> Readiness:
             has_no_ci=pull.repository.has_no_ci,
             conflicts=pull.latest_head.conflicts,
             review_checks=overview.review_checks,
-            feedback=[*_own_work(overview), *_feedback(overview), *_failures(overview), *_reviewers(overview)],
-            waived=overview.waived,
+            feedback=[
+                *_own_work(overview),
+                *_delivery(overview),
+                *_feedback(overview),
+                *_failures(overview),
+                *_other_actions(overview),
+                *_reviewers(overview),
+            ],
+            waived=facts.waived,
         )
     )
 
 
+def _unread(facts: PullFacts) -> Readiness:
+    if facts.pull.read_error:
+        return Readiness(State.UNKNOWN, (Reason(Code.UNREADABLE, facts.pull.read_error, Move.YOU),))
+    for trouble in facts.troubles:
+        if trouble.stuck:
+            return Readiness(State.BLOCKED, (Reason(Code.STUCK, trouble.error, Move.YOU),))
+    return Readiness(State.WAITING, (Reason(Code.NOT_READ, "It has not been read yet.", Move.BABYSIT),))
+
+
 def _own_work(overview: Overview) -> Iterator[Reason]:
-    pull, table = overview.pull, overview.table
-    scope = pull.scope_url
-    if overview.paused and (overview.needs or table.needs_verifying or table.needs_delivering):
+    facts = overview.facts
+    has_work = bool(overview.needs) or overview.schedule.needs_verifying or overview.schedule.needs_delivering
+    if facts.paused and has_work:
         yield Reason(Code.PAUSED, "Work is paused. Resume it to go on.", Move.YOU)
-    if overview.brake and any(action.kind == "commit" for action in table.undecided):
-        yield Reason(Code.BRAKED, f"{overview.brake} Decide whether to go on, or defer the rest.", Move.YOU, url=scope)
-    for error, stuck in sorted(
-        set(pull.tasks.exclude(error="").exclude(kind="read", stuck=False).values_list("error", "stuck"))
-    ):
-        yield Reason(Code.STUCK, error, Move.YOU) if stuck else Reason(Code.RETRYING, error, Move.AUTOMATION)
+    if overview.brake and any(action.kind is ActionKind.COMMIT for action in overview.table.undecided):
+        text = f"{overview.brake} Decide whether to go on, or defer the rest."
+        yield Reason(Code.BRAKED, text, Move.YOU, url=facts.pull.scope_url)
+    for trouble in sorted(set(facts.troubles)):
+        if trouble.stuck:
+            yield Reason(Code.STUCK, trouble.error, Move.YOU)
+        else:
+            yield Reason(Code.RETRYING, trouble.error, Move.AUTOMATION)
     if overview.reviewing:
         need = overview.reviewing[0]
-        attended = overview.is_attended(overview.jobs.get(need.key))
-        text = f"Babysit's own review has not finished. {'' if attended else NO_AGENT}".strip()
-        yield Reason(Code.REVIEWING, text, Move.BABYSIT if attended else Move.YOU, f"review:{need.about['review']}")
-    blocked = Counter(item.standing.obstacle for item in overview.items)
-    for obstacle in filter(None, blocked):
-        text = f"{count(blocked[obstacle], 'finding')} could not be checked. {obstacle.text}"
-        if proposals.of(pull.repository, proposals.State.OPEN).exists():
+        assert isinstance(need.question, ToReview)
+        text, move = _in_progress(facts, need, "Babysit's own review has not finished.")
+        yield Reason(Code.REVIEWING, text, move, f"review:{need.question.review}")
+    for obstacle, findings in Counter(state.obstacle for state in overview.findings if state.obstacle).items():
+        text = f"{count(findings, 'finding')} could not be checked. {obstacle.text}"
+        if facts.recipe_proposed:
             text += " An agent has proposed a recipe, which waits for a decision."
-        yield Reason(Code.ENVIRONMENT, text, Move.YOU, url=pull.repository.get_absolute_url())
-    if table.batch and not table.batch.may_push:
-        text = f"The push is held. Verification: {table.batch.get_result_display().lower()}."
-        yield Reason(Code.PUSH_HELD, text, Move.YOU, url=scope)
-    for held in dict.fromkeys(
-        a.held for a in overview.ledger.replied if a.held and a.details["thread"] in table.resolvable
-    ):
-        yield Reason(Code.WRITE_HELD, held, Move.YOU, f"held:{held}", scope)
-    unseen = any(write.sent_at and pull.read_at and write.sent_at > pull.read_at for write in overview.ledger.writes)
-    if table.needs_delivering or unseen:
+        yield Reason(Code.ENVIRONMENT, text, Move.YOU, url=facts.pull.repository.get_absolute_url())
+
+
+def _delivery(overview: Overview) -> Iterator[Reason]:
+    pull = overview.pull
+    batch = overview.schedule.batch
+    if batch and not batch.may_push:
+        text = f"The push is held. Verification: {batch.get_result_display().lower()}."
+        yield Reason(Code.PUSH_HELD, text, Move.YOU, url=pull.scope_url)
+    # A posted reply has left the table, so a hold on it is one on resolving its thread.
+    resolving = [each for each in overview.ledger.replied if each.terms_of(Reply).thread in overview.resolvable]
+    for why in dict.fromkeys(approval.held for approval in resolving if approval.held):
+        yield Reason(Code.WRITE_HELD, why, Move.YOU, f"held:{why}", pull.scope_url)
+    sent = [write.sent_at for write in overview.ledger.writes if write.sent_at]
+    is_any_unseen = pull.read_at is not None and any(sent_at > pull.read_at for sent_at in sent)
+    if overview.schedule.needs_delivering or is_any_unseen:
         yield Reason(Code.DELIVERING, "Approved work is being delivered.", Move.BABYSIT)
 
 
 def _feedback(overview: Overview) -> Iterator[Reason]:
-    rows = defaultdict(list)
-    for row in overview.table.rows:
-        for finding in row.action.findings:
-            rows[finding].append(row)
-    spoken_for = {approval.details["thread"] for approval in overview.table.to_resolve}
-    for item in overview.items:
-        if item.standing.stage != "settled" or rows[item.finding.pk]:
-            spoken_for |= {claim.comment.thread for claim in item.facts.claims if claim.comment}
-            if not item.standing.obstacle:
-                yield _finding(overview, item, rows[item.finding.pk])
+    actions_for = defaultdict(list)
+    for action in overview.table.actions:
+        for finding in action.findings:
+            actions_for[finding].append(action)
+    # An open thread is a reason of its own only where no other reason speaks for it.
+    spoken_for = {approval.terms_of(Reply).thread for approval in overview.schedule.to_resolve}
+    for state in overview.findings:
+        actions = actions_for[state.finding.pk]
+        if state.stage is Stage.SETTLED and not actions:
+            continue
+        spoken_for |= {claim.comment.thread for claim in state.facts.claims if claim.comment}
+        if not state.obstacle:  # one reason counts all that an obstacle holds up
+            yield _finding(overview, state, actions)
     yield from _threads(overview, spoken_for)
 
 
-def _finding(overview: Overview, item: Item, rows: list[Row]) -> Reason:
-    finding, standing = item.finding, item.standing
+def _finding(overview: Overview, state: FindingState, actions: Sequence[Action]) -> Reason:
+    finding = state.finding
     title = f"“{one_line(finding.title, 80)}”"
     # A waiver ends when the finding is reopened, is reproduced, or loses a pushed fix.
-    waiver = f"finding:{finding.pk}:{finding.round}:{len(item.facts.pushes)}:{standing.outcome == 'reproduced'}"
-    url, scope = finding.get_absolute_url(), overview.pull.scope_url
-    if standing.stage == "decide":
-        return Reason(
-            Code.DECISION_NEEDED, f"{title} needs a decision. {one_line(standing.why, 300)}", Move.YOU, waiver, url
-        )
-    if standing.stage in DOING:
-        unattended = isinstance(standing.need, JobNeed) and not overview.is_attended(item.job)
-        move: Move = Move.YOU if unattended else Move.BABYSIT
-        text = f"{title} has yet to {DOING[standing.stage]}. {NO_AGENT if unattended else ''}".strip()
-        return Reason(Code.NO_AGENT if unattended else Code.FINDING_OPEN, text, move, waiver, url)
-    if held := next((row.held or row.action.impossible for row in rows if row.held or row.action.impossible), ""):
-        return Reason(Code.WRITE_HELD, f"{title} is held. {held}", Move.YOU, waiver, scope)
-    if kinds := {row.action.kind for row in rows if not row.approval}:
-        what = "fix" if "commit" in kinds else "reply"
-        return Reason(Code.APPROVAL_NEEDED, f"The {what} for {title} waits for approval.", Move.YOU, waiver, scope)
-    return Reason(Code.DELIVERING, f"{title} is approved, and being delivered.", Move.BABYSIT, waiver, scope)
+    waiver = f"finding:{finding.pk}:{finding.round}:{len(state.facts.pushes)}:{state.outcome is Outcome.REPRODUCED}"
+    if state.stage is Stage.DECIDE:
+        text = f"{title} needs a decision. {one_line(state.why, 300)}"
+        return Reason(Code.DECISION_NEEDED, text, Move.YOU, waiver, finding.get_absolute_url())
+    if state.need:
+        text, move = _in_progress(overview.facts, state.need, f"{title} has yet to {sentences.to_do(state.stage)}.")
+        code = Code.NO_AGENT if move is Move.YOU else Code.FINDING_OPEN
+        return Reason(code, text, move, waiver, finding.get_absolute_url())
+    table = overview.table
+    url = overview.pull.scope_url
+    for action in actions:
+        why = table.why_held(action) or action.impossible
+        if why:
+            return Reason(Code.WRITE_HELD, f"{title} is held. {why}", Move.YOU, waiver, url)
+    undecided = {action.kind for action in actions if not table.is_approved(action)}
+    if undecided:
+        what = "fix" if ActionKind.COMMIT in undecided else "reply"
+        return Reason(Code.APPROVAL_NEEDED, f"The {what} for {title} waits for approval.", Move.YOU, waiver, url)
+    return Reason(Code.DELIVERING, f"{title} is approved, and being delivered.", Move.BABYSIT, waiver, url)
+
+
+def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:
+    replies_in = overview.ledger.replies_in
+    for thread in overview.pull.snapshot.threads:
+        if thread.resolved or thread.id in spoken_for or not thread.comments:
+            continue
+        opening = thread.comments[0]
+        waiver = f"thread:{thread.id}:{thread.comments[-1].id}"  # a new comment ends it
+        where = f"{opening.author.login}'s thread on {thread.path}"
+        if replies_in[thread.id] and not known.identify(opening.author, overview.facts.declared_bots):
+            text = f"{where} is answered, and waiting for the reviewer to resolve it."
+            yield Reason(Code.WAITING_FOR_REVIEWER, text, Move.REVIEWER, waiver, opening.url)
+        else:
+            yield Reason(Code.THREAD_OPEN, f"{where} is still open.", Move.YOU, waiver, opening.url)
 
 
 def _failures(overview: Overview) -> Iterator[Reason]:
     """What is being done about failed checks. The rule itself reports that they failed."""
     for failure in overview.failures:
-        need, title = failure.standing.need, one_line(failure.title, 80)
-        if need:
-            doing = "have a fix drafted" if failure.diagnosis else "be diagnosed"
-            unattended = isinstance(need, JobNeed) and not overview.is_attended(overview.jobs.get(need.key))
-            text = f"The failure of {title} has yet to {doing}. {NO_AGENT if unattended else ''}".strip()
-            yield Reason(Code.DIAGNOSING, text, Move.YOU if unattended else Move.BABYSIT)
-        elif failure.verdict == "flaky" and overview.ledger.reruns(overview.pull.head) >= offers.MOST_RERUNS:
-            yield Reason(
-                Code.RERUNS_SPENT, f"{title} still fails after {offers.MOST_RERUNS} re-runs. Look into it.", Move.YOU
-            )
-    for row in overview.table.rows:
-        if not row.action.findings and (row.held or not (row.approval or row.action.optional)):
-            code, text = (Code.WRITE_HELD, row.held) if row.held else (Code.CHECK_ACTION, "It waits for approval.")
-            yield Reason(code, f"{row.action.title}. {text}", Move.YOU, url=overview.pull.scope_url)
+        title = one_line(failure.title, 80)
+        if failure.need:
+            to_do = "have a fix drafted" if failure.diagnosis else "be diagnosed"
+            text, move = _in_progress(overview.facts, failure.need, f"The failure of {title} has yet to {to_do}.")
+            yield Reason(Code.DIAGNOSING, text, move)
+        elif failure.blame is Blame.FLAKY and overview.ledger.reruns(overview.pull.head) >= offers.MOST_RERUNS:
+            text = f"{title} still fails after {offers.MOST_RERUNS} re-runs. Look into it."
+            yield Reason(Code.RERUNS_SPENT, text, Move.YOU)
+
+
+def _other_actions(overview: Overview) -> Iterator[Reason]:
+    """Those that are no finding's."""
+    table = overview.table
+    url = overview.pull.scope_url
+    for action in table.actions:
+        if action.findings:
+            continue
+        if table.why_held(action):
+            yield Reason(Code.WRITE_HELD, f"{action.title}. {table.why_held(action)}", Move.YOU, url=url)
+        elif not table.is_approved(action) and not action.optional:
+            yield Reason(Code.CHECK_ACTION, f"{action.title}. It waits for approval.", Move.YOU, url=url)
 
 
 def _reviewers(overview: Overview) -> Iterator[Reason]:
+    facts = overview.facts
     for review in overview.reviews:
-        need = overview.judging(review)
-        at_hand = need is not None and overview.is_attended(overview.jobs.get(need.key))
-        if reason := judging.reason(review, overview.pull.head, judge_at_hand=at_hand):
+        need = pull_jobs.judging(facts, review)
+        at_hand = need is not None and facts.is_attended(facts.jobs.get(need.key))
+        reason = judging.reason(review, facts.pull.head, judge_at_hand=at_hand)
+        if reason:
             yield reason
 
 
-def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:
-    declared, answered = overview.site.known_bots.split(), overview.ledger.replies_in
-    for thread in overview.pull.snapshot.threads:
-        if thread.resolved or thread.id in spoken_for or not thread.comments:
-            continue
-        opening, waiver = thread.comments[0], f"thread:{thread.id}:{thread.comments[-1].id}"
-        where = f"{opening.author.login}'s thread on {thread.path}"
-        if answered[thread.id] and not known.identify(opening.author, declared):
-            text = f"{where} is answered, and waiting for the reviewer to resolve it."
-            yield Reason(Code.WAITING_FOR_REVIEWER, text, Move.REVIEWER, waiver, opening.url)
-        else:
-            yield Reason(Code.THREAD_OPEN, f"{where} is still open.", Move.YOU, waiver, opening.url)
+def _in_progress(facts: PullFacts, need: Need, text: str) -> tuple[str, Move]:
+    """A job that nobody will take up is the user's move."""
+    if isinstance(need, JobNeed) and not facts.is_attended(facts.jobs.get(need.key)):
+        return f"{text} {NO_AGENT}", Move.YOU
+    return text, Move.BABYSIT

@@ -15,6 +15,7 @@ from babysit import lease
 from babysit.agents import choice
 from babysit.cycle.models import Task
 from babysit.pulls.models import Site
+from babysit.state.needs import TaskKind
 
 LEASE = timedelta(seconds=40)
 RENEW_SECONDS = 10
@@ -25,7 +26,7 @@ def due() -> QuerySet[Task]:
     ready = Task.objects.not_running().filter(due_at__lte=timezone.now(), stuck=False).order_by("due_at", "pk")
     if choice.chosen(Site.load()):
         return ready
-    return ready.exclude(kind="job")
+    return ready.exclude(kind=TaskKind.JOB)
 
 
 def take(pk: int) -> Task | None:

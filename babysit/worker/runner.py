@@ -18,6 +18,7 @@ from babysit.git.command import GitError
 from babysit.github.errors import GitHubError, RateLimited
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull, Site
+from babysit.state.needs import TaskKind
 from babysit.text import storable
 from babysit.worker import handlers, leases
 
@@ -25,7 +26,9 @@ MOST_ATTEMPTS = 5
 LONGEST_PAUSE = 300  # seconds
 REQUEUE = timedelta(seconds=10)
 MOST_TURNS = 50  # of one task in one foreground run
-QUICK = ("read", "read_log", "deliver", "verify", "notify")  # never behind a proof or an agent
+# These are never queued behind a proof or an agent.
+QUICK = (TaskKind.READ, TaskKind.READ_LOG, TaskKind.DELIVER, TaskKind.VERIFY, TaskKind.NOTIFY)
+OUTAGES = (Later, GitHubError, GitError, OperationalError)
 log = logging.getLogger(__name__)
 
 
@@ -37,7 +40,8 @@ def run(pk: int) -> None:
 
 def attempt(pk: int) -> Exception | None:
     """Do a task if it is still due. Returns what went wrong."""
-    if not (task := leases.take(pk)):
+    task = leases.take(pk)
+    if not task:
         return None
     failure: Exception | None = None
     try:
@@ -46,8 +50,10 @@ def attempt(pk: int) -> Exception | None:
         with leases.renewing(task):
             handlers.handle(task)
     except Exception as error:
-        failure = Later(FULL_DISK, timezone.now() + timedelta(minutes=1)) if is_full_disk(error) else error
-        if not isinstance(failure, Problem):
+        failure = error
+        if is_full_disk(error):
+            failure = Later(FULL_DISK, timezone.now() + timedelta(minutes=1))
+        elif not isinstance(error, Problem):
             log.exception("A task failed", extra={"task": task.key, "pull": task.pull_id})
     with changing(task.pull):
         _close(task, failure)
@@ -60,30 +66,36 @@ def drain(pulls: Collection[Pull] = ()) -> list[str]:
     leases.release_dead()
     tasks.hurry(Task.objects.filter(chosen))
     turns: Counter[str] = Counter()
-    errors, spent = [], set[str]()
-    while task := leases.due().filter(chosen).exclude(key__in=spent).first():
+    spent: set[str] = set()  # keys that get no further turn
+    errors: list[str] = []
+    while True:
+        task = leases.due().filter(chosen).exclude(key__in=spent).first()
+        if not task:
+            return errors
         failure = attempt(task.pk)
         turns[task.key] += 1
         if failure or turns[task.key] == MOST_TURNS:
             spent.add(task.key)
         if failure and not isinstance(failure, Later):
             errors.append(f"{task.pull}: {_describe(task, failure)}")
-    return errors
 
 
 def share_key() -> None:
     """django-q2 signs tasks with the key in the data folder, which other machines lack."""
-    from django_q.conf import Conf
+    from django_q.conf import Conf  # late, for the start-up time of `sync`
 
     Conf.SECRET_KEY = settings.SHARED_KEY or Site.load().key
 
 
 def due_on(queue: str) -> QuerySet[Task]:
-    return leases.due().filter(Q(kind__in=QUICK) if queue == "quick" else ~Q(kind__in=QUICK))
+    if queue == "quick":
+        return leases.due().filter(kind__in=QUICK)
+    return leases.due().exclude(kind__in=QUICK)
 
 
 def dispatch() -> None:
     """Hand due tasks to django-q2. One that was lost on the way is handed over again."""
+    # Late, for the start-up time of `sync`.
     from django_q.models import OrmQ
     from django_q.tasks import async_task
 
@@ -95,7 +107,8 @@ def dispatch() -> None:
         # While a queue has a backlog, a task that was handed over long ago is merely waiting in it.
         unsent = Q(queued_at=None) if queue in busy else ~Q(queued_at__gt=now - REQUEUE)
         for pk, queued_at in due_on(queue).filter(unsent).values_list("pk", "queued_at"):
-            if Task.objects.filter(pk=pk, queued_at=queued_at).update(queued_at=now):
+            is_ours_to_send = Task.objects.filter(pk=pk, queued_at=queued_at).update(queued_at=now)
+            if is_ours_to_send:
                 async_task(f"{__name__}.run", pk, cluster=queue)
 
 
@@ -105,9 +118,10 @@ def _close(task: Task, failure: Exception | None) -> None:
         row.delete()
         return
     # An outage, or whatever stops a read, is waited out for as long as it lasts.
-    patient = isinstance(failure, Later | GitHubError | GitError | OperationalError) or task.kind == "read"
-    stuck = isinstance(failure, Stuck) or (not patient and task.attempts >= MOST_ATTEMPTS)
-    attempts = min(task.attempts, MOST_ATTEMPTS - 1) if patient else task.attempts
+    attempts = task.attempts
+    if isinstance(failure, OUTAGES) or task.kind == TaskKind.READ:
+        attempts = min(attempts, MOST_ATTEMPTS - 1)
+    stuck = isinstance(failure, Stuck) or attempts >= MOST_ATTEMPTS
     error = _describe(task, failure)
     row.update(leased_until=None, due_at=_next_try(task, failure), attempts=attempts, error=error, stuck=stuck)
     if stuck:

@@ -26,7 +26,8 @@ log = logging.getLogger(__name__)
 class Cluster:
     queue: str
     child: subprocess.Popen[bytes] | None = None
-    neglected: tuple[int, float] | None = None  # a due task that idle workers have not taken, and since when
+    neglected: int | None = None  # a due task that idle workers have not taken
+    neglected_since: float = 0
 
     def keep_running(self) -> None:
         if self.child and (self.child.poll() is not None or self._is_wedged()):
@@ -44,7 +45,8 @@ class Cluster:
 
     def stop(self) -> None:
         """At once: every task is safe to run again, and SIGTERM would wait for the longest."""
-        if child := self.child:
+        child = self.child
+        if child:
             family = self._family()
             process.kill_group(child)
             for member in family:  # git and the sandboxes run in sessions of their own
@@ -53,7 +55,8 @@ class Cluster:
             psutil.wait_procs(family, timeout=1)
             assert child.stdin
             child.stdin.close()
-        self.child = self.neglected = None
+        self.child = None
+        self.neglected = None
 
     def _family(self) -> list[psutil.Process]:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -62,18 +65,30 @@ class Cluster:
 
     def _is_wedged(self) -> bool:
         """A worker killed while idle can take the queue's lock with it; the rest then wait for ever."""
-        oldest = idle.has_tasks() and runner.due_on(self.queue).values_list("pk", flat=True).first()
-        if not oldest or leases.running_in([p.pid for p in self._family()]).count() >= settings.QUEUES[self.queue]:
+        oldest = self._oldest_due()
+        if not oldest or self._is_busy():
             self.neglected = None
-        elif not self.neglected or self.neglected[0] != oldest:
-            self.neglected = (oldest, time.monotonic())
-        return bool(self.neglected and time.monotonic() - self.neglected[1] > WEDGED_SECONDS)
+            return False
+        if self.neglected != oldest:
+            self.neglected = oldest
+            self.neglected_since = time.monotonic()
+        return time.monotonic() - self.neglected_since > WEDGED_SECONDS
+
+    def _oldest_due(self) -> int | None:
+        if not idle.has_tasks():
+            return None
+        return runner.due_on(self.queue).values_list("pk", flat=True).first()
+
+    def _is_busy(self) -> bool:
+        running = leases.running_in([member.pid for member in self._family()])
+        return running.count() >= settings.QUEUES[self.queue]
 
 
 @contextlib.contextmanager
 def supervising() -> Iterator[None]:
     runner.share_key()
-    clusters, stopping = [Cluster(queue) for queue in settings.QUEUES], threading.Event()
+    clusters = [Cluster(queue) for queue in settings.QUEUES]
+    stopping = threading.Event()
     awake_at = time.time()
 
     def tend() -> None:

@@ -6,13 +6,14 @@ import pytest
 
 from babysit.cycle.models import Task
 from babysit.errors import Problem
+from babysit.outcomes import Outcome
 from babysit.scope import brake, plan
-from babysit.scope.values import Draft, Entry, Setting, Source
+from babysit.scope.values import Answer, Circumstances, Draft, Source
 from babysit.worker import runner
 from tests.support.sample import ADD, BOT, CALC, DOUBLE, HALF, PERSON, Case, diff, patch, proof
 
-SETTING = Setting(changed=frozenset({"calc.py", ".github/workflows/ci.yml", "db/a/b.sql"}), protected=("*.sql",))
-THREAD = Source(key="T", is_thread=True, author="bot", url="", known_bot=True, claims=(1,))
+AROUND = Circumstances(changed=frozenset({"calc.py", ".github/workflows/ci.yml", "db/a/b.sql"}), protected=("*.sql",))
+THREAD = Source(key="T", is_thread=True, author="bot", url="", known_bot=True)
 
 
 def touching(path, body="+new\n"):
@@ -35,26 +36,26 @@ def touching(path, body="+new\n"):
 )
 def test_which_commits_are_routine(draft, covered):
     sound = Draft(fix=1, message="Fix", patch=touching("calc.py"), proven=True)
-    assert plan.commit("c", replace(sound, **draft), SETTING).routine == covered
+    assert plan.commit("c", replace(sound, **draft), AROUND).routine == covered
 
 
 @pytest.mark.parametrize(
-    ("entry", "covered"),
+    ("answer", "covered"),
     [
         ({}, True),
         ({"serious": True}, False),
-        ({"serious": True, "outcome": "already_fixed"}, True),
-        ({"sources": (replace(THREAD, known_bot=False),)}, False),
+        ({"serious": True, "outcome": Outcome.ALREADY_FIXED}, True),
+        ({"source": replace(THREAD, known_bot=False)}, False),
     ],
 )
-def test_which_replies_are_routine(entry, covered):
-    skipped = Entry(finding=1, title="T", outcome="skip", sources=(THREAD,), statement="No.")
-    assert [action.routine for action in plan.plan([replace(skipped, **entry)], SETTING)] == [covered]
+def test_which_replies_are_routine(answer, covered):
+    skipped = Answer(finding=1, title="T", outcome=Outcome.SKIP, source=THREAD, claims=(1,), statement="No.")
+    assert [action.routine for action in plan.plan({}, [replace(skipped, **answer)], AROUND)] == [covered]
 
 
 def test_replies_in_a_bots_thread_are_capped():
-    skipped = Entry(finding=1, title="T", outcome="skip", sources=(THREAD,), statement="No.")
-    assert [len(plan.plan([skipped], replace(SETTING, replies_in={"T": n}))) for n in (2, 3)] == [1, 0]
+    skipped = Answer(finding=1, title="T", outcome=Outcome.SKIP, source=THREAD, claims=(1,), statement="No.")
+    assert [len(plan.plan({}, [skipped], replace(AROUND, replies_in={"T": n}))) for n in (2, 3)] == [1, 0]
 
 
 @pytest.mark.parametrize(

@@ -6,21 +6,19 @@ import re
 from django.urls import URLResolver, get_resolver
 
 from babysit.agents.models import Job
-from babysit.console.views import finding, pull, scope
 from babysit.environments.models import Run
 from babysit.findings.models import Finding
 from babysit.proofs.models import Fix, Proof
 
 MODELS = {"findings": Finding, "runs": Run, "fixes": Fix, "jobs": Job, "proofs": Proof}
-ACTIONS = {finding.act: finding.ACTIONS, pull.act: pull.ACTIONS, scope.act: scope.ACTIONS}
 OPEN = ("/healthz", "/accounts/login/", "/-/join/sample/")
 
 
 def paths():
-    for route, view in _walk(get_resolver().url_patterns, "/"):
+    for route in _walk(get_resolver().url_patterns, "/"):
         model = MODELS.get([*route.split("/"), ""][2])
         values = {"owner": ["acme"], "name": ["widgets"], "number": [1], "secret": ["sample"]}
-        values |= {"pk": [model.objects.earliest("pk").pk] if model else [], "action": ACTIONS.get(view, ["resume"])}
+        values |= {"pk": [model.objects.earliest("pk").pk] if model else []}
         names = re.findall(r"<\w+:(\w+)>", route)
         assert all(values[name] for name in names), f"{route} needs sample values"
         for chosen in itertools.product(*(values[name] for name in names)):
@@ -32,4 +30,4 @@ def _walk(patterns, prefix):
         if isinstance(each, URLResolver):
             yield from _walk(each.url_patterns, prefix + str(each.pattern))
         else:
-            yield prefix + str(each.pattern), each.callback
+            yield prefix + str(each.pattern)

@@ -14,26 +14,29 @@ from django.utils.safestring import SafeString
 from babysit import text
 from babysit.console import markup
 from babysit.environments.models import Run
+from babysit.findings.models import Decision
 from babysit.git import patches
 from babysit.learning import log
+from babysit.outcomes import Outcome
 from babysit.proofs.models import FixCheck, Verdict
-from babysit.state.overview import Item, Overview
+from babysit.state import sentences
+from babysit.state.findings import FindingState
 
 register = template.Library()
 
-OUTCOMES = {
-    "pending": ("Pending", "neutral"),
-    "reproduced": ("Reproduced", "danger"),
-    "not_reproduced": ("Not reproduced", "success"),
-    "already_fixed": ("Already fixed", "done"),
-    "unable": ("Unable to check", "attention"),
-    "skip": ("Skipped", "neutral"),
-    "disagree": ("Out of scope", "neutral"),
-    "unsure": ("Unsure", "attention"),
-    "request": ("Requested", "accent"),
-    "fixed": ("Fixed", "done"),
-    "dismissed": ("Dismissed", "neutral"),
-    "deferred": ("Deferred", "neutral"),
+OUTCOMES = {  # label and tone
+    Outcome.PENDING: ("Pending", "neutral"),
+    Outcome.REPRODUCED: ("Reproduced", "danger"),
+    Outcome.NOT_REPRODUCED: ("Not reproduced", "success"),
+    Outcome.ALREADY_FIXED: ("Already fixed", "done"),
+    Outcome.UNABLE: ("Unable to check", "attention"),
+    Outcome.SKIP: ("Skipped", "neutral"),
+    Outcome.DISAGREE: ("Out of scope", "neutral"),
+    Outcome.UNSURE: ("Unsure", "attention"),
+    Outcome.REQUEST: ("Requested", "accent"),
+    Outcome.FIXED: ("Fixed", "done"),
+    Outcome.DISMISSED: ("Dismissed", "neutral"),
+    Outcome.DEFERRED: ("Deferred", "neutral"),
 }
 RUNS = {
     "head": "The proof, on the pull request's head.",
@@ -54,7 +57,8 @@ register.filter("markdown", markup.markdown)
 register.filter("brief", markup.brief)
 register.filter("ticks", lambda value: markup.ticks(str(value)))
 register.filter("count", text.count)
-register.filter("dismissal", lambda item: log.verdict_for("dismissed", item.standing.outcome))
+register.filter("dismissal", lambda state: log.verdict_for(Decision.Kind.DISMISS, state.outcome))
+register.filter("whereabouts", sentences.whereabouts)
 register.filter("words", lambda name: name.replace("_", " "))
 register.filter("explain_run", lambda label: RUNS.get(label, ""))
 register.filter("is_text", lambda value: isinstance(value, str))
@@ -64,7 +68,7 @@ register.filter("rows", lambda value: min(16, max(2, sum(len(row) // 75 + 1 for 
 
 @register.simple_tag
 def outcome(name: str, number: int | None = None) -> SafeString:
-    label, tone = OUTCOMES[name]
+    label, tone = OUTCOMES[Outcome(name)]
     return format_html('<span class="tag {}">{}</span>', tone, f"{number} {label.lower()}" if number else label)
 
 
@@ -88,21 +92,9 @@ def nav_link(context: template.RequestContext, name: str, label: str) -> SafeStr
 
 
 @register.filter
-def stage(item: Item, overview: Overview) -> str:
-    """Where a finding is in the cycle."""
-    if (job := item.job) and not job.end:
-        return f"{job.role} job with {job.worker}" if job.is_claimed else f"{job.role} job waiting"
-    if rows := [row for row in overview.table.rows if item.finding.pk in row.action.findings]:
-        return "being delivered" if all(row.approval for row in rows) else "waiting for approval"
-    return {"recheck": "running again on this head", "decide": "waiting for a decision"}.get(
-        item.standing.stage, "done"
-    )
-
-
-@register.filter
-def deciding_runs(item: Item) -> list[Run]:
+def deciding_runs(state: FindingState) -> list[Run]:
     """The last run on the head, and the last under which the verdict turns."""
-    records: list[Verdict | FixCheck | None] = [item.standing.verdict, item.standing.check]
+    records: list[Verdict | FixCheck | None] = [state.verdict, state.check]
     runs = (run for record in records if record for run in record.runs.only("label", "exit_code").order_by("pk"))
     return list({run.label: run for run in runs if run.label in ("head", "fixed", "flip")}.values())
 
@@ -171,7 +163,8 @@ def diff(patch: str) -> dict[str, Any]:
 
 @register.inclusion_tag("parts/run.html")
 def run_card(run: Run) -> dict[str, Any]:
-    rows, deciding = list(markup.log_lines(run.output)), deciding_line(run)
+    rows = list(markup.log_lines(run.output))
+    deciding = deciding_line(run)
     last = min(len(rows), max(deciding + 2, EXCERPT))
     shown = [(n, rows[n - 1], "cited" if n == deciding else "") for n in range(max(1, last - EXCERPT + 1), last + 1)]
     return {"run": run, "rows": shown if run.output else [], "deciding": deciding, "path": f"Output of run {run.pk}"}

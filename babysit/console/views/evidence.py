@@ -14,7 +14,7 @@ from babysit.console.views.lookup import pull_at
 from babysit.environments.models import Run
 from babysit.proofs.models import Fix
 from babysit.reports import report
-from babysit.state.overview import Overview
+from babysit.state.loading import overview_of
 
 MOST_LINES = 5_000
 
@@ -45,7 +45,8 @@ def patch(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def report_of(request: Request, owner: str, name: str, number: int, kind: str) -> HttpResponse:
     pull = pull_at(owner, name, number)
-    document, file = report.document(Overview(pull)), f"{pull.repository.name.replace('/', '-')}-{number}.{kind}"
+    document = report.document(overview_of(pull))
+    file = f"{pull.repository.name.replace('/', '-')}-{number}.{kind}"
     if kind == "md":
         return download(report.markdown(document), file, "text/markdown; charset=utf-8")
     return download(json.dumps(document, indent=2, cls=DjangoJSONEncoder), file, "application/json")

@@ -12,9 +12,11 @@ from babysit.console import search
 from babysit.console.accounts import Request
 from babysit.console.templatetags.console import OUTCOMES
 from babysit.findings.models import Finding
+from babysit.outcomes import Outcome
 from babysit.pulls.models import Event, Pull
 
 PAGE = 50
+TOLD_IN_HISTORY = [(outcome, label) for outcome, (label, _) in OUTCOMES.items() if outcome is not Outcome.PENDING]
 
 
 def _box(hint: str) -> forms.CharField:
@@ -32,7 +34,7 @@ class SearchForm(forms.Form):
     reviewer = _box("Reviewer")
     outcome = forms.ChoiceField(
         required=False,
-        choices=[("", "Any outcome"), *((name, label) for name, (label, _) in OUTCOMES.items() if name != "pending")],
+        choices=[("", "Any outcome"), *TOLD_IN_HISTORY],
         widget=forms.Select({"aria-label": "Outcome"}),
     )
     since = _day("From")
@@ -41,12 +43,14 @@ class SearchForm(forms.Form):
     before = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
     def events(self) -> QuerySet[Event]:
-        given, events = self.cleaned_data, Event.objects.all()
+        given = self.cleaned_data
+        events = Event.objects.all()
         if given["q"]:
             events = events.filter(search.by_text(given["q"]))
         if given["file"]:
             events = events.filter(search.by_file(given["file"]))
-        if reviewer := given["reviewer"].removesuffix("[bot]"):
+        reviewer = given["reviewer"].removesuffix("[bot]")
+        if reviewer:
             events = events.filter(search.by_reviewer(reviewer))
         if given["since"]:
             events = events.filter(at__gte=datetime.combine(given["since"], time.min, UTC))
@@ -60,7 +64,8 @@ def _newest_first(events: QuerySet[Event], before: int | None, *, dated: bool) -
     """By id, which every index holds. With dates it is by time, so as not to read all that is newer."""
     if not dated:
         return (events.filter(pk__lt=before) if before else events).order_by("-pk")
-    if last := Event.objects.filter(pk=before or 0).first():
+    last = Event.objects.filter(pk=before).first() if before else None
+    if last:
         events = events.filter(at__lte=last.at).exclude(at=last.at, pk__gte=last.pk)
     return events.order_by("-at", "-pk")
 
@@ -71,9 +76,10 @@ def page(request: Request) -> HttpResponse:
     # Paged by id and never counted, so that a long history costs no more than a short one.
     events = list(form.events().select_related("pull__repository")[: PAGE + 1]) if form.is_valid() else []
     findings = Finding.objects.in_bulk({event.finding for event in events if event.finding})
+    pull = form.cleaned_data.get("pull")
     context = {
         "form": form,
-        "pull": Pull.objects.filter(pk=pk).first() if (pk := form.cleaned_data.get("pull")) else None,
+        "pull": Pull.objects.filter(pk=pull).first() if pull else None,
         "events": [(event, findings.get(event.finding)) for event in events[:PAGE]],
         "before": events[PAGE - 1].pk if len(events) > PAGE else None,
     }

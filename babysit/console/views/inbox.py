@@ -10,30 +10,31 @@ from django.views.decorators.http import require_safe
 
 from babysit.agents import choice
 from babysit.console.accounts import Request, needs
+from babysit.console.forms import number
 from babysit.console.models import Profile
-from babysit.console.views.lookup import number
 from babysit.cycle.models import Summary
 from babysit.errors import Problem
 from babysit.ops import health
 from babysit.pulls import watching
 from babysit.pulls.models import Repository, Site
 from babysit.readiness.models import Notice
+from babysit.readiness.values import Code
 
 Group = Summary.Group
 PAGE = 20
-NEXT_ACTION = {
-    "approval_needed": "Review and approve",
-    "check_action": "Review and approve",
-    "push_held": "See verification",
-    "write_held": "See why",
-    "braked": "Decide",
-    "decision_needed": "Decide",
-    "reviewer_unjudged": "Judge",
-    "diagnosing": "Work the jobs",
-    "no_agent": "Work the jobs",
+NEXT_ACTION: dict[str, str] = {
+    Code.APPROVAL_NEEDED: "Review and approve",
+    Code.CHECK_ACTION: "Review and approve",
+    Code.PUSH_HELD: "See verification",
+    Code.WRITE_HELD: "See why",
+    Code.BRAKED: "Decide",
+    Code.DECISION_NEEDED: "Decide",
+    Code.REVIEWER_UNJUDGED: "Judge",
+    Code.DIAGNOSING: "Work the jobs",
+    Code.NO_AGENT: "Work the jobs",
 }
-APPROVABLE = ("approval_needed", "check_action")
-ON_SCOPE_PAGE = (*APPROVABLE, "push_held", "write_held", "braked", "decision_needed")
+APPROVABLE = (Code.APPROVAL_NEEDED, Code.CHECK_ACTION)
+ON_SCOPE_PAGE = (*APPROVABLE, Code.PUSH_HELD, Code.WRITE_HELD, Code.BRAKED, Code.DECISION_NEEDED)
 
 
 class WatchForm(forms.Form):
@@ -44,9 +45,11 @@ class WatchForm(forms.Form):
 
     def watch(self, by: object) -> str:
         """Returns the page to go to."""
-        url, whole, authors, labels = (self.cleaned_data[name] for name in self.fields)
-        pulls = watching.watch_repository(url, authors, labels, by) if whole else [watching.watch(url, by)]
-        return "/" if whole else pulls[0].get_absolute_url()
+        given = self.cleaned_data
+        if given["whole"]:
+            watching.watch_repository(given["url"], given["authors"], given["labels"], by)
+            return "/"
+        return watching.watch(given["url"], by).get_absolute_url()
 
 
 @needs("approver")
@@ -57,10 +60,12 @@ def inbox(request: Request) -> HttpResponse:
             return redirect(form.watch(request.user))
         except Problem as problem:
             form.add_error("url", str(problem))
-    site, summaries = Site.load(), filtered(request)
+    site = Site.load()
+    summaries = filtered(request)
     counts = dict(summaries.values_list("group").annotate(Count("pk")))
-    only, page = request.GET.get("group"), min(max(1, number(request.GET.get("page"))), 10**6)
-    groups = [group for group in Group if group == only] or [group for group in Group if group != Group.DONE]
+    only = request.GET.get("group")
+    page = min(number(request.GET.get("page")) or 1, 10**6)
+    groups = [Group(only)] if only in Group.values else [group for group in Group if group != Group.DONE]
     context = {
         "form": form,
         "sections": [_section(summaries, group, counts.get(group, 0), page if only else 1) for group in groups],
@@ -98,8 +103,10 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def filtered(request: Request) -> QuerySet[Summary]:
-    summaries, author = Summary.objects.all(), request.GET.get("author", "").strip()
-    if repository := request.GET.get("repository"):
+    summaries = Summary.objects.all()
+    author = request.GET.get("author", "").strip()
+    repository = request.GET.get("repository")
+    if repository:
         summaries = summaries.filter(pull__repository__name__iexact=repository.replace("\0", ""))
     if request.GET.get("mine"):
         login = Profile.objects.filter(person=request.user).values_list("github_login", flat=True).first()

@@ -13,41 +13,71 @@ from babysit.console.schema_form import SchemaForm
 from babysit.cycle import work
 from babysit.errors import Problem
 
+SUBMIT = "submit"
+
 
 @needs("approver")
 def page(request: Request, pk: int) -> HttpResponse:
+    """The `step` that is posted is claim, release, submit or the name of a tool."""
     job = get_object_or_404(Job.objects.select_related("pull__repository"), pk=pk)
-    role, worker, step = work.role_named(job.role), f"{request.user} in the console", request.POST.get("step")
-    shapes: dict[str, Any] = {tool.name: tool for tool in role.tools} | {"submit": role.result}
-    forms = {name: SchemaForm(shape, name, request.POST if name == step else None) for name, shape in shapes.items()}
-    error, answer = "", {}
+    step = request.POST.get("step", "")
+    forms = _forms(request, job, step)
     try:
-        if step == "claim" and not work.claim(job, worker):
-            raise Problem("Someone else has this job, or it has ended.")
-        if step and job.worker != worker:
+        if step == "claim":
+            return _claim(request, job)
+        if step and job.worker != _worker(request):
             raise Problem("Take the job first.")
         if step == "release":
             jobs.release(job)
-        if step in ("claim", "release"):
             return redirect(job)
-        if step == "submit" and forms[step].is_valid():
-            answer = work.submit(job, forms[step].value)
-            messages.success(request, f"Accepted. {answer.get('reason', '')}")
-            return redirect("finding", job.finding) if job.finding else redirect(job.pull)
-        if step in forms and forms[step].is_valid():
-            answer = work.call(job, step, forms[step].value)
+        if step not in forms or not forms[step].is_valid():
+            return _page(request, job, forms)
+        if step == SUBMIT:
+            return _submit(request, job, forms[step].value)
+        return _page(request, job, forms, answer=work.call(job, step, forms[step].value))
     except Problem as problem:
-        error = str(problem)
-    if step and step != "submit":  # a result that is half typed survives a tool call
-        forms["submit"] = SchemaForm(role.result, "submit", initial=request.POST)
+        return _page(request, job, forms, error=str(problem))
+
+
+def _worker(request: Request) -> str:
+    return f"{request.user} in the console"
+
+
+def _forms(request: Request, job: Job, step: str) -> dict[str, SchemaForm]:
+    role = work.role_named(job.role)
+    forms = {tool.name: SchemaForm(tool, tool.name, request.POST if step == tool.name else None) for tool in role.tools}
+    if step == SUBMIT:
+        forms[SUBMIT] = SchemaForm(role.result, SUBMIT, request.POST)
+    else:  # a result that is half typed survives a tool call
+        forms[SUBMIT] = SchemaForm(role.result, SUBMIT, initial=request.POST)
+    return forms
+
+
+def _claim(request: Request, job: Job) -> HttpResponse:
+    if not work.claim(job, _worker(request)):
+        raise Problem("Someone else has this job, or it has ended.")
+    return redirect(job)
+
+
+def _submit(request: Request, job: Job, result: object) -> HttpResponse:
+    answer = work.submit(job, result)
+    messages.success(request, f"Accepted. {answer.get('reason', '')}")
+    if job.finding:
+        return redirect("finding", job.finding)
+    return redirect(job.pull)
+
+
+def _page(
+    request: Request, job: Job, forms: dict[str, SchemaForm], *, answer: dict[str, Any] | None = None, error: str = ""
+) -> HttpResponse:
     job.refresh_from_db()
     context = {
         "job": job,
         "pull": job.pull,
-        "mine": job.is_claimed and job.worker == worker,
-        "result": forms.pop("submit"),
-        "tools": [(tool.describe(), forms[tool.name]) for tool in role.tools],
-        "step": step,
+        "mine": job.is_claimed and job.worker == _worker(request),
+        "result": forms[SUBMIT],
+        "tools": [(tool.describe(), forms[tool.name]) for tool in work.role_named(job.role).tools],
+        "step": request.POST.get("step"),
         "answer": answer,
         "error": error,
     }

@@ -14,13 +14,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from babysit import limits
 from babysit.console.accounts import Request, needs
+from babysit.console.forms import NoteForm, number
 from babysit.console.views import evidence
-from babysit.console.views.lookup import back, number, typed
+from babysit.console.views.lookup import back
 from babysit.errors import Problem
-from babysit.learning import log, logfile, scorecards
+from babysit.learning import log, logfile, notes, scorecards
 from babysit.learning.models import Feedback, Note
-from babysit.pulls.models import Event, Repository
-from babysit.text import one_line, storable
+from babysit.pulls.models import Repository
+from babysit.text import storable
 
 PAGE = 50
 PERIODS = {30: "Last 30 days", 90: "Last 90 days", 365: "Last year", 0: "All time"}
@@ -28,8 +29,10 @@ PERIODS = {30: "Last 30 days", 90: "Last 90 days", 365: "Last year", 0: "All tim
 
 @require_safe
 def reviewers(request: Request) -> HttpResponse:
-    repository, days = _repository(request), number(request.GET.get("days", "90"))
-    days = days if days in PERIODS else 90
+    repository = _repository(request)
+    days = number(request.GET.get("days"))
+    if days not in PERIODS:
+        days = 90
     since = (timezone.now() - timedelta(days=days)).date() if days else None
     context = {"cards": scorecards.scorecards(repository, since), "periods": PERIODS.items(), "days": days}
     return render(request, "reviewers.html", context | _choosing(repository))
@@ -66,9 +69,11 @@ def feedback(request: Request) -> HttpResponse:
             return redirect("feedback")
         except Problem as problem:
             form.add_error(None, str(problem))
-    repository, rule = _repository(request), storable(request.GET.get("rule", ""))
+    repository = _repository(request)
+    rule = storable(request.GET.get("rule", ""))
+    before = number(request.GET.get("before"))
     logged = _logged(repository).filter(Q(rule_source=rule) if rule else Q())
-    shown = logged.filter(pk__lt=before) if (before := number(request.GET.get("before"))) else logged
+    shown = logged.filter(pk__lt=before) if before else logged
     rows = list(shown.order_by("-pk")[: PAGE + 1])
     context = {
         "form": form,
@@ -90,25 +95,17 @@ def export(request: Request) -> HttpResponse:
 @require_POST
 @needs("approver")
 def note(request: Request) -> HttpResponse:
+    given = NoteForm.given(request)
     if "undo" in request.POST:
-        undone = get_object_or_404(Note, pk=number(request.POST["undo"]))
-        undone.undone_at = timezone.now()
-        undone.save()
-        told = f"Took the note on {undone.rule_source} out of the briefs of {undone.repository.name}."
+        told = notes.undo(get_object_or_404(Note, pk=given["undo"]), request.user)
     else:
-        repository, rule = Repository.named(typed(request, "repository")), typed(request, "rule")[:300]
-        if not repository or not (text := one_line(typed(request, "text"), 2_000)):
-            raise Problem("A note needs a text and a repository. Watch one of the repository's pull requests first.")
-        facts = {"text": text, "person": request.user}
-        repository.notes.update_or_create(rule_source=rule, undone_at=None, defaults=facts)
-        told = f"Added a note on {rule} to the later briefs of {repository.name}."
-    Event.objects.create(actor=request.user.username, text=told)
-    messages.success(request, told)
-    return back(request, "feedback")
+        told = notes.add(Repository.named(given["repository"]), given["rule"], given["text"], request.user)
+    return back(request, "feedback", told)
 
 
 def _repository(request: Request) -> Repository | None:
-    return Repository.named(storable(name)) if (name := request.GET.get("repository")) else None
+    name = request.GET.get("repository")
+    return Repository.named(storable(name)) if name else None
 
 
 def _choosing(repository: Repository | None) -> dict[str, Any]:

@@ -11,11 +11,11 @@ from django.views.decorators.http import require_safe
 from babysit.agents.roles import parse
 from babysit.console.accounts import Request, needs
 from babysit.console.views import evidence
+from babysit.cycle import deciding
 from babysit.errors import Problem
 from babysit.findings.models import Finding
 from babysit.proofs import prove, replay
 from babysit.proofs.models import Proof
-from babysit.pulls.changes import changing
 
 
 class CodeField(forms.CharField):
@@ -45,7 +45,8 @@ class FileForm(forms.Form):
 @needs("approver", to_look=True)
 def editor(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
-    last, data = finding.proofs.exclude(command="").order_by("pk").last(), request.POST or None
+    last = finding.proofs.exclude(command="").order_by("pk").last()
+    data = request.POST or None
     initial = forms.model_to_dict(last, Proof.FIELDS) if last else {"target": finding.path}
     form = ProofForm(data, initial=initial, label_suffix="")
     had = [{"path": path, "text": text} for path, text in last.files.items()] if last else []
@@ -55,25 +56,17 @@ def editor(request: Request, pk: int) -> HttpResponse:
     if form.is_valid() and files.is_valid():
         written = {each["path"]: each["text"] for each in files.cleaned_data if each}
         try:
-            _store(finding, parse(prove.Result, form.cleaned_data | {"files": written}), request.user)
+            told = deciding.write_proof(
+                finding, request.user, parse(prove.Result, form.cleaned_data | {"files": written})
+            )
         except Problem as problem:
             form.add_error(None, str(problem))
         else:
-            messages.success(request, "Saved. The engine runs it now.")
+            messages.success(request, told)
             return redirect(finding)
     return render(
         request, "proof.html", {"finding": finding, "form": form, "files": files}, status=400 if data else 200
     )
-
-
-def _store(finding: Finding, result: prove.Result, person: object) -> None:
-    """A worker runs it, since that can take minutes."""
-    proof = prove.build(finding, finding.pull.head, result, person)
-    if objection := prove.overwritten(proof, finding.pull.head):
-        raise Problem(objection)
-    with changing(finding.pull) as pull:
-        proof.save()
-        pull.record("Wrote a proof.", by=person, finding=finding.pk)
 
 
 @require_safe

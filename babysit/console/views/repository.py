@@ -11,13 +11,13 @@ from django.views.decorators.http import require_POST
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
 from babysit.console.accounts import Request, needs
+from babysit.cycle import configuring
 from babysit.environments import obstacles, overrides, proposals, recipes, runs, subjects, tryouts
 from babysit.environments.folder import Folder
 from babysit.environments.models import Proposal, Tryout
 from babysit.environments.values import Part, Recipe
 from babysit.errors import Problem
-from babysit.pulls.changes import changing_all
-from babysit.pulls.models import Event, Pull, Repository
+from babysit.pulls.models import Pull, Repository
 from babysit.text import storable
 
 LABELS = {
@@ -75,8 +75,9 @@ class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean(self) -> None:
         for name, read in overrides.READERS.items():
+            typed = self.cleaned_data.get(name)
             try:
-                if typed := self.cleaned_data.get(name):
+                if typed:
                     read(typed, "this field")
             except Problem as problem:
                 self.add_error(name, str(problem)[0].upper() + str(problem)[1:].replace("`", ""))
@@ -92,10 +93,7 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
     repository = _named(owner, name)
     form = RepositoryForm(request.POST if request.method == "POST" else None, instance=repository, label_suffix="")
     if form.is_valid():
-        with changing_all(Pull.watched(repository)):
-            form.save()
-            Event.objects.create(actor=request.user.username, text=f"Changed the settings of {repository.name}.")
-            obstacles.clear(obstacles.uncleared(repository))
+        configuring.save_repository(form.save(commit=False), request.user)
         messages.success(request, "Saved.")
         return redirect(repository)
     context = {
@@ -133,7 +131,8 @@ def ask(request: Request, owner: str, name: str) -> HttpResponse:
 @needs("approver")
 def decide(request: Request, owner: str, name: str) -> HttpResponse:
     repository = _named(owner, name)
-    if not (form := DecisionForm(request.POST)).is_valid():
+    form = DecisionForm(request.POST)
+    if not form.is_valid():
         raise Problem("That names no recipe. Look at the page again.")
     state = Proposal.State(form.cleaned_data["state"])
     proposals.decide(repository, form.cleaned_data["proposal"], state, request.user.username)
@@ -142,13 +141,15 @@ def decide(request: Request, owner: str, name: str) -> HttpResponse:
 
 
 def _named(owner: str, name: str) -> Repository:
-    if repository := Repository.named(f"{owner}/{name}"):
-        return repository
-    raise Http404
+    repository = Repository.named(f"{owner}/{name}")
+    if not repository:
+        raise Http404
+    return repository
 
 
 def _pull_to_try(repository: Repository) -> Pull:
-    if not (pull := tryouts.pull_to_try(repository)):
+    pull = tryouts.pull_to_try(repository)
+    if not pull:
         raise Problem(f"That needs a pull request. Watch one of {repository.name} first.")
     return pull
 
@@ -160,7 +161,8 @@ def _proposal(proposal: Proposal) -> tuple[Proposal, list[tuple[str, str]]]:
 
 
 def _environments(repository: Repository) -> dict[str, Any]:
-    if not (pull := tryouts.pull_to_try(repository)):
+    pull = tryouts.pull_to_try(repository)
+    if not pull:
         return {}
     try:
         projects = [(path, recipe, _settings(recipe)) for path, recipe in tryouts.projects(pull).items()]

@@ -6,21 +6,17 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from babysit.agents import choice
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back
-from babysit.cycle import tasks
-from babysit.cycle.models import Task
-from babysit.environments import obstacles
-from babysit.environments.models import Obstacle
+from babysit.cycle import configuring
 from babysit.errors import Problem
 from babysit.ops import health
-from babysit.pulls.changes import changing_all
-from babysit.pulls.models import Event, Pull, Site
+from babysit.pulls.models import Site
 from babysit.readiness import notices
 
 SANDBOXES = [
@@ -105,37 +101,29 @@ FORMS: dict[str, type[PartForm]] = {
 
 @needs("admin")
 def page(request: Request) -> HttpResponse:
-    site, saving, testing = Site.load(), request.POST.get("save"), request.POST.get("test")
+    site = Site.load()
+    saving = request.POST.get("save", "")
+    testing = request.POST.get("test")
     shown = {part: form(site, request.POST if part == saving else None) for part, form in FORMS.items()}
     if saving in shown and shown[saving].is_valid():
-        with changing_all(Pull.watched()):
-            Site.change(**shown[saving].changes())
-            Event.objects.create(actor=request.user.username, text=f"Changed the {saving} settings.")
-            _try_again(saving)
+        configuring.change_site(saving, shown[saving].changes(), request.user)
         messages.success(request, "Saved.")
         return redirect("setup")
-    overridden = {"agent": settings.AGENT and "BABYSIT_AGENT", "sandbox": settings.SANDBOX and "BABYSIT_SANDBOX"}
-    parts = [
-        (health.examine(part, test=part == testing), shown.get(part), overridden.get(part)) for part in health.PARTS
-    ]
+    parts = [(health.examine(part, test=part == testing), shown.get(part), _override(part)) for part in health.PARTS]
     return render(request, "setup.html", {"parts": parts, "tested": testing}, status=400 if saving else 200)
-
-
-def _try_again(part: str) -> None:
-    """What the old settings held up gets another chance."""
-    if part == "github":
-        Site.change(rate_limited_until=None, quotas={})
-    if part == "sandbox":
-        obstacles.clear(Obstacle.objects.all())
-    tasks.hurry(Task.objects.all(), stuck_too=True)
 
 
 @require_POST
 @needs("approver")
-def pause_all(request: Request, action: str) -> HttpResponse:
-    if action not in ("pause", "resume"):
-        raise Http404
-    with changing_all(Pull.watched()):
-        Site.change(paused=action == "pause")
-        Event.objects.create(actor=request.user.username, text=f"{action.capitalize()}d all pull requests.")
+def pause_all(request: Request, paused: bool) -> HttpResponse:
+    configuring.pause_all(request.user, paused=paused)
     return back(request, "/")
+
+
+def _override(part: str) -> str:
+    """The variable that is set, and beats what is saved here."""
+    if part == "agent" and settings.AGENT:
+        return "BABYSIT_AGENT"
+    if part == "sandbox" and settings.SANDBOX:
+        return "BABYSIT_SANDBOX"
+    return ""

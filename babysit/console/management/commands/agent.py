@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from babysit.agents import jobs
+from babysit.agents.questions import RoleName
 from babysit.console.management import base
 from babysit.cycle import work
 from babysit.pulls import watching
@@ -16,7 +17,7 @@ class Command(base.Command):
         steps = parser.add_subparsers(dest="step", required=True)
         claim = steps.add_parser("next", help="Claim a job, for 30 minutes from the last call.")
         claim.add_argument("url", nargs="?", metavar="URL", help="Only this pull request's jobs.")
-        claim.add_argument("--role", default="", help=f"Only one of: {', '.join(work.ROLES)}.")
+        claim.add_argument("--role", default="", help=f"Only one of: {', '.join(RoleName)}.")
         show = steps.add_parser("show", help="Print a claimed job's brief again, as plain text.")
         show.add_argument("job", type=int, metavar="JOB")
         release = steps.add_parser("release", help="Put a claimed job back in the queue.")
@@ -32,8 +33,10 @@ class Command(base.Command):
     def handle(self, *, step: str, **given: Any) -> None:
         if step == "next":
             pull = watching.find(given["url"]) if given["url"] else None
-            self.print_json(job := work.next_job(WORKER, pull, given["role"]))
-            if not job["job"] and (claimed := work.claimed(pull)):
+            job = work.next_job(WORKER, pull, given["role"])
+            self.print_json(job)
+            claimed = "" if job["job"] else work.claimed(pull)
+            if claimed:
                 self.stderr.write(f"Still claimed: {claimed}. See `agent show JOB` and `agent release JOB`.")
         elif step == "show":
             self.stdout.write(work.taken(given["job"], WORKER).brief)

@@ -12,5 +12,6 @@ class Command(base.Command):
         results = [health.examine(part, test=True) for part in health.PARTS]
         for result in results:
             self.stdout.write(f"{result.state:<8}{result.title:<9}{result.text}")
-        if broken := [result.title for result in results if result.state == "broken"]:
+        broken = [result.title for result in results if result.state == "broken"]
+        if broken:
             raise Problem(f"Not working: {', '.join(broken)}.")

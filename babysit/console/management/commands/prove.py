@@ -16,7 +16,8 @@ class Command(base.Command):
         parser.add_argument("file", metavar="FILE")
 
     def handle(self, *, finding: int, file: str, **_: Any) -> None:
-        if not (found := Finding.objects.filter(pk=finding).first()):
+        found = Finding.objects.filter(pk=finding).first()
+        if not found:
             raise Problem(f"There is no finding {finding}. `babysit status URL` lists them.")
         verdict = prove.bring(found, parse(prove.Result, base.parse_json(base.read_file(file), file)), "command line")
         self.print_json({"outcome": verdict.outcome, "reason": verdict.reason, "flipped": verdict.flipped})

@@ -25,6 +25,7 @@ class Command(base.Command):
         summaries = Summary.objects.filter(pull__in=named) if named else Summary.objects.filter(pull__watching=True)
         for summary in summaries.select_related("pull__repository").order_by("pk"):
             self.stdout.write(f"{summary.pull}: {summary.reason}")
-            errors += [f"{summary.pull}: {summary.pull.read_error}"] if summary.pull.read_error else []
+            if summary.pull.read_error:
+                errors.append(f"{summary.pull}: {summary.pull.read_error}")
         if errors:
             raise Problem("\n".join(dict.fromkeys(errors)))

@@ -1,0 +1,145 @@
+"""The forms behind the console's buttons. Their fields' names are part of what a release offers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+
+from babysit.cycle import deciding
+from babysit.errors import Problem
+from babysit.findings.models import Decision
+from babysit.readiness.values import Completion
+from babysit.scope import brake
+from babysit.text import storable
+
+FAULTS = ("required", "invalid", "invalid_choice", "min_value", "max_value")
+MOST_DIGITS = 17  # of an id; a database refuses to compare with a much longer one
+
+
+def number(text: str | None) -> int | None:
+    """A whole number from a form or a query, if it is one."""
+    if text and text.isascii() and text.isdecimal() and len(text) <= MOST_DIGITS:
+        return int(text)
+    return None
+
+
+class Text(forms.CharField):
+    """With the line endings that the person meant."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False)
+
+    def to_python(self, value: Any) -> str:
+        return storable(value or "").replace("\r\n", "\n").strip()
+
+
+class Id(forms.Field):
+    """None for anything but an id, so that it is told like an id of something that has gone."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False)
+
+    def to_python(self, value: Any) -> int | None:
+        return number(value)
+
+
+class OneOf(forms.TypedChoiceField):
+    def __init__(self, choices: Iterable[str], otherwise: str) -> None:
+        by_value = {str(choice): choice for choice in choices}
+        super().__init__(
+            choices=[(value, value) for value in by_value],
+            coerce=by_value.get,
+            error_messages=dict.fromkeys(FAULTS, otherwise),
+        )
+
+
+class ButtonForm(forms.Form):
+    """No page shows it bound, so its first error is raised."""
+
+    @classmethod
+    def given(cls, request: HttpRequest) -> dict[str, Any]:
+        form = cls(request.POST)
+        if not form.is_valid():
+            errors = next(iter(form.errors.values()))
+            raise Problem(errors[0])
+        return form.cleaned_data
+
+
+class ConstraintsForm(ButtonForm):
+    constraints = Text()
+    protected_paths = Text()
+
+
+class AdmitForm(ButtonForm):
+    comment = Id()
+    body = Text()  # its digest
+
+
+class WaiveForm(ButtonForm):
+    waiver = forms.Field(required=False)  # exactly as the page gave it
+    reason = Text()
+
+
+class JudgeForm(ButtonForm):
+    reviewer = Text()
+    evidence = Text()
+    verdict = OneOf(Completion, "Choose finished, stopped or outstanding.")
+
+
+class FindingForm(ButtonForm):
+    round = forms.IntegerField(required=False, error_messages={"invalid": deciding.MOVED_ON})
+
+
+class DecideForm(FindingForm):
+    decision = OneOf(Decision.Kind, "Choose to fix anyway, dismiss or defer.")
+    reason = Text()
+    verdict = Text()  # for the feedback log
+
+
+class RetryForm(FindingForm):
+    role = OneOf(deciding.RETRIABLE, "Choose what to try again: investigate, prove or fix.")
+    hint = Text()
+
+
+class SplitForm(FindingForm):
+    claim = Id()
+
+
+class MergeForm(FindingForm):
+    other = Id()
+
+
+class StandingGrantForm(ButtonForm):
+    passes = forms.IntegerField(
+        min_value=1,
+        max_value=brake.MOST_PASSES,
+        error_messages=dict.fromkeys(FAULTS, f"A standing grant is for 1 to {brake.MOST_PASSES} passes."),
+    )
+
+
+class ApprovalForm(ButtonForm):
+    approval = Id()
+
+
+class BatchForm(ButtonForm):
+    delivery = Id()
+
+
+class SendBackForm(ButtonForm):
+    fix = Id()
+    note = Text()
+
+
+class NoteForm(ButtonForm):
+    undo = Id()
+    repository = Text()
+    rule = Text()
+    text = Text()
+
+
+class TeamForm(ButtonForm):
+    do = Text()
+    role = Text()
+    person = Id()
+    invitation = Id()

@@ -1,0 +1,74 @@
+"""What an admin does to other people's accounts."""
+
+from dataclasses import dataclass
+
+from axes.utils import reset as unlock
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from babysit.console import accounts
+from babysit.console.models import Invitation
+from babysit.cycle import approving
+from babysit.errors import Problem
+from babysit.pulls.models import Event
+
+
+@dataclass(frozen=True)
+class Done:
+    told: str
+    link: str = ""  # the path of a single-use link that was made
+
+
+def invite(admin: User, role: str) -> Done:
+    _check_role(role)
+    link = accounts.invite(admin, role=role)
+    return Done(Event.tell(f"Made an invitation for the {role} role.", admin), link)
+
+
+def cancel(admin: User, invitation: int | None) -> Done:
+    if invitation:
+        Invitation.objects.filter(pk=invitation).delete()
+    return Done(Event.tell("Cancelled an invitation.", admin))
+
+
+def reset_password(admin: User, person: User) -> Done:
+    _check_other(admin, person)
+    person.set_unusable_password()  # which also signs them out everywhere
+    person.save()
+    unlock(username=person.username)
+    Invitation.objects.filter(person=person).delete()
+    link = accounts.invite(admin, person=person)
+    return Done(Event.tell(f"Reset the password of {person}.", admin), link)
+
+
+def give_role(admin: User, person: User, role: str) -> Done:
+    _check_role(role)
+    _check_other(admin, person)
+    accounts.set_role(person, role)
+    _save(admin, person)
+    return Done(Event.tell(f"Gave {person} the {role} role.", admin))
+
+
+def set_active(admin: User, person: User, *, active: bool) -> Done:
+    _check_other(admin, person)
+    person.is_active = active
+    _save(admin, person)
+    return Done(Event.tell(f"{'Activated' if active else 'Deactivated'} {person}.", admin))
+
+
+@transaction.atomic
+def _save(admin: User, person: User) -> None:
+    person.save()
+    may_approve = person.is_active and accounts.may(person, "approver")
+    if not may_approve:
+        approving.end_grants_of(person, admin)
+
+
+def _check_role(role: str) -> None:
+    if role not in accounts.ROLES:
+        raise Problem(f"Choose a role: {', '.join(accounts.ROLES)}.")
+
+
+def _check_other(admin: User, person: User) -> None:
+    if person == admin:
+        raise Problem("Ask another admin to change your own account, so that the team is never left without one.")

@@ -1,0 +1,48 @@
+"""The buttons on a finding's page. What they do is in `cycle.deciding`."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST
+
+from babysit.console import forms
+from babysit.console.accounts import Request, needs
+from babysit.console.views.lookup import back
+from babysit.cycle import deciding
+from babysit.findings.models import Finding
+
+
+@require_POST
+@needs("approver")
+def decide(request: Request, pk: int) -> HttpResponse:
+    finding = get_object_or_404(Finding, pk=pk)
+    given = forms.DecideForm.given(request)
+    told = deciding.decide(finding, request.user, given["round"], given["decision"], given["reason"], given["verdict"])
+    return back(request, finding.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def retry(request: Request, pk: int) -> HttpResponse:
+    finding = get_object_or_404(Finding, pk=pk)
+    given = forms.RetryForm.given(request)
+    told = deciding.retry(finding, request.user, given["round"], given["role"], given["hint"])
+    return back(request, finding.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def split(request: Request, pk: int) -> HttpResponse:
+    finding = get_object_or_404(Finding, pk=pk)
+    given = forms.SplitForm.given(request)
+    told = deciding.split(finding, request.user, given["round"], given["claim"])
+    return back(request, finding.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def merge(request: Request, pk: int) -> HttpResponse:
+    finding = get_object_or_404(Finding, pk=pk)
+    given = forms.MergeForm.given(request)
+    other = get_object_or_404(Finding, pk=given["other"])
+    told = deciding.merge(finding, request.user, given["round"], other)
+    return back(request, finding.get_absolute_url(), told)

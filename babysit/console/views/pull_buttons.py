@@ -1,0 +1,69 @@
+"""The buttons on a pull request's page. What they do is in `cycle.steering`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST
+
+from babysit.console import forms
+from babysit.console.accounts import Request, needs
+from babysit.console.views.lookup import back, pull_at
+from babysit.cycle import steering
+from babysit.pulls.models import Pull
+
+
+@require_POST
+@needs("approver")
+def press(request: Request, does: Callable[[Pull, User], str], **address: Any) -> HttpResponse:
+    """For a button that has no fields."""
+    pull = pull_at(**address)
+    told = does(pull, request.user)
+    return back(request, pull.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def refresh(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    steering.read_now(pull)
+    return back(request, pull.get_absolute_url())
+
+
+@require_POST
+@needs("approver")
+def constrain(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    given = forms.ConstraintsForm.given(request)
+    told = steering.constrain(pull, request.user, given["constraints"], given["protected_paths"])
+    return back(request, pull.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def admit(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    given = forms.AdmitForm.given(request)
+    comment = get_object_or_404(pull.comments, pk=given["comment"])
+    told = steering.admit(pull, request.user, comment, given["body"])
+    return back(request, pull.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def waive(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    given = forms.WaiveForm.given(request)
+    told = steering.waive(pull, request.user, given["waiver"], given["reason"])
+    return back(request, pull.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def judge(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    given = forms.JudgeForm.given(request)
+    steering.judge_review(pull, request.user, given["reviewer"], given["evidence"], given["verdict"])
+    return back(request, pull.get_absolute_url())

@@ -1,0 +1,104 @@
+"""What people do to a finding. Each returns what to tell the person, or raises a Problem.
+
+`seen_round` is the finding's round on the page that they acted on, if that page gave one.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from typing import assert_never
+
+from django.contrib.auth.models import User
+
+from babysit.agents.questions import RoleName
+from babysit.cycle import feedback
+from babysit.errors import Problem
+from babysit.findings import placing
+from babysit.findings.models import Decision, Finding
+from babysit.outcomes import Outcome
+from babysit.proofs import prove
+from babysit.pulls.changes import changing
+from babysit.state.loading import overview_of
+
+MOVED_ON = "The finding's claims changed after you opened the page. Read it again."
+RETRIABLE = (RoleName.INVESTIGATE, RoleName.PROVE, RoleName.FIX)
+
+
+def decide(
+    finding: Finding, person: User, seen_round: int | None, kind: Decision.Kind, reason: str, logged_as: str
+) -> str:
+    with _changing(finding, seen_round):
+        if kind is Decision.Kind.DISMISS and not reason:
+            raise Problem("Give a reason for dismissing it. The reviewer is told, once you approve the reply.")
+        state = overview_of(finding.pull).finding(finding.pk)
+        if kind is Decision.Kind.UNDO:
+            finding.feedback.all().delete()
+        elif state:
+            feedback.log_decision(state, kind, reason, logged_as)
+        finding.decisions.create(round=finding.round, kind=kind, reason=reason, person=person)
+        told, outcome = _account_of(kind)
+        finding.pull.record(f"{told} {reason}".strip(), by=person, finding=finding.pk, outcome=outcome)
+    return told
+
+
+def retry(finding: Finding, person: User, seen_round: int | None, role: RoleName, hint: str) -> str:
+    with _changing(finding, seen_round):
+        # The hint alone has a proof made again, since no proof from before it counts.
+        finding.hints.create(role=role, text=hint, person=person)
+        if role is RoleName.INVESTIGATE:
+            finding.reopen(f"{person} asked for another investigation.", person)
+        elif role is RoleName.FIX:
+            finding.fixes.filter(sent_back="").update(sent_back=f"{person} sent it back.")
+        finding.pull.record(f"Asked to {role} again. {hint}".strip(), by=person, finding=finding.pk)
+    return "It will be tried again."
+
+
+def split(finding: Finding, person: User, seen_round: int | None, claim: int | None) -> str:
+    with _changing(finding, seen_round):
+        leaving = [each for each in finding.claims.live() if each.pk == claim]
+        if not leaving:
+            raise Problem("That claim is no longer part of this finding.")
+        new = placing.split(leaving, person, pin=True)
+        finding.reopen("It was split.", person)
+    return f"That claim is now finding {new.pk}."
+
+
+def merge(finding: Finding, person: User, seen_round: int | None, other: Finding) -> str:
+    with _changing(finding, seen_round):
+        placing.merge(finding, other, person, pin=True)
+    return f"Merged finding {other.pk} into this one."
+
+
+def write_proof(finding: Finding, person: User, written: prove.Result) -> str:
+    """A worker runs it, since that can take minutes."""
+    proof = prove.build(finding, finding.pull.head, written, person)
+    objection = prove.overwritten(proof, finding.pull.head)
+    if objection:
+        raise Problem(objection)
+    with changing(finding.pull) as pull:
+        proof.save()
+        pull.record("Wrote a proof.", by=person, finding=finding.pk)
+    return "Saved. The engine runs it now."
+
+
+@contextlib.contextmanager
+def _changing(finding: Finding, seen_round: int | None) -> Iterator[None]:
+    with changing(finding.pull) as pull:
+        finding.refresh_from_db()
+        finding.pull = pull
+        if seen_round is not None and seen_round != finding.round:
+            raise Problem(MOVED_ON)
+        yield
+
+
+def _account_of(kind: Decision.Kind) -> tuple[str, Outcome | None]:
+    match kind:
+        case Decision.Kind.DISMISS:
+            return "Dismissed.", Outcome.DISMISSED
+        case Decision.Kind.DEFER:
+            return "Deferred.", Outcome.DEFERRED
+        case Decision.Kind.FIX:
+            return "Asked for a fix without a proof.", None
+        case Decision.Kind.UNDO:
+            return "Undid the decision.", None
+        case _:
+            assert_never(kind)

@@ -1,0 +1,101 @@
+"""An action is one thing that Babysit proposes to write to GitHub, and that a person can approve."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, ClassVar, assert_never
+
+from babysit.text import digest
+
+
+class ActionKind(StrEnum):
+    COMMIT = "commit"
+    REPLY = "reply"
+    RERUN = "rerun"
+    UPDATE_BRANCH = "update_branch"
+    ASK_AGAIN = "ask_again"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commit:
+    kind: ClassVar = ActionKind.COMMIT
+    fix: int
+    patch: str  # its digest
+    nth: int  # how many times the finding will then have been fixed
+    undoes_a_fix: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    kind: ClassVar = ActionKind.REPLY
+    source: str
+    thread: str  # empty where it answers a comment outside any
+    resolve: bool
+    parts: Sequence[str]  # one for each claim and what is said of it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rerun:
+    kind: ClassVar = ActionKind.RERUN
+    run: int
+    head: str
+    attempts: Sequence[int]  # the failed checks
+
+
+@dataclass(frozen=True, kw_only=True)
+class UpdateBranch:
+    kind: ClassVar = ActionKind.UPDATE_BRANCH
+    head: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AskAgain:
+    kind: ClassVar = ActionKind.ASK_AGAIN
+    login: str
+    head: str
+
+
+# All that decides what is written, besides the text. The fields are part of the digest that an approval names, so a
+# change to them voids stored approvals.
+Terms = Commit | Reply | Rerun | UpdateBranch | AskAgain
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    key: str  # the same while its content changes
+    title: str
+    terms: Terms
+    text: str = ""  # the draft that a person may edit
+    findings: tuple[int, ...] = ()
+    ticked: bool = False
+    routine: bool = False  # a standing grant may cover it
+    optional: bool = False  # an offer, which holds nothing up
+    warnings: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()  # keys of the commits that must be pushed first
+    impossible: str = ""
+
+    @property
+    def kind(self) -> ActionKind:
+        return ActionKind(self.terms.kind)
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the content. The head is no part of a commit or a reply, so neither is asked about twice."""
+        return digest(self.key, self.text, vars(self.terms))
+
+
+def read_terms(kind: ActionKind, stored: Mapping[str, Any]) -> Terms:
+    match kind:
+        case ActionKind.COMMIT:
+            return Commit(**stored)
+        case ActionKind.REPLY:
+            return Reply(**stored)
+        case ActionKind.RERUN:
+            return Rerun(**stored)
+        case ActionKind.UPDATE_BRANCH:
+            return UpdateBranch(**stored)
+        case ActionKind.ASK_AGAIN:
+            return AskAgain(**stored)
+        case _:
+            assert_never(kind)

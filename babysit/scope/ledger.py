@@ -1,0 +1,87 @@
+"""What has been granted and written for one pull request."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from babysit.pulls.models import Pull
+from babysit.scope.actions import ActionKind, Reply, Rerun
+from babysit.scope.models import Approval, Delivery, Grant, Write, WriteKind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ledger:
+    """Each list is oldest first. Withdrawn approvals are left out."""
+
+    grants: Sequence[Grant] = ()
+    approvals: Sequence[Approval] = ()
+    writes: Sequence[Write] = ()
+    deliveries: Sequence[Delivery] = ()
+
+    @classmethod
+    def load(cls, pull: Pull) -> "Ledger":
+        grants = list(pull.grants.select_related("person").order_by("pk"))
+        if not grants:  # all the rest comes of a grant
+            return cls()
+        return cls(
+            grants=grants,
+            approvals=list(pull.approvals.filter(withdrawn=False).select_related("grant__person").order_by("pk")),
+            writes=list(pull.writes.select_related("approval").order_by("pk")),
+            deliveries=list(pull.deliveries.select_related("obstacle").order_by("pk")),
+        )
+
+    @property
+    def standing_grant(self) -> Grant | None:
+        return next((grant for grant in reversed(self.grants) if grant.is_standing and grant.is_in_force), None)
+
+    @property
+    def passes_left(self) -> int:
+        """Of the standing grant. A pass is a push."""
+        grant = self.standing_grant
+        if not grant or not grant.passes:
+            return 0
+        used = sum(1 for delivery in self.deliveries if delivery.pushed_at and delivery.pushed_at >= grant.at)
+        return max(0, grant.passes - used)
+
+    @cached_property
+    def pushed(self) -> list[Approval]:
+        """In the order of their pushes."""
+        commits = [approval for approval in self.approvals if approval.commit]
+        return sorted(commits, key=lambda approval: (approval.done_at, approval.pk))
+
+    @cached_property
+    def own_commits(self) -> frozenset[str]:
+        return frozenset(approval.commit for approval in self.pushed)
+
+    @cached_property
+    def replied(self) -> list[Approval]:
+        return self._done(ActionKind.REPLY)
+
+    @property
+    def answered(self) -> frozenset[str]:
+        return frozenset(part for approval in self.replied for part in approval.terms_of(Reply).parts)
+
+    @property
+    def replies_in(self) -> Counter[str]:
+        return Counter(approval.terms_of(Reply).source for approval in self.replied)
+
+    def reruns(self, head: str) -> int:
+        return sum(approval.terms_of(Rerun).head == head for approval in self._done(ActionKind.RERUN))
+
+    @property
+    def in_doubt(self) -> list[Write]:
+        return [write for write in self.writes if write.state == Write.State.SENT]
+
+    @property
+    def resolves(self) -> list[Write]:
+        return [write for write in self.writes if write.kind == WriteKind.RESOLVE]
+
+    @property
+    def resolved(self) -> set[str]:
+        """The threads that Babysit has resolved, or may have."""
+        sent = [write for write in self.resolves if write.state != Write.State.PENDING]
+        return {write.approval.terms_of(Reply).thread for write in sent}
+
+    def _done(self, kind: ActionKind) -> list[Approval]:
+        return [approval for approval in self.approvals if approval.kind == kind and approval.done_at]

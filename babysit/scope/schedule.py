@@ -1,0 +1,104 @@
+"""Which approved work can be done now. The order is: verify, push, reply, resolve."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from babysit.github.values import Snapshot
+from babysit.scope.actions import ActionKind, Reply, Rerun
+from babysit.scope.ledger import Ledger
+from babysit.scope.models import Approval, Delivery, Write
+from babysit.scope.table import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    commits: Sequence[Approval] = ()  # sound on this head
+    batch: Delivery | None = None  # those commits, once they have been verified
+    to_post: Sequence[Approval] = ()  # all other kinds
+    to_resolve: Sequence[Approval] = ()  # replies that are posted, and whose thread comes next
+    in_doubt: Sequence[Write] = ()  # these must be looked for before anything else is done
+
+    @property
+    def may_push(self) -> bool:
+        return self.batch is not None and self.batch.may_push
+
+    @property
+    def is_push_held(self) -> bool:
+        return self.batch is not None and not self.batch.may_push
+
+    @property
+    def needs_verifying(self) -> bool:
+        return bool(self.commits) and not self.batch and not self.in_doubt
+
+    @property
+    def needs_delivering(self) -> bool:
+        return any([self.in_doubt, self.may_push, self.to_post, self.to_resolve])
+
+
+def draw_up(
+    table: Table, ledger: Ledger, snapshot: Snapshot, *, resolvable: Collection[str], rechecking: Collection[int]
+) -> Schedule:
+    """`rechecking` are the findings whose evidence is being renewed on this head."""
+    cleared = _cleared(table)
+    commits = [approval for approval in cleared if approval.kind == ActionKind.COMMIT]
+    others = [approval for approval in cleared if approval.kind != ActionKind.COMMIT]
+    if _is_any_commit_rechecked(ledger, rechecking):
+        commits = []  # they wait for one another, so as to go in one push
+    batch = _batch(ledger, commits, snapshot.head)
+    is_held = batch is not None and not batch.may_push
+    if commits and not is_held:
+        others = []  # they go after a push that is on its way
+    return Schedule(
+        commits=commits,
+        batch=batch,
+        to_post=[approval for approval in others if not _awaits_its_run(approval, snapshot)],
+        to_resolve=_to_resolve(ledger, snapshot, resolvable),
+        in_doubt=ledger.in_doubt,
+    )
+
+
+def _cleared(table: Table) -> list[Approval]:
+    """A reply that cites a commit is planned without `needs` once that commit is pushed."""
+    return [
+        approval
+        for action, approval in table.approved
+        if approval.grant.is_in_force and not table.why_held(action) and not action.needs
+    ]
+
+
+def _is_any_commit_rechecked(ledger: Ledger, rechecking: Collection[int]) -> bool:
+    """By the ledger, since a fix drops out of the table while it is checked again."""
+    unpushed = [each for each in ledger.approvals if each.kind == ActionKind.COMMIT and not each.done_at]
+    return any(finding in rechecking for approval in unpushed for finding in approval.findings)
+
+
+def _batch(ledger: Ledger, commits: Sequence[Approval], head: str) -> Delivery | None:
+    """The verified batch for this head, while all that is in it is still approved."""
+    approved = {approval.pk for approval in commits}
+    for delivery in reversed(ledger.deliveries):
+        members = delivery.members.keys()
+        if delivery.head == head and not delivery.is_spent and members and members <= approved:
+            return delivery
+    return None
+
+
+def _awaits_its_run(approval: Approval, snapshot: Snapshot) -> bool:
+    """GitHub re-runs nothing of a workflow run that has not ended."""
+    terms = approval.terms
+    running = {run.number for run in snapshot.workflow_runs if not run.conclusion}
+    return isinstance(terms, Rerun) and terms.run in running
+
+
+def _to_resolve(ledger: Ledger, snapshot: Snapshot, resolvable: Collection[str]) -> list[Approval]:
+    still_open = {thread.id for thread in snapshot.threads if not thread.resolved}
+    # A thread that someone opened again after Babysit resolved it stays open.
+    resolved_once = {write.approval_id for write in ledger.resolves if write.state == Write.State.DONE}
+    latest = {approval.terms_of(Reply).source: approval for approval in ledger.replied}
+    found = []
+    for thread, approval in latest.items():
+        is_due = thread in still_open and thread in resolvable and approval.pk not in resolved_once
+        is_granted = approval.terms_of(Reply).resolve and approval.grant.is_in_force and not approval.held
+        could_merge_unasked = approval.grant.is_standing and snapshot.auto_merge
+        if is_due and is_granted and not could_merge_unasked:
+            found.append(approval)
+    return found

@@ -1,0 +1,18 @@
+"""What approving could set off on GitHub, beyond the writes themselves."""
+
+from collections.abc import Iterator
+
+from babysit.github.values import Snapshot
+
+
+def before_approving(snapshot: Snapshot, *, pushes: bool) -> Iterator[str]:
+    if snapshot.auto_merge:
+        yield "Auto-merge is armed. A push or a resolved thread could make GitHub merge this pull request."
+    if not pushes:
+        return
+    rules = snapshot.rules
+    approvers = {review.author.login for review in snapshot.reviews if review.state == "APPROVED"}
+    if approvers and (rules.dismisses_stale_approvals or rules.last_push_needs_approval):
+        yield f"A push will void the approval by {', '.join(sorted(approvers))}."
+    if rules.last_push_needs_approval:
+        yield f"Someone other than {snapshot.viewer}, whose token pushes, must approve after the last push."

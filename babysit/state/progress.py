@@ -1,0 +1,73 @@
+"""How far the work on a finding or a failed check has come. From the draft of a fix on, both go the same way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import TypeVar, assert_never
+
+from babysit.agents.models import Job
+from babysit.agents.questions import ForDraft
+from babysit.environments.models import Obstacle
+from babysit.proofs.models import Fix, FixCheck
+from babysit.state.needs import JobNeed, Need, TaskKind, TaskNeed
+
+
+class Stage(StrEnum):
+    INVESTIGATE = "investigate"
+    PROVE = "prove"
+    RECHECK = "recheck"  # the engine runs its proof or its fix on this head
+    FIX = "fix"
+    DRAFTED = "drafted"
+    DECIDE = "decide"
+    SETTLED = "settled"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    stage: Stage
+    need: Need | None = None
+    job: Job | None = None  # the one that meets the need, once it is open
+    why: str = ""  # for a person who must decide
+    fix: Fix | None = None
+    check: FixCheck | None = None
+    obstacle: Obstacle | None = None
+
+
+P = TypeVar("P", bound=Progress)
+
+
+def with_draft(now: P, fix: Fix, check: FixCheck | None, fault: str, drafting: JobNeed) -> P:
+    """Where a draft stands on this head. `fault` is what is known against it, and `drafting` the job that made it."""
+    now = replace(now, fix=fix)
+    if fault:
+        return _redraft(now, fix, fault, drafting)
+    if not check:
+        return replace(now, stage=Stage.RECHECK, need=TaskNeed(TaskKind.CHECK_FIX, fix.pk))
+    state = FixCheck.State(check.state)
+    match state:
+        case FixCheck.State.SOUND:
+            return replace(now, stage=Stage.DRAFTED, check=check)
+        case FixCheck.State.UNABLE:
+            return replace(now, stage=Stage.DECIDE, why=check.reason, obstacle=check.obstacle)
+        case FixCheck.State.CONTAINED if not fix.proof:
+            return replace(now, stage=Stage.SETTLED)
+        case FixCheck.State.CONTAINED | FixCheck.State.UNSOUND:  # its proof still fails, or it no longer works
+            return _redraft(now, fix, check.reason, drafting)
+        case _:
+            assert_never(state)
+
+
+def with_job(now: P, jobs: Mapping[str, Job]) -> P:
+    """What was given up is not asked again; it goes to a person."""
+    job = jobs.get(now.need.key) if isinstance(now.need, JobNeed) else None
+    if not job:
+        return now
+    if job.end == Job.End.GAVE_UP:
+        return replace(now, job=job, stage=Stage.DECIDE, need=None, why=f"The {job.role} job was given up. {job.note}")
+    return replace(now, job=job)
+
+
+def _redraft(now: P, fix: Fix, fault: str, drafting: JobNeed) -> P:
+    assert isinstance(drafting.question, ForDraft)
+    question = replace(drafting.question, replaces=fix.pk, because=fault)
+    return replace(now, stage=Stage.FIX, need=replace(drafting, question=question))

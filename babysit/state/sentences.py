@@ -1,0 +1,97 @@
+"""A finding's state in words, for the console and the reports. What goes to GitHub is in `scope.wording`."""
+
+from typing import assert_never
+
+from babysit.outcomes import Outcome
+from babysit.proofs.models import Verdict
+from babysit.scope.table import Table
+from babysit.state.findings import FindingState
+from babysit.state.progress import Stage
+
+ON_BASE = {"fails": " It fails on the base too.", "passes": " This pull request introduced it."}
+
+
+def summary(state: FindingState) -> str:
+    """The verdict and its evidence, in a line."""
+    if state.why:
+        return state.why
+    match state.outcome:
+        case Outcome.PENDING:
+            return f"It has yet to {to_do(state.stage)}."
+        case Outcome.FIXED:
+            return _fixed(state)
+        case Outcome.DISMISSED | Outcome.DEFERRED:
+            decision = state.facts.decision
+            assert decision
+            return f"{state.outcome.capitalize()} by {decision.person}. {decision.reason}".strip()
+        case Outcome.REPRODUCED | Outcome.NOT_REPRODUCED | Outcome.ALREADY_FIXED | Outcome.UNABLE:
+            return _what_ran(state)
+        case Outcome.SKIP | Outcome.DISAGREE | Outcome.UNSURE | Outcome.REQUEST:
+            return _what_was_read(state)
+        case _:
+            assert_never(state.outcome)
+
+
+def to_do(stage: Stage) -> str:
+    """Completes "It has yet to …". Empty where neither an agent nor the engine has anything to do."""
+    match stage:
+        case Stage.INVESTIGATE:
+            return "be investigated"
+        case Stage.PROVE:
+            return "be reproduced"
+        case Stage.FIX:
+            return "have a fix drafted"
+        case Stage.RECHECK:
+            return "be checked again on this head"
+        case Stage.DRAFTED | Stage.DECIDE | Stage.SETTLED:
+            return ""
+        case _:
+            assert_never(stage)
+
+
+def whereabouts(state: FindingState, table: Table) -> str:
+    """Where a finding is in the cycle."""
+    job = state.job
+    if job and job.is_claimed:
+        return f"{job.role} job with {job.worker}"
+    if job and not job.end:
+        return f"{job.role} job waiting"
+    actions = [action for action in table.actions if state.finding.pk in action.findings]
+    if actions:
+        return "being delivered" if all(map(table.is_approved, actions)) else "waiting for approval"
+    if state.stage is Stage.RECHECK:
+        return "running again on this head"
+    if state.stage is Stage.DECIDE:
+        return "waiting for a decision"
+    return "done"
+
+
+def _fixed(state: FindingState) -> str:
+    where = f"Fixed in {state.facts.pushes[-1].commit[:7]}."
+    if state.verdict:
+        return f"{where} Its proof passes on this head."
+    if not state.proof:
+        return f"{where} It has no proof."
+    return where
+
+
+def _what_ran(state: FindingState) -> str:
+    if state.verdict:
+        return _verdict(state.verdict)
+    if state.proof:
+        return state.proof.unable
+    return _what_was_read(state)  # a requested change that someone else has made
+
+
+def _what_was_read(state: FindingState) -> str:
+    investigation = state.facts.investigation
+    return investigation.explanation if investigation else ""
+
+
+def _verdict(verdict: Verdict) -> str:
+    text = verdict.reason
+    if verdict.outcome == Outcome.NOT_REPRODUCED:
+        text = f"Not reproduced under these conditions. {text}"
+    if verdict.fixed_by:
+        text += f" Commit {verdict.fixed_by[:7]} fixed it."
+    return text + ON_BASE.get(verdict.on_base, "")
