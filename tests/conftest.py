@@ -12,10 +12,16 @@ from django.db.models.signals import post_migrate
 from babysit import process
 from babysit.demo.github import LocalGitHub
 from babysit.github.client import Client
-from tests.support import sample, sandboxes
+from tests.support import passes, sample, sandboxes
 from tests.support.driver import Babysit, Person
 from tests.support.installation import Installation, new_postgres_database
 from tests.support.warden import refuse_ungranted
+
+guard = passes.ProcessGuard()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the tests that need no process, sandbox or browser")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -27,19 +33,26 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        items[:] = filter(passes.is_quick, items)
     if connection.vendor == "postgresql":
-        items[:] = filter(_takes_any_database, items)
+        items[:] = filter(passes.runs_on_postgres, items)
     items.sort(key=lambda item: "installation" not in item.fixturenames)  # the longest first, so none ends alone
     gc.freeze()  # the collector would walk every imported module again and again
     gc.set_threshold(20_000)
 
 
-def _takes_any_database(item):
-    """A test that runs in each sandbox is repeated in one of them."""
-    uses_one = {"transactional_db", "installation"}.intersection(item.fixturenames)
-    in_docker = hasattr(item, "callspec") and "docker" in item.callspec.params.values()
-    return uses_one and not in_docker and not item.get_closest_marker("own_database")
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    with guard.watching(item):
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    with guard.watching(item):
+        return (yield)
 
 
 @pytest.fixture(scope="session")

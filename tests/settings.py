@@ -10,11 +10,12 @@ for name in list(os.environ):
         del os.environ[name]
 _home = tempfile.mkdtemp(prefix="test-home-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
+_on_postgres = os.environ.get("BABYSIT_TEST_ON") in ("postgres", "postgres-all")
 os.environ.update(
     BABYSIT_HOME=_home,
     BABYSIT_SANDBOX="bubblewrap",
     BABYSIT_SETTLE_SECONDS="0",
-    DATABASE_URL=os.environ["BABYSIT_TEST_POSTGRES"] if os.environ.get("BABYSIT_TEST_ON") == "postgres" else "",
+    DATABASE_URL=os.environ["BABYSIT_TEST_POSTGRES"] if _on_postgres else "",
     GITHUB_SERVER_URL="http://127.0.0.1:9",
     GH_CONFIG_DIR=_home,
 )

@@ -64,6 +64,7 @@ def test_each_job_is_a_fresh_conversation_and_the_prover_gets_the_hypothesis(bab
     assert "add(2, 3) gives -1" in openings[1][0]["content"]
 
 
+@pytest.mark.both_databases
 def test_tokens_and_cost_are_shown(babysit, pull, model, settings, approver):
     settings.AGENT = "anthropic:claude-sonnet-4-6"
     babysit.watch(pull)
@@ -122,6 +123,7 @@ def test_a_job_that_reaches_its_limit_waits_with_no_verdict(babysit, pull, model
     assert babysit.next()["role"] == "investigate"
 
 
+@pytest.mark.both_databases
 def test_a_job_that_someone_holds_is_left_to_them(babysit, pull, model, settings):
     settings.AGENT = ""
     babysit.watch(pull)

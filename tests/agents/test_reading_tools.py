@@ -31,6 +31,7 @@ def job(babysit, pull, outside, monkeypatch):
     return babysit.next("fix")
 
 
+@pytest.mark.both_databases
 def test_reading(babysit, job):
     answer = babysit.call(job, "read_file", path="./windows.py", line=2)
     assert (answer["symbol"], answer["text"]) == ("f", "1| def f():\n2|     return 'é'")
@@ -46,6 +47,7 @@ def test_reading(babysit, job):
             babysit.call(job, "read_file", **arguments)
 
 
+@pytest.mark.both_databases
 def test_no_path_leads_out_of_the_tree(babysit, job, outside):
     private = outside / "private.txt"
     for path in (str(private), "../" * 20 + str(private), "calc.py/../../x", "folder-link/private.txt", ".git/config"):

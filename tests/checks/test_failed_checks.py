@@ -33,6 +33,7 @@ def test_a_log_is_cut_to_the_failing_step():
     ]
 
 
+@pytest.mark.both_databases
 def test_one_cause_across_a_matrix_is_one_item_and_is_read_at_once(babysit, pull):
     pull.check("slow", None)
     for python in ("3.11.4", "3.12.10"):

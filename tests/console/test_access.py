@@ -73,6 +73,7 @@ def follow(link, **typed):
     return page.press("", **typed) if page.status == 200 else page
 
 
+@pytest.mark.both_databases
 def test_an_invitation_works_once_and_gives_its_role(admin):
     link = admin.open("/-/team/").press("Invite", role="viewer").soup.select_one("#link")["value"]
     typed = {"username": "sample-new", "password1": PASSWORD, "password2": PASSWORD}

@@ -9,6 +9,8 @@ from babysit.findings.models import Claim
 from babysit.pulls.models import Event
 from tests.support.sample import ADD
 
+pytestmark = pytest.mark.both_databases
+
 
 def found(person, **query):
     return [event.text for event, _ in person.client.get("/-/history/", query).context["events"]]

@@ -25,6 +25,7 @@ def second(repo):
     return second
 
 
+@pytest.mark.both_databases
 def test_the_inbox_groups_and_filters(babysit, pull, second, repo, approver):
     babysit.settle(pull, ADD)
     babysit.watch(second)
@@ -88,6 +89,7 @@ def test_a_person_can_work_every_job_with_no_model(babysit, pull, approver):
     assert babysit.outcomes(pull) == ["fixed"]
 
 
+@pytest.mark.both_databases
 def test_a_claimed_job_can_be_read_again_and_put_back(babysit, pull):
     ADD.raise_on(pull)
     babysit.watch(pull)
@@ -99,6 +101,7 @@ def test_a_claimed_job_can_be_read_again_and_put_back(babysit, pull):
         babysit.call(job, "run", command="true")
 
 
+@pytest.mark.both_databases
 def test_history_is_searched_by_text_file_reviewer_outcome_and_date(babysit, pull, approver):
     babysit.settle(pull, ADD)
     babysit.settle(pull, DOUBLE, author=PERSON)
@@ -113,6 +116,7 @@ def test_history_is_searched_by_text_file_reviewer_outcome_and_date(babysit, pul
     assert "Enter a valid date" in approver.open("/-/history/?since=soon").text
 
 
+@pytest.mark.both_databases
 def test_untrusted_text_stays_text_on_every_page(babysit, pull, admin):
     pull.title = HOSTILE
     pull.push({"<img src=x>.py": "x = 1\n"})

@@ -9,6 +9,7 @@ from babysit.errors import Problem
 from tests.support.sample import ADD, DOUBLE, PERSON
 
 
+@pytest.mark.both_databases
 def test_from_a_url_to_a_pushed_and_answered_fix(babysit, pull, approver, either_sandbox):
     thread = ADD.raise_on(pull)
     babysit.watch(pull)

@@ -89,6 +89,7 @@ def test_two_fifths_of_the_quota_are_left_alone_and_shown(babysit, clock, hub, p
     assert (hub.requests, "1,999 of 5,000 GraphQL points" in approver.open("/").text) == ([], True)
 
 
+@pytest.mark.both_databases
 def test_a_renamed_repository_is_followed_and_its_old_name_goes_on_working(babysit, clock, repo, pulls, approver):
     old = pulls[0].url
     repo.rename("acme/gadgets")

@@ -179,6 +179,7 @@ def test_a_comments_link_leads_to_an_escaped_page_marked_as_sample(pull):
     assert "<script>" not in page
 
 
+@pytest.mark.slow
 def test_the_users_git_configuration_is_ignored(hub, tmp_path, monkeypatch):
     (tmp_path / ".gitconfig").write_text("[broken")
     monkeypatch.setenv("HOME", str(tmp_path))

@@ -108,6 +108,7 @@ def test_a_broken_set_up_is_one_problem_and_mending_it_retries_all(babysit, repo
     assert (babysit.outcomes(pull), set_ups()) == (["reproduced"] * 2, 2)
 
 
+@pytest.mark.both_databases
 def test_a_malformed_file_is_one_problem_until_it_is_mended(babysit, repo, approver):
     repo.commit({".babysit.toml": "verify = 3"})
     pull = repo.open_pull("Add arithmetic", sample.BRANCH)

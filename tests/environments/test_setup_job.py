@@ -33,6 +33,7 @@ def blocked(babysit, repo, branch):
     return pull
 
 
+@pytest.mark.both_databases
 def test_a_recipe_is_proposed_tried_and_accepted(babysit, repo, approver):
     repo.commit(TRUNK)
     pull = blocked(babysit, repo, {"requirements.txt": "./SAID-IN-A-MANIFEST\n"})

@@ -39,6 +39,7 @@ def test_what_concerns_one_file():
 
 
 @pytest.mark.parametrize("command", ["check", "check --output-format=concise", "format --check"])
+@pytest.mark.slow
 def test_the_output_of_real_ruff(tmp_path, command):
     (tmp_path / "a.py").write_text("import  os\n")
     (tmp_path / "b.py").write_text("x = 1\n")

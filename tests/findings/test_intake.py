@@ -242,6 +242,7 @@ def test_a_persons_split_or_merge_sticks(babysit, pull, approver):
     assert claims(babysit, pull) == [[SUBTRACTS, SUBTRACTS_TOO]]
 
 
+@pytest.mark.both_databases
 def test_odd_comments(babysit, pull, approver):
     pull.push({"my notes/é 1.txt": "x\n"})
     bodies = ["Zeile eins\r\nZeile zwei ist falsch", "🔥 これは壊れています", "whole file\0", "word " * 13_107 + "x"]
@@ -259,6 +260,7 @@ def test_odd_comments(babysit, pull, approver):
     assert babysit.call(babysit.next("investigate"), "read_file", path="my notes/é 1.txt", line=1)["text"] == "1| x"
 
 
+@pytest.mark.both_databases
 def test_every_spelling_names_the_same_pull_request(babysit, pull):
     address = pull.url.removeprefix("http://")
     for spelling in (f"{pull.url}/files", f"{pull.url}#discussion_r1", f" {address.upper()}?w=1 ", "Acme/Widgets#1"):

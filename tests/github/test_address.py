@@ -104,6 +104,7 @@ def test_what_is_no_repository_here_is_refused(text):
         parse_repository(text, GITHUB)
 
 
+@pytest.mark.slow
 def test_addresses_and_errors_load_without_requests():
     code = "import sys, babysit.github.address, babysit.github.errors; sys.exit('requests' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

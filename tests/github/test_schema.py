@@ -10,12 +10,14 @@ LOCAL = graphql.build_schema(SDL)
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)
+@pytest.mark.slow
 def test_every_document_is_valid_on_github_and_locally(name):
     document = graphql.parse(DOCUMENTS[name])
     assert graphql.validate(official_schema(), document) == []
     assert graphql.validate(LOCAL, document) == []
 
 
+@pytest.mark.slow
 def test_the_official_schema_does_catch_a_bad_query():
     assert graphql.validate(official_schema(), graphql.parse("{ viewer { shoeSize } }"))
 
@@ -24,6 +26,7 @@ def test_the_only_mutation_resolves_a_thread():
     assert [text for text in DOCUMENTS.values() if "mutation" in text] == [queries.RESOLVE]
 
 
+@pytest.mark.slow
 def test_the_local_schema_says_nothing_that_the_official_one_does_not():
     official = official_schema().type_map
     for name, kind in LOCAL.type_map.items():

@@ -46,6 +46,7 @@ def test_unable_to_check_is_never_a_rejection(babysit, pull, approver):
     assert [verdict for *_, verdict in logged()] == ["ACKNOWLEDGE"]
 
 
+@pytest.mark.both_databases
 def test_importing_twice_adds_nothing_and_a_bad_file_adds_nothing(babysit, approver):
     with pytest.raises(Problem, match="Line 5"):
         take_in(babysit, history(1, 3) + "soon,a,1,r,,,i,ACCEPT,x\n")
@@ -63,6 +64,7 @@ def test_the_threshold(babysit, approver, rejected, total, shown):
     assert shown in approver.open("/-/feedback/").text
 
 
+@pytest.mark.both_databases
 def test_a_long_log_is_counted_whole_and_its_latest_reasons_are_read(babysit, approver):
     take_in(babysit, history(300, 600))
     take_in(babysit, history(150, 150, "It is by design"))
@@ -85,6 +87,7 @@ def test_an_accepted_recommendation_is_in_the_next_brief_until_it_is_undone(baby
     assert "Leave to the project's linters" not in babysit.next("investigate")["brief"]
 
 
+@pytest.mark.both_databases
 def test_scorecards_count_from_runs(babysit, pull, approver):
     ADD.raise_on(pull, OTHER_BOT).comments[0].edit(f"### Wrong sum\n\n**High Severity**\n\n{ADD.comment}")
     threads = babysit.settle(pull, ADD, HALF, DOUBLE, author=BOT)

@@ -65,6 +65,7 @@ def test_a_backup_made_while_running_moves_everything_to_postgresql(installation
     assert [write.kind for write in hub.writes[written:]] == ["resolve"]
 
 
+@pytest.mark.both_databases
 def test_a_damaged_backup_changes_nothing(installation, pull, tmp_path):
     installation.watch(pull)
     installation.run("backup", backup := tmp_path / "backup")
@@ -74,6 +75,7 @@ def test_a_damaged_backup_changes_nothing(installation, pull, tmp_path):
     assert installation.state(pull) == "ready"
 
 
+@pytest.mark.both_databases
 def test_an_upgrade_backs_up_first_and_an_older_program_refuses_newer_data(installation, pull):
     installation.watch(pull)
     assert stat.S_IMODE(installation.home.stat().st_mode) == 0o700
@@ -143,6 +145,7 @@ def test_a_task_that_meets_a_full_disk_waits_and_goes_on(babysit, pull, monkeypa
     assert babysit.outcomes(pull) == ["pending"]
 
 
+@pytest.mark.both_databases
 def test_evidence_stays_until_it_is_removed_by_name(babysit, pull, approver):
     babysit.settle(pull, ADD)
     approver.approve(pull)

@@ -120,6 +120,7 @@ def test_what_a_judgment_cites_must_exist_be_the_reviewers_on_this_head_and_have
 
 
 @pytest.mark.parametrize(("earlier", "waited_for"), [(1, False), (2, True)])
+@pytest.mark.both_databases
 def test_a_bot_is_expected_after_two_earlier_heads_and_a_person_never(
     babysit, clock, pull, approver, earlier, waited_for
 ):

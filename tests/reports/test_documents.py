@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.sample import ADD, BOT
 
 
@@ -16,6 +18,7 @@ def test_the_status_document(babysit, pull):
     assert [(each["url"], each["reason"][:4]) for each in status["ignored"]] == [(held.url, "Held")]
 
 
+@pytest.mark.both_databases
 def test_the_report_exports_as_markdown_and_json(babysit, pull, approver):
     pull.title = "![x](https://example.invalid/p)"
     babysit.settle(pull, ADD)

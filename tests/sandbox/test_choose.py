@@ -10,12 +10,14 @@ def no_docker(monkeypatch, tmp_path):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
 
 
+@pytest.mark.slow
 def test_auto_prefers_docker():
     require("docker")
 
     assert choose("auto").name == "docker"
 
 
+@pytest.mark.slow
 def test_auto_falls_back_to_bubblewrap(no_docker):
     require("bubblewrap")
 
@@ -29,6 +31,7 @@ def test_auto_never_falls_back_to_process(no_docker, monkeypatch, tmp_path):
         choose("auto")
 
 
+@pytest.mark.slow
 def test_a_bubblewrap_that_does_not_work_is_refused(monkeypatch, tmp_path):
     (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'No permissions to create a namespace' >&2; exit 1")
     (tmp_path / "bwrap").chmod(0o755)

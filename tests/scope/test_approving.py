@@ -59,6 +59,7 @@ def test_a_stale_form_gives_back_a_text_whose_row_has_gone(babysit, pull, approv
     assert "Careful words." in stale.press("Approve").text
 
 
+@pytest.mark.both_databases
 def test_a_grant_is_reused_when_the_same_patch_is_proven_again(babysit, pull, approver):
     babysit.settle(pull, ADD)
     approver.approve(pull)

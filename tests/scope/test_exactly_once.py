@@ -35,6 +35,7 @@ def sync_until_it_works(babysit):
 
 
 @pytest.mark.parametrize("moment", ["before_write", "after_write"])
+@pytest.mark.both_databases
 def test_killing_the_worker_around_every_write(installation, hub, pull, moment):
     installation.settle(pull, ADD)
     installation.approve(pull)
@@ -65,6 +66,7 @@ def test_a_failed_answer_before_or_after_the_write_took_effect(babysit, hub, pul
     assert_delivered_once(babysit, pull)
 
 
+@pytest.mark.both_databases
 def test_every_task_delivered_twice(babysit, pull, approver, monkeypatch):
     handle = handlers.handle
 
@@ -80,6 +82,7 @@ def test_every_task_delivered_twice(babysit, pull, approver, monkeypatch):
     assert [message for _, message in pull.commits()[1:]] == [ADD.message, HALF.message]
 
 
+@pytest.mark.both_databases
 def test_two_people_approving_at_once_cause_one_delivery(babysit, pull, approver):
     babysit.settle(pull, ADD)
     pages, told = [person.scope(pull) for person in (approver, Person("approver", "sample-second"))], []

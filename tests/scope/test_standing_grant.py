@@ -89,6 +89,7 @@ def test_it_never_answers_a_person(babysit, hub, pull, granted):
 
 
 @pytest.mark.parametrize("end", ["revoke", "auto-merge", "protect"])
+@pytest.mark.both_databases
 def test_it_can_end_between_the_covering_and_the_write(babysit, hub, pull, approver, granted, end):
     granted()
     babysit.settle(pull, ADD)

@@ -26,6 +26,7 @@ def cluster(server, queue):
     return next(each for each in psutil.Process(server.pid).children() if each.environ().get("Q_CLUSTER_NAME") == queue)
 
 
+@pytest.mark.both_databases
 def test_serve_restarts_dead_and_wedged_workers_and_takes_them_along_when_it_dies(installation, pull):
     installation.watch(pull)
     server = installation.serve()
@@ -66,6 +67,7 @@ def test_a_worker_with_a_folder_of_its_own_does_the_work_on_postgresql(installat
     assert [worker.log.read_text() for worker in workers] == ["Working. Ctrl-C stops.\n"] * 2
 
 
+@pytest.mark.both_databases
 def test_a_dead_workers_task_is_taken_up_within_a_minute_and_only_so_often(babysit, pull, approver, monkeypatch):
     babysit.run("watch", pull.url)
     monkeypatch.setattr(tasks, "_me", lambda: "another machine")
@@ -82,6 +84,7 @@ def test_a_dead_workers_task_is_taken_up_within_a_minute_and_only_so_often(babys
         assert babysit.state(pull) == "ready"
 
 
+@pytest.mark.both_databases
 def test_the_quick_look_for_work_misses_no_task_that_is_due(babysit, pull, settings):
     def looks():
         return idle.has_tasks(), tasks.due().exists()
@@ -133,6 +136,7 @@ def test_the_cache_drops_what_was_used_longest_ago_and_nothing_in_use(tmp_path):
     assert sorted(file.parent.name for file in tmp_path.rglob("file")) == ["busy", "new"]
 
 
+@pytest.mark.slow
 def test_a_killed_processs_folders_are_removed():
     code = (
         "import os; from babysit import process; c = process.scratch(); print(c.__enter__(), flush=True); os._exit(9)"
@@ -153,6 +157,7 @@ def test_an_unexpected_failure_is_logged_without_the_token(babysit, hub, pull, m
     assert (entry["task"][:4], entry["traceback"].splitlines()[-1]) == ("read", "KeyError: '***'")
 
 
+@pytest.mark.both_databases
 def test_past_each_limit_comes_a_clear_refusal(babysit, pull):
     pull.push({"big.txt": "x" * (limits.FILE + 1)})
     ADD.raise_on(pull)
