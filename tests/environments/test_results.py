@@ -351,6 +351,7 @@ def test_a_failure_on_coverage_needs_passed_tests_and_the_message():
     assert not failed_only_on_coverage("Required test coverage of 90% reached.\n1 passed in 0.17s")
 
 
+@pytest.mark.slow
 def test_grep_finds_each_coverage_message():
     found = subprocess.run(["grep", "-cE", COVERAGE_THRESHOLD], input=output(*COVERAGE).encode(), capture_output=True)
     assert int(found.stdout) == 12
