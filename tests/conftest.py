@@ -1,8 +1,10 @@
 import gc
 import os
+import resource
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psutil
 import pytest
 import time_machine
 from django.contrib.contenttypes.management import create_contenttypes
@@ -41,6 +43,19 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: "installation" not in item.fixturenames)  # the longest first, so none ends alone
     gc.freeze()  # the collector would walk every imported module again and again
     gc.set_threshold(20_000)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Tells `scripts/bench tests` which test this process is running."""
+    if not (folder := os.environ.get("BABYSIT_TEST_RUNNING")):
+        return (yield)
+    note = Path(folder, str(os.getpid()))
+    note.write_text(item.nodeid)
+    try:
+        return (yield)
+    finally:
+        note.write_text("")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -139,6 +154,17 @@ def installation(hub, tmp_path):
         if connection.vendor == "postgresql":
             installation.env["DATABASE_URL"] = new_postgres_database()
         yield installation
+
+
+@pytest.fixture
+def memory_ceiling():
+    """For a test with endless input: should Babysit's limit fail, it gets a MemoryError and the machine stays up."""
+    before = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    in_use = getattr(psutil.Process().memory_info(), "data", None)  # only Linux tells
+    if in_use and soft == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_DATA, (in_use + 2**30, hard))
+    yield
+    resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
 def _outside_transactions(function):

@@ -200,7 +200,7 @@ def test_codex_stops_at_the_limit_on_calls(babysit, pull, agent, model, monkeypa
     ("script", "words"),
     [
         ("sleep 60", "more than 1 seconds"),
-        ("yes", "printed more than"),
+        ("yes | head -c 1M; sleep 60", "printed more than"),
         ("""echo '{"type": "system", "subtype": "init", "tools": ["Bash"]}'; sleep 60""", "tool of its own, Bash"),
     ],
 )

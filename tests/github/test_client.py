@@ -110,6 +110,7 @@ def test_size_is_limited_after_decompression(stub, monkeypatch):
         api.rest("GET", "/?size=900000")
 
 
+@pytest.mark.usefixtures("memory_ceiling")
 def test_a_list_that_never_ends_is_given_up(stub, monkeypatch):
     monkeypatch.setattr(client_module, "MAX_PAGES", 3)
     server = stub(lambda request: respond([1], headers={"Link": f'<{request.target}>; rel="next"'}))

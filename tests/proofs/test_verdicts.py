@@ -65,6 +65,7 @@ def test_unsound_proofs_get_no_verdict(babysit, pull, claim):
         assert babysit.outcomes(pull) == ["unable"]
 
 
+@pytest.mark.usefixtures("memory_ceiling")
 def test_a_runaway_is_unable(babysit, claim, settings):
     finding = claim()
     runaways = {

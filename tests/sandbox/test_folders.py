@@ -37,7 +37,7 @@ def test_a_given_working_copy_is_filled_and_left_in_place(run, archive, folder, 
     assert traces.all() == []
 
 
-@pytest.mark.parametrize("ending", ["true", "yes"], ids=["finished", "stopped"])
+@pytest.mark.parametrize("ending", ["true", "yes | head -c 1M; sleep 60"], ids=["finished", "stopped"])
 @pytest.mark.parametrize("option", ["work", "reports"])
 def test_what_a_run_leaves_can_be_read_and_deleted(run, folder, option, ending):
     left = folder(option)

@@ -1,4 +1,7 @@
-"""Each limit stops a run, is named as the cause, and leaves nothing behind."""
+"""Each limit stops a run, is named as the cause, and leaves nothing behind.
+
+Every command is finite, so that a limit that is not enforced fails its test and not the machine.
+"""
 
 import pytest
 
@@ -11,11 +14,11 @@ FORKS_THEN_GIVES_UP = "sh -c 'for i in $(seq 150); do {sleep} & done; wait'"
 @pytest.mark.parametrize(
     ("command", "limits", "cause"),
     [
-        pytest.param("trap '' TERM; while :; do :; done", {"seconds": 1}, "time", id="loop"),
+        pytest.param("trap '' TERM; while ((SECONDS < 30)); do :; done", {"seconds": 1}, "time", id="loop"),
         pytest.param(f"{HOG}; echo carried on", {"memory": 100 * MEGABYTE}, "memory", id="hog"),
         pytest.param(FORKS, {"processes": 40}, "processes", id="forks"),
         pytest.param(FORKS_THEN_GIVES_UP, {"processes": 40}, "processes", id="forks-then-gives-up"),
-        pytest.param("yes", {"output": 2 * MEGABYTE}, "output", id="flood"),
+        pytest.param("yes | head -c 64M; sleep 30", {"output": 2 * MEGABYTE}, "output", id="flood"),
         pytest.param("seq 1000", {"output": 100}, "output", id="burst"),
     ],
 )

@@ -44,7 +44,7 @@ def owners(folder):
     return {os.lstat(path).st_uid for path in folders.tree(folder)}
 
 
-@pytest.mark.parametrize("ending", ["true", "yes"], ids=["finished", "stopped"])
+@pytest.mark.parametrize("ending", ["true", "yes | head -c 1M; sleep 60"], ids=["finished", "stopped"])
 def test_what_the_guest_wrote_is_babysits_afterwards(run, folder, traces, ending):
     work, reports = folder("work"), folder("reports")
     command = f"for f in $WORK $REPORTS ~ /tmp; do cd $f; {WRITE}; done; {ending}"

@@ -1,5 +1,6 @@
 """Babysit in processes of its own, with a data folder of its own."""
 
+import contextlib
 import os
 import re
 import secrets
@@ -45,8 +46,20 @@ class Installation(Babysit):
         return self
 
     def __exit__(self, *_):
-        for child in self.started:
-            self.stop(child)
+        try:
+            for child in self.started:
+                self.stop(child)
+        finally:
+            self._kill_strays()
+
+    def _kill_strays(self):
+        """Workers that outlive their server would otherwise run for ever. They inherited this data folder."""
+        if not self.started:
+            return
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("BABYSIT_HOME") == str(self.home):
+                    process.kill()
 
     def attempt(self, *arguments, **options):
         argv = [*self.program, *map(str, arguments)]

@@ -158,6 +158,7 @@ def test_an_unexpected_failure_is_logged_without_the_token(babysit, hub, pull, m
 
 
 @pytest.mark.both_databases
+@pytest.mark.usefixtures("memory_ceiling")
 def test_past_each_limit_comes_a_clear_refusal(babysit, pull):
     pull.push({"big.txt": "x" * (limits.FILE + 1)})
     ADD.raise_on(pull)
