@@ -67,9 +67,10 @@ class Confined:
 
     def install(self, name):
         temporary = tempfile.gettempdir()
+        venv = Path(sys.prefix).resolve()  # bubblewrap mounts nothing on a link
         argv = [shutil.which("bwrap"), "--unshare-net", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]
         argv += ["--tmpfs", "/run", "--tmpfs", OWN_HOME, "--bind", temporary, temporary]
-        argv += [word for kept in (sys.base_prefix, sys.prefix, CHECKOUT) for word in ("--ro-bind", kept, kept)]
+        argv += [word for kept in (sys.base_prefix, venv, CHECKOUT) for word in ("--ro-bind", kept, kept)]
         argv += [sys.executable, "-I", Path(__file__).with_name("doorway.py")]
         argv += [self._door.getsockname(), self.model.server_port, self.log, installed(name)]
         plainly = "--disable=enable_request_compression" if name == "codex" else ""  # the model cannot read zstd
