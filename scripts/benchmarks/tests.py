@@ -142,10 +142,11 @@ def in_containers() -> set[psutil.Process]:
 
 def weigh(processes: set[psutil.Process]) -> tuple[int, int]:
     """Their PSS in bytes, and their threads."""
-    pss = threads = 0
+    pss = 0
+    threads = len(processes)  # one that ends before it is weighed had at least one
     for process in processes:
         with contextlib.suppress(psutil.Error):
-            threads += process.num_threads()
+            threads += process.num_threads() - 1
             pss += process.memory_full_info().pss
     return pss, threads
 
