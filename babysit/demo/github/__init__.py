@@ -5,6 +5,6 @@ from babysit.demo.github.feedback import Comment, Thread
 from babysit.demo.github.hub import LocalGitHub
 from babysit.demo.github.pull import Pull
 from babysit.demo.github.repository import Repository
-from babysit.demo.github.wire import Write
+from babysit.demo.github.state import Write
 
 __all__ = ["CheckRun", "Comment", "LocalGitHub", "Pull", "Repository", "Run", "Status", "Thread", "Write"]

@@ -5,10 +5,8 @@ from __future__ import annotations
 import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from babysit.demo.github.hub import LocalGitHub
+from babysit.demo.github.host import Host
 
 ACTIONS = "github-actions"
 PASSING = ("success", "neutral", "skipped")
@@ -70,7 +68,7 @@ class Run:
 class Results:
     """All that CI has reported on one commit of a pull request."""
 
-    def __init__(self, hub: LocalGitHub, head: str, url: str) -> None:
+    def __init__(self, hub: Host, head: str, url: str) -> None:
         self.hub = hub
         self.head = head
         self.url = url

@@ -5,12 +5,30 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Protocol
 
-if TYPE_CHECKING:
-    from babysit.demo.github.pull import Pull
+from babysit.demo.github.host import Host
+from babysit.demo.github.trunk import Trunk
 
 Kind = Literal["discussion_r", "pullrequestreview-", "issuecomment-"]  # as in GitHub's anchors
+
+
+class Subject(Protocol):
+    """What feedback needs of its pull request."""
+
+    hub: Host
+    repository: Trunk
+    head: str
+
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def viewer_can_resolve(self) -> bool: ...
+
+    def tick(self) -> datetime: ...
+
+    def touch(self) -> datetime: ...
 
 
 class Comment:
@@ -18,7 +36,7 @@ class Comment:
 
     def __init__(
         self,
-        pull: Pull,
+        pull: Subject,
         among: list[Comment],
         kind: Kind,
         author: str | None,
@@ -63,7 +81,7 @@ class Comment:
 
 
 class Thread:
-    def __init__(self, pull: Pull, path: str, line: int | None, start_line: int | None) -> None:
+    def __init__(self, pull: Subject, path: str, line: int | None, start_line: int | None) -> None:
         self.pull = pull
         self.id = f"PRRT_{pull.hub.next_number()}"
         self.path = path

@@ -1,34 +1,29 @@
 """Git over HTTP, by `git http-backend`. The only push it takes adds commits to a pull request's branch."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from babysit.demo.github.repository import Repository
-from babysit.demo.github.wire import Refusal, Request, Response, Write
-
-if TYPE_CHECKING:
-    from babysit.demo.github.hub import LocalGitHub
+from babysit.demo.github.state import State, Write
+from babysit.demo.github.wire import Refusal, Request, Response
 
 _NO_COMMIT = "0" * 40
 
 
-def answer(hub: LocalGitHub, request: Request) -> Response:
+def answer(hub: State, request: Request) -> Response:
     _, owner, name, service = request.path.split("/", 3)
     if not (repo := hub.find(f"{owner}/{name.removesuffix('.git')}")):
         raise _refuse(404, "Repository not found.")
     if "git-receive-pack" in request.target and not _may_push(repo):
         raise _refuse(403, f"Permission to {repo.name}.git denied to {hub.viewer}.")
-    return _push(repo, request, service) if request.is_write else _backend(repo, request, service)
+    return _push(hub, repo, request, service) if request.is_write else _backend(repo, request, service)
 
 
 def _may_push(repo: Repository) -> bool:
     return repo.can_push or any(pull.viewer_can_push for pull in repo.pulls_from_here())
 
 
-def _push(repo: Repository, request: Request, service: str) -> Response:
-    hub, updates = repo.hub, _updates(request.body)
+def _push(hub: State, repo: Repository, request: Request, service: str) -> Response:
+    updates = _updates(request.body)
     pull = next((p for p in repo.pulls_from_here() if list(updates) == [f"refs/heads/{p.branch}"]), None)
     if not pull or _NO_COMMIT in updates.values():
         verb = "delete" if _NO_COMMIT in updates.values() else "push to"

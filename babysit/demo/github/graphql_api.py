@@ -1,26 +1,22 @@
 """POST /api/graphql."""
 
-from __future__ import annotations
-
 from contextlib import nullcontext
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import graphql
 from graphql import GraphQLError
 
 from babysit.demo.github import limits, nodes
 from babysit.demo.github.feedback import Thread
-from babysit.demo.github.wire import Json, Request, Response, Write, respond
-
-if TYPE_CHECKING:
-    from babysit.demo.github.hub import LocalGitHub
+from babysit.demo.github.pull import Pull
+from babysit.demo.github.state import State, Write
+from babysit.demo.github.wire import Json, Request, Response, respond
 
 SDL = files("babysit.demo.github").joinpath("schema.graphql").read_text()
 
 
-def answer(hub: LocalGitHub, request: Request) -> Response:
+def answer(hub: State, request: Request) -> Response:
     variables = request.json.get("variables") or {}
     try:
         document = _validated(str(request.json.get("query")))
@@ -64,13 +60,13 @@ def _error(error: GraphQLError) -> Json:
     return {"message": error.message, "path": error.path, **(error.extensions or {})}
 
 
-def _root(hub: LocalGitHub) -> Json:
+def _root(hub: State) -> Json:
     def node(node_id: str) -> Json | GraphQLError:
         for pull in hub.pulls:
             if pull.id == node_id and not pull.unreadable:
                 return nodes.pull(pull)
-        thread = _thread(hub, node_id)
-        return nodes.thread(thread) if thread else _no_node(node_id)
+        found = _thread(hub, node_id)
+        return nodes.thread(found[1]) if found else _no_node(node_id)
 
     def repository(_: object, owner: str, name: str) -> Json | GraphQLError:
         found = hub.find(f"{owner}/{name}")
@@ -85,19 +81,20 @@ def _root(hub: LocalGitHub) -> Json:
     }
 
 
-def _resolve(hub: LocalGitHub, thread_id: str) -> Json:
-    if not (thread := _thread(hub, thread_id)):
+def _resolve(hub: State, thread_id: str) -> Json:
+    if not (found := _thread(hub, thread_id)):
         raise _no_node(thread_id)
-    with hub.writing(Write("resolve", thread.pull, thread.id)):
-        if not thread.pull.viewer_can_resolve:
+    pull, thread = found
+    with hub.writing(Write("resolve", pull, thread.id)):
+        if not pull.viewer_can_resolve:
             raise nodes.forbidden(f"{hub.viewer} does not have permission to resolve this thread.")
         thread.resolved = True
     return {"thread": nodes.thread(thread)}
 
 
-def _thread(hub: LocalGitHub, node_id: str) -> Thread | None:
-    threads = (thread for pull in hub.pulls if not pull.unreadable for thread in pull.threads)
-    return next((thread for thread in threads if thread.id == node_id and thread.comments), None)
+def _thread(hub: State, node_id: str) -> tuple[Pull, Thread] | None:
+    threads = ((pull, thread) for pull in hub.pulls if not pull.unreadable for thread in pull.threads)
+    return next(((pull, thread) for pull, thread in threads if thread.id == node_id and thread.comments), None)
 
 
 def _no_node(node_id: str) -> GraphQLError:

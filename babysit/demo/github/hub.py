@@ -1,53 +1,29 @@
-"""The local GitHub itself: its one account, its record of what it was asked, and its switches."""
+"""The local GitHub itself: it serves the state, checks the token, and fails on demand."""
 
 import base64
-import itertools
 import random
 import secrets
 import threading
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
 from babysit.demo.github import git_api, graphql_api, pages, rest_api
-from babysit.demo.github.bare import Files
 from babysit.demo.github.faults import Fault, How, by_chance
 from babysit.demo.github.limits import Quota
-from babysit.demo.github.pull import Pull
-from babysit.demo.github.repository import Repository
 from babysit.demo.github.server import Server
-from babysit.demo.github.wire import GRAPHQL, REST, Refusal, Request, Response, Write, respond
+from babysit.demo.github.state import State
+from babysit.demo.github.wire import GRAPHQL, REST, Refusal, Request, Response, respond
 
-FIRST_NUMBER = 2**33  # GitHub's ids have outgrown 32 bits
 
-
-class LocalGitHub:
+class LocalGitHub(State):
     def __init__(self, folder: Path | str, port: int = 0) -> None:
-        self.folder = Path(folder).resolve()
-        self.port = port
+        super().__init__(folder, port)
         self.token = f"sample-token-{secrets.token_hex(12)}"
-        self.viewer = "sample-maintainer"
-        self.now: Callable[[], datetime] = lambda: datetime.now(UTC)
-        self.lock = threading.RLock()  # never held while a callback runs
-        self.repositories: list[Repository] = []
-        self.downloads: dict[str, bytes] = {}
-        self.quotas = {name: Quota(name, lambda: self.now()) for name in ("core", "graphql")}
-
-        self.fine_grained = False
         self.failure_rate = 0.0
-        # Either may raise ConnectionError to drop the connection at that point.
-        self.before_write: Callable[[Write], object] | None = None
-        self.after_write: Callable[[Write], object] | None = None
-
         self.requests: list[str] = []
-        self.points = 0
-        self.writes: list[Write] = []  # those that took effect
-        self.violations: list[str] = []  # forbidden attempts, all refused, and exceptions from callbacks
 
-        self._numbers = itertools.count(FIRST_NUMBER)
         self._chance = random.Random(0)
         self._faults: list[Fault] = []
         self._revoked = False
@@ -71,46 +47,6 @@ class LocalGitHub:
         if self._server:
             self._server.stop()
             self._server = None
-
-    @property
-    def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}"
-
-    # State
-
-    def repository(self, name: str, files: Files | None = None) -> Repository:
-        repository = Repository(self, name)
-        repository.commit(files or {}, "Start the project")
-        self.repositories.append(repository)
-        return repository
-
-    def find(self, key: str) -> Repository | None:
-        """By number, by name in any case, or by a former name."""
-        current = {name.lower(): r for r in self.repositories for name in (r.name, str(r.number))}
-        former = {name.lower(): r for r in self.repositories for name in r.former_names}
-        return (former | current).get(key.lower())
-
-    @property
-    def pulls(self) -> list[Pull]:
-        return [pull for repository in self.repositories for pull in repository.pulls]
-
-    def next_number(self) -> int:
-        return next(self._numbers)
-
-    def publish(self, content: bytes) -> str:
-        """An unguessable address that serves this content without the token."""
-        path = f"/downloads/{secrets.token_hex(12)}"
-        self.downloads[path] = content
-        return self.url + path
-
-    @contextmanager
-    def writing(self, write: Write) -> Iterator[None]:
-        if self.before_write:
-            self.before_write(write)
-        yield
-        self.writes.append(write)
-        if self.after_write:
-            self.after_write(write)
 
     # Failures
 
@@ -177,7 +113,7 @@ class LocalGitHub:
             return self._run(rest_api.answer, request, self.quotas["core"])
         return self._run(git_api.answer if request.is_git else pages.answer, request)
 
-    def _run(self, api: Callable[[Self, Request], Response], request: Request, quota: Quota | None = None) -> Response:
+    def _run(self, api: Callable[[State, Request], Response], request: Request, quota: Quota | None = None) -> Response:
         try:
             response = api(self, request)
         except Refusal as refusal:

@@ -12,6 +12,7 @@ from babysit.demo.github.checks import PASSING, CheckRun, Results, Status
 from babysit.demo.github.feedback import Comment, Reaction, Thread
 from babysit.demo.github.pull import Pull
 from babysit.demo.github.repository import Repository
+from babysit.demo.github.trunk import Trunk
 from babysit.demo.github.wire import Json, stamp
 
 T = TypeVar("T")
@@ -34,12 +35,15 @@ def repository(repo: Repository) -> Json:
         pulls = [p for p in repo.pulls if not p.unreadable and (not states or p.state.upper() in states)]
         return _connection(pulls, pull)(info, **page)
 
+    return _trunk(repo) | {"pullRequest": numbered, "pullRequests": listed}
+
+
+def _trunk(repo: Trunk) -> Json:
+    """A repository that is reached from a pull request, and does not lead on to others."""
     return {
         "id": repo.id,
         "nameWithOwner": repo.name,
         "viewerPermission": "WRITE" if repo.can_push else "READ",
-        "pullRequest": numbered,
-        "pullRequests": listed,
     }
 
 
@@ -57,10 +61,10 @@ def pull(it: Pull) -> Json:
         "updatedAt": stamp(it.updated_at),
         "author": _actor(it.author),
         "authorAssociation": it.association,
-        "repository": repository(it.repository),
+        "repository": _trunk(it.repository),
         "headRefOid": it.head,
         "headRefName": it.branch,
-        "headRepository": None if it.fork_deleted else repository(it.source),
+        "headRepository": None if it.fork_deleted else _trunk(it.source),
         "maintainerCanModify": it.maintainer_can_modify,
         "baseRefOid": it.base_at_last_push,
         "baseRefName": "main",
@@ -138,7 +142,7 @@ def _commit(oid: str) -> Json:
     return {"__typename": "Commit", "oid": oid}
 
 
-def _main(repo: Repository) -> Json:
+def _main(repo: Trunk) -> Json:
     rule = {"requiredStatusCheckContexts": repo.protected_checks, "requiresConversationResolution": False}
     return {"target": _commit(repo.head), "refUpdateRule": rule if repo.protected_checks else None}
 

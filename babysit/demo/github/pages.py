@@ -1,18 +1,13 @@
 """What needs no token: a plain page for each pull request, so that links lead somewhere, and downloads."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from html import escape
-from typing import TYPE_CHECKING
 
 from babysit.demo.github.feedback import Comment
 from babysit.demo.github.pull import Pull
+from babysit.demo.github.state import State
 from babysit.demo.github.wire import Request, Response, refuse
-
-if TYPE_CHECKING:
-    from babysit.demo.github.hub import LocalGitHub
 
 _HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
@@ -26,7 +21,7 @@ pre { font: inherit; white-space: pre-wrap; overflow-wrap: anywhere }
 """
 
 
-def answer(hub: LocalGitHub, request: Request) -> Response:
+def answer(hub: State, request: Request) -> Response:
     if request.is_write:
         hub.violations.append(str(request))
     elif request.path in hub.downloads:

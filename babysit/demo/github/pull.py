@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 from babysit.demo.github.bare import Files
 from babysit.demo.github.checks import ACTIONS, PASSING, CheckRun, Results, Run, Status
 from babysit.demo.github.feedback import Comment, Reaction, Thread
-
-if TYPE_CHECKING:
-    from babysit.demo.github.repository import Repository
+from babysit.demo.github.trunk import Trunk
 
 # Setting one of these moves `updatedAt`, as does adding or deleting a comment. Nothing else does.
 _DATED = {"title", "body", "state", "draft", "labels", "head", "requested_reviewers"}
@@ -20,8 +17,8 @@ _DATED = {"title", "body", "state", "draft", "labels", "head", "requested_review
 class Pull:
     def __init__(
         self,
-        repository: Repository,
-        source: Repository,
+        repository: Trunk,
+        source: Trunk,
         number: int,
         title: str,
         body: str,

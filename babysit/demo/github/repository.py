@@ -1,44 +1,20 @@
-"""A repository, with the settings of its main branch."""
+"""A repository, with its pull requests and forks."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from babysit.demo.github.bare import Bare, Files
+from babysit.demo.github.bare import Files
+from babysit.demo.github.host import Host
 from babysit.demo.github.pull import Pull
-
-if TYPE_CHECKING:
-    from babysit.demo.github.hub import LocalGitHub
+from babysit.demo.github.trunk import Trunk
 
 
-class Repository:
-    def __init__(self, hub: LocalGitHub, name: str) -> None:
-        self.hub = hub
-        self.name = name  # owner/name
-        self.former_names: list[str] = []
-        self.number = hub.next_number()
-        self.id = f"R_{self.number}"
-        self.bare = Bare(hub.folder / f"{self.number}.git")
-        self.head = ""  # the tip of main
+class Repository(Trunk):
+    def __init__(self, hub: Host, name: str, among: list[Repository]) -> None:
+        super().__init__(hub, name)
         self.pulls: list[Pull] = []
-        self.can_push = True
-        # A ruleset. A check is a name, or a name and the id of the app that must report it.
-        self.required_checks: list[str | tuple[str, int]] = []
-        self.dismisses_stale_approvals = False
-        self.last_push_needs_approval = False
-        self.threads_must_be_resolved = False
-        # Classic branch protection.
-        self.protected_checks: list[str] = []
-
-    @property
-    def url(self) -> str:
-        return f"{self.hub.url}/{self.name}"
-
-    def commit(self, files: Files, message: str = "Change main") -> str:
-        with self.hub.lock:
-            self.head = self.bare.commit("refs/heads/main", self.head, files, message, self.hub.viewer, self.hub.now())
-            return self.head
+        self._among = among  # all on the hub, which its forks join
 
     def open_pull(
         self,
@@ -78,14 +54,21 @@ class Repository:
             pull.announce_push()
 
     def pulls_from_here(self) -> list[Pull]:
-        return [pull for pull in self.hub.pulls if pull.source is self]
+        return [pull for each in self._among for pull in each.pulls if pull.source is self]
 
     def _fork_for(self, owner: str) -> Repository:
         name = f"{owner}/{self.name.partition('/')[2]}"
-        if not (fork := self.hub.find(name)):
-            fork = Repository(self.hub, name)
+        if not (fork := find(self._among, name)):
+            fork = Repository(self.hub, name, self._among)
             fork.can_push = owner == self.hub.viewer
-            self.hub.repositories.append(fork)
+            self._among.append(fork)
             self.bare.git("push", str(fork.bare.path), "main")
             fork.head = self.head
         return fork
+
+
+def find(repositories: list[Repository], key: str) -> Repository | None:
+    """By number, by name in any case, or by a former name."""
+    current = {name.lower(): r for r in repositories for name in (r.name, str(r.number))}
+    former = {name.lower(): r for r in repositories for name in r.former_names}
+    return (former | current).get(key.lower())

@@ -1,26 +1,21 @@
 """/api/v3. Any write that has no route here is recorded as a violation."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from babysit.demo.github.checks import CheckRun, Results, Run
 from babysit.demo.github.pull import Pull
 from babysit.demo.github.repository import Repository
-from babysit.demo.github.wire import REST, Json, Request, Response, Write, refuse, respond, stamp
-
-if TYPE_CHECKING:
-    from babysit.demo.github.hub import LocalGitHub
+from babysit.demo.github.state import State, Write
+from babysit.demo.github.wire import REST, Json, Request, Response, refuse, respond, stamp
 
 MAX_BODY = 65_536
 Handler = Callable[..., Response]
 _routes: list[tuple[str, str, Handler]] = []
 
 
-def answer(hub: LocalGitHub, request: Request) -> Response:
+def answer(hub: State, request: Request) -> Response:
     with hub.lock:
         if not hub.quotas["core"].spend(1):
             raise refuse(403, "API rate limit exceeded.")
@@ -32,7 +27,7 @@ def answer(hub: LocalGitHub, request: Request) -> Response:
                 raise refuse(404, "Not Found")
             if name and name.lower() != repo.name.lower():
                 return _moved(repo, request, rest)
-            return handler(repo, request, *found.groups())
+            return handler(hub, repo, request, *found.groups())
     if request.is_write:
         hub.violations.append(str(request))
     raise refuse(404, "Not Found")
@@ -50,7 +45,7 @@ def _route(method: str, pattern: str) -> Callable[[Handler], Handler]:
 
 
 @_route("GET", "/rules/branches/main")
-def _rules(repo: Repository, request: Request) -> Response:
+def _rules(hub: State, repo: Repository, request: Request) -> Response:
     checks = [
         {"context": each} if isinstance(each, str) else {"context": each[0], "integration_id": each[1]}
         for each in repo.required_checks
@@ -68,7 +63,7 @@ def _rules(repo: Repository, request: Request) -> Response:
 
 
 @_route("GET", "/branches/main")
-def _branch(repo: Repository, request: Request) -> Response:
+def _branch(hub: State, repo: Repository, request: Request) -> Response:
     protected = bool(repo.protected_checks)
     required = {"enforcement_level": "everyone" if protected else "off", "contexts": repo.protected_checks}
     protection = {"enabled": protected, "required_status_checks": required}
@@ -76,33 +71,33 @@ def _branch(repo: Repository, request: Request) -> Response:
 
 
 @_route("GET", "/actions/runs")
-def _runs(repo: Repository, request: Request) -> Response:
+def _runs(hub: State, repo: Repository, request: Request) -> Response:
     head = request.query.get("head_sha")
     runs = [run for _, results in _results(repo) for run in results.runs.values() if head in (None, run.head)]
     return _page(repo, request, [_run_json(run) for run in reversed(runs)], "workflow_runs")
 
 
 @_route("GET", r"/actions/runs/(\d+)")
-def _one_run(repo: Repository, request: Request, number: str) -> Response:
+def _one_run(hub: State, repo: Repository, request: Request, number: str) -> Response:
     return respond(_run_json(_run(repo, number)[1]))
 
 
 @_route("GET", r"/actions/runs/(\d+)/jobs")
-def _jobs(repo: Repository, request: Request, number: str) -> Response:
+def _jobs(hub: State, repo: Repository, request: Request, number: str) -> Response:
     return _page(repo, request, [_job_json(job) for job in _run(repo, number)[1].jobs.values()], "jobs")
 
 
 @_route("GET", r"/actions/jobs/(\d+)/logs")
-def _log(repo: Repository, request: Request, number: str) -> Response:
+def _log(hub: State, repo: Repository, request: Request, number: str) -> Response:
     for _, results in _results(repo):
         for job in results.checks:
             if job.run and job.number == int(number):
-                return Response(302, headers={"Location": repo.hub.publish(f"\ufeff{job.log}".encode())})
+                return Response(302, headers={"Location": hub.publish(f"\ufeff{job.log}".encode())})
     raise refuse(404, "Not Found")
 
 
 @_route("GET", r"/commits/(\w+)/status")
-def _statuses(repo: Repository, request: Request, head: str) -> Response:
+def _statuses(hub: State, repo: Repository, request: Request, head: str) -> Response:
     statuses = [
         {
             "context": status.name,
@@ -122,31 +117,31 @@ def _statuses(repo: Repository, request: Request, head: str) -> Response:
 
 
 @_route("POST", r"/pulls/(\d+)/comments/(\d+)/replies")
-def _reply(repo: Repository, request: Request, number: str, first: str) -> Response:
+def _reply(hub: State, repo: Repository, request: Request, number: str, first: str) -> Response:
     pull, body = _pull(repo, number), _body(request)
     thread = next((t for t in pull.threads if t.comments and t.comments[0].number == int(first)), None)
     if not thread:
         raise refuse(404, "Not Found")
-    with repo.hub.writing(Write("reply", pull, thread.id, body)):
+    with hub.writing(Write("reply", pull, thread.id, body)):
         if pull.viewer_has_draft:
             raise refuse(422, "Validation Failed", "user_id can only have one pending review per pull request")
-        comment = thread.reply(repo.hub.viewer, body)
-        pull.review(repo.hub.viewer)  # GitHub wraps every reply in a review with no body
+        comment = thread.reply(hub.viewer, body)
+        pull.review(hub.viewer)  # GitHub wraps every reply in a review with no body
     return respond({"id": comment.number, "html_url": comment.url}, 201)
 
 
 @_route("POST", r"/issues/(\d+)/comments")
-def _comment(repo: Repository, request: Request, number: str) -> Response:
+def _comment(hub: State, repo: Repository, request: Request, number: str) -> Response:
     pull, body = _pull(repo, number), _body(request)
-    with repo.hub.writing(Write("comment", pull, body=body)):
-        comment = pull.comment(repo.hub.viewer, body)
+    with hub.writing(Write("comment", pull, body=body)):
+        comment = pull.comment(hub.viewer, body)
     return respond({"id": comment.number, "html_url": comment.url}, 201)
 
 
 @_route("POST", r"/actions/runs/(\d+)/rerun-failed-jobs")
-def _rerun(repo: Repository, request: Request, number: str) -> Response:
+def _rerun(hub: State, repo: Repository, request: Request, number: str) -> Response:
     pull, run = _run(repo, number)
-    with repo.hub.writing(Write("rerun", pull, number)), repo.hub.lock:
+    with hub.writing(Write("rerun", pull, number)), hub.lock:
         _require(repo.can_push)
         if run.conclusion is None:
             raise refuse(403, "This workflow is already running")
@@ -155,10 +150,10 @@ def _rerun(repo: Repository, request: Request, number: str) -> Response:
 
 
 @_route("PUT", r"/pulls/(\d+)/update-branch")
-def _update_branch(repo: Repository, request: Request, number: str) -> Response:
+def _update_branch(hub: State, repo: Repository, request: Request, number: str) -> Response:
     pull = _pull(repo, number)
     expected = request.json.get("expected_head_sha", pull.head)
-    with repo.hub.writing(Write("update_branch", pull, expected)):
+    with hub.writing(Write("update_branch", pull, expected)):
         _require(pull.viewer_can_push)
         if expected != pull.head:
             raise refuse(422, "expected head sha didn't match current head ref.")
@@ -171,10 +166,10 @@ def _update_branch(repo: Repository, request: Request, number: str) -> Response:
 
 
 @_route("POST", r"/pulls/(\d+)/requested_reviewers")
-def _request_review(repo: Repository, request: Request, number: str) -> Response:
+def _request_review(hub: State, repo: Repository, request: Request, number: str) -> Response:
     pull = _pull(repo, number)
     for login in request.json.get("reviewers", ()):
-        with repo.hub.writing(Write("request_review", pull, login)):
+        with hub.writing(Write("request_review", pull, login)):
             _require(repo.can_push)
             if login == pull.author:
                 raise refuse(422, "Review cannot be requested from pull request author.")

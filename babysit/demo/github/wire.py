@@ -1,6 +1,4 @@
-"""Requests, responses and writes, as the handlers see them."""
-
-from __future__ import annotations
+"""Requests and responses, as the handlers see them."""
 
 import json
 import re
@@ -8,11 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.message import Message
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 from urllib.parse import parse_qsl
-
-if TYPE_CHECKING:
-    from babysit.demo.github.pull import Pull
 
 Json = dict[str, Any]
 
@@ -73,14 +68,6 @@ class Refusal(Exception):
 
     def __init__(self, response: Response) -> None:
         self.response = response
-
-
-@dataclass(frozen=True)
-class Write:
-    kind: Literal["push", "reply", "comment", "resolve", "rerun", "update_branch", "request_review"]
-    pull: Pull
-    target: str = ""  # the branch, thread id, run id, expected head or login
-    body: str = ""  # the text; for a push, the new head
 
 
 def respond(document: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:

@@ -1,0 +1,65 @@
+"""What the APIs read and change: the repositories, the quotas, and the record of writes."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from babysit.demo.github.bare import Files
+from babysit.demo.github.host import Host
+from babysit.demo.github.limits import Quota
+from babysit.demo.github.pull import Pull
+from babysit.demo.github.repository import Repository, find
+
+
+@dataclass(frozen=True)
+class Write:
+    kind: Literal["push", "reply", "comment", "resolve", "rerun", "update_branch", "request_review"]
+    pull: Pull
+    target: str = ""  # the branch, thread id, run id, expected head or login
+    body: str = ""  # the text; for a push, the new head
+
+
+class State(Host):
+    def __init__(self, folder: Path | str, port: int) -> None:
+        super().__init__(folder, port)
+        self.repositories: list[Repository] = []
+        self.downloads: dict[str, bytes] = {}
+        self.quotas = {name: Quota(name, lambda: self.now()) for name in ("core", "graphql")}
+        self.points = 0
+
+        # Either may raise ConnectionError to drop the connection at that point.
+        self.before_write: Callable[[Write], object] | None = None
+        self.after_write: Callable[[Write], object] | None = None
+        self.writes: list[Write] = []  # those that took effect
+        self.violations: list[str] = []  # forbidden attempts, all refused, and exceptions from callbacks
+
+    def repository(self, name: str, files: Files | None = None) -> Repository:
+        repository = Repository(self, name, self.repositories)
+        repository.commit(files or {}, "Start the project")
+        self.repositories.append(repository)
+        return repository
+
+    def find(self, key: str) -> Repository | None:
+        return find(self.repositories, key)
+
+    @property
+    def pulls(self) -> list[Pull]:
+        return [pull for repository in self.repositories for pull in repository.pulls]
+
+    def publish(self, content: bytes) -> str:
+        """An unguessable address that serves this content without the token."""
+        path = f"/downloads/{secrets.token_hex(12)}"
+        self.downloads[path] = content
+        return self.url + path
+
+    @contextmanager
+    def writing(self, write: Write) -> Iterator[None]:
+        if self.before_write:
+            self.before_write(write)
+        yield
+        self.writes.append(write)
+        if self.after_write:
+            self.after_write(write)

@@ -1,0 +1,32 @@
+"""A repository as a pull request sees it: its name, its git data, and its main branch with its rules."""
+
+from babysit.demo.github.bare import Bare, Files
+from babysit.demo.github.host import Host
+
+
+class Trunk:
+    def __init__(self, hub: Host, name: str) -> None:
+        self.hub = hub
+        self.name = name  # owner/name
+        self.former_names: list[str] = []
+        self.number = hub.next_number()
+        self.id = f"R_{self.number}"
+        self.bare = Bare(hub.folder / f"{self.number}.git")
+        self.head = ""  # the tip of main
+        self.can_push = True
+        # A ruleset. A check is a name, or a name and the id of the app that must report it.
+        self.required_checks: list[str | tuple[str, int]] = []
+        self.dismisses_stale_approvals = False
+        self.last_push_needs_approval = False
+        self.threads_must_be_resolved = False
+        # Classic branch protection.
+        self.protected_checks: list[str] = []
+
+    @property
+    def url(self) -> str:
+        return f"{self.hub.url}/{self.name}"
+
+    def commit(self, files: Files, message: str = "Change main") -> str:
+        with self.hub.lock:
+            self.head = self.bare.commit("refs/heads/main", self.head, files, message, self.hub.viewer, self.hub.now())
+            return self.head
