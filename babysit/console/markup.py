@@ -78,9 +78,11 @@ def code_lines(source: str, path: str) -> list[SafeString]:
 
 def log_lines(output: str) -> Iterator[SafeString]:
     """Terminal output with its colours, and no other escape."""
-    colour, bold = "", False
+    colour = ""
+    bold = False
     for line in lines(output):
-        html, position = "", 0
+        html = ""
+        position = 0
         for found in ANSI.finditer(line):
             html += _span(f"{colour} {'bold' * bold}".strip(), line[position : found.start()])
             position = found.end()
@@ -92,7 +94,8 @@ def log_lines(output: str) -> Iterator[SafeString]:
 def _styled(codes: str, colour: str, bold: bool) -> tuple[str, bool]:
     for code in re.sub(r"\b[34]8;(5;\d+|2(;\d+){3})", "39", codes).split(";"):
         if code in ("", "0", "00"):
-            colour, bold = "", False
+            colour = ""
+            bold = False
         elif code in ("1", "01", "22"):
             bold = code != "22"
         elif re.fullmatch("[39][0-79]", code):

@@ -17,7 +17,8 @@ TRIGRAM = 3  # characters; no index finds less
 def by_text(text: str) -> Q:
     """The event's own words, or the title of one of its finding's claims."""
     columns = ("text", "actor")
-    own, rare = _holding(text, columns), _rare(Event, text, columns)
+    own = _holding(text, columns)
+    rare = _rare(Event, text, columns)
     return (own if rare is None else own & Q(pk__in=rare)) | _by_claim(text, "title")
 
 
@@ -51,7 +52,8 @@ def _rare(model: type[Model], text: str, columns: tuple[str, ...]) -> list[int] 
     if len(text) < TRIGRAM:
         return None
     if connection.vendor == "sqlite":
-        index, phrase = f"search_{model._meta.db_table}", text.replace('"', '""')
+        index = f"search_{model._meta.db_table}"
+        phrase = text.replace('"', '""')
         with connection.cursor() as cursor:
             query = f'{{{" ".join(columns)}}}: "{phrase}"'
             cursor.execute(f"SELECT rowid FROM {index} WHERE {index} MATCH %s LIMIT %s", [query, RARE + 1])

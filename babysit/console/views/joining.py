@@ -25,7 +25,8 @@ class ProfileForm(forms.Form):
 
 @login_not_required
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
-    if not (found := accounts.invitation(secret)):
+    found = accounts.invitation(secret)
+    if not found:
         return render(request, "problem.html", SPENT, status=410)
     data = request.POST or None
     form: Any = SetPasswordForm(found.person, data) if found.person else UserCreationForm(data)
@@ -47,7 +48,8 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def account(request: accounts.Request) -> HttpResponse:
-    saving, mine = request.POST.get("save"), Profile.objects.filter(person=request.user)
+    saving = request.POST.get("save")
+    mine = Profile.objects.filter(person=request.user)
     profile = ProfileForm(
         request.POST if saving == "profile" else None, initial=dict(mine.values().first() or {}), label_suffix=""
     )
