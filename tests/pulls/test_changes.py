@@ -1,0 +1,88 @@
+"""A change and the advance that follows it are one transaction."""
+
+import pytest
+from django.apps import apps
+
+from babysit.cycle import advance
+from babysit.cycle.models import Task
+from babysit.pulls.changes import changing, changing_all
+from babysit.pulls.models import Pull, Repository
+from babysit.worker import handlers
+from tests.support.sample import ADD, HALF
+
+# A job's lease, its transcript and its runs are kept whatever becomes of its result.
+NO_FACTS = {"Call", "Run", "Session", "Site"}
+
+
+class Crash(Exception):
+    pass
+
+
+def crash(pk):
+    raise Crash
+
+
+def stored():
+    rows = {model.__name__: model.objects.count() for model in apps.get_models() if model.__name__ not in NO_FACTS}
+    return rows, list(Pull.objects.values()), list(Repository.objects.values())
+
+
+@pytest.fixture
+def pulls(db):
+    repository = Repository.objects.create(name="acme/widgets")
+    return [repository.pulls.create(number=number) for number in (1, 2)]
+
+
+def test_a_change_queues_what_follows_from_it(pulls):
+    with changing(pulls[0]):
+        assert not Task.objects.exists()
+    assert list(Task.objects.values_list("pull", "kind")) == [(pulls[0].pk, "read")]
+
+
+def test_a_change_to_many_advances_each(pulls):
+    with changing_all(Pull.watched()):
+        pass
+    assert Task.objects.count() == 2
+
+
+def test_a_change_gets_the_pull_request_as_it_is_now(pulls):
+    Pull.objects.update(paused=True)
+    with changing(pulls[0]) as current:
+        assert current.paused
+
+
+CHANGES = {
+    "a job's result": lambda babysit, pull, admin: babysit.submit(babysit.job, {}),
+    "a person's proof": lambda babysit, pull, admin: babysit.prove(babysit.finding(pull, "add"), ADD.proof),
+    "watching": lambda babysit, pull, admin: babysit.run("watch", pull.repository.open_pull("More", {"b": "b"}).url),
+    "a decision": lambda babysit, pull, admin: admin.finding(babysit.finding(pull, "add")).press("Defer"),
+    "pausing": lambda babysit, pull, admin: admin.pull(pull).press("Pause"),
+    "pausing all": lambda babysit, pull, admin: admin.open("/").press("Pause all"),
+    "a setting": lambda babysit, pull, admin: admin.open("/-/setup/").press("Save", known_bots="sample-bot"),
+    "a repository's setting": lambda babysit, pull, admin: admin.open("/acme/widgets/").press("Save", verify="true"),
+}
+
+
+@pytest.mark.both_databases
+def test_no_change_is_kept_without_its_advance(babysit, pull, admin, monkeypatch):
+    ADD.raise_on(pull)
+    HALF.raise_on(pull)
+    babysit.watch(pull)
+    babysit.job = babysit.next("group")
+    monkeypatch.setattr(advance, "follow_up", crash)
+    before = stored()
+    for name, change in CHANGES.items():
+        with pytest.raises(Crash):
+            change(babysit, pull, admin)
+        assert stored() == before, name
+
+
+def test_nor_is_a_verdict_that_a_task_reached(babysit, pull, monkeypatch):
+    babysit.settle(pull, ADD)
+    pull.push({"README.md": "Later.\n"})
+    handlers.handle(Task(pull=Pull.objects.get(), kind="read"))
+    monkeypatch.setattr(advance, "follow_up", crash)
+    before = stored()
+    with pytest.raises(Crash):
+        handlers.handle(Task.objects.get(kind="prove"))
+    assert stored() == before

@@ -1,0 +1,283 @@
+"""A pull request's facts, told step by step as values. Nothing is saved, so a rule that made a query would fail."""
+
+import itertools
+from collections import defaultdict
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from django.contrib.auth.models import User
+
+from babysit.agents.models import Job
+from babysit.agents.questions import ToFixFailure, ToFixFinding
+from babysit.checks.models import Diagnosis, JobLog
+from babysit.environments.models import Obstacle
+from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation
+from babysit.github import values as github
+from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
+from babysit.pulls.models import Head, Pull, Repository
+from babysit.scope.actions import ActionKind, Commit
+from babysit.scope.ledger import Ledger
+from babysit.scope.models import Approval, Delivery, Grant, Write
+from babysit.state import overview, waiting
+from babysit.state.facts import FindingFacts, PullFacts
+from babysit.state.needs import JobNeed
+from tests.support.sample import ADD
+
+START = datetime(2026, 1, 1, 12, tzinfo=UTC)
+CODEX = github.Author(login="chatgpt-codex-connector", is_bot=True)
+COLLEAGUE = github.Author(login="sample-reviewer", association="MEMBER")
+GREEN = github.Check(name="test", conclusion="success", number=1)
+SNAPSHOT = github.Snapshot(
+    **dict.fromkeys(("id", "repository_id", "url", "title", "head_branch", "base"), "x"),
+    repository="acme/widgets", head_repository="acme/widgets", number=1, author=github.Author(login="sample-author"),
+    head="", base_branch="main", viewer="sample-maintainer", mergeable="MERGEABLE", merge_state="CLEAN",
+    checks=(GREEN,),
+)  # fmt: skip
+
+
+class Story:
+    def __init__(self, **snapshot):
+        self.ids = itertools.count(1)
+        self.now = START
+        self.person = User(pk=1, username="sample-approver")
+        self.pull = Pull(pk=1, repository=Repository(pk=1, name="acme/widgets"), number=1, reads_served=1)
+        self.pull.snapshot = replace(SNAPSHOT, **snapshot)
+        self.findings = []
+        self.rows = defaultdict(list)  # by the field of PullFacts or of Ledger
+        self.jobs = {}
+        self.more = {}  # other fields of PullFacts
+        self.moved()
+
+    # What follows from it
+
+    def facts(self):
+        ledger = Ledger(**{name: list(self.rows[name]) for name in ("grants", "approvals", "writes", "deliveries")})
+        return PullFacts(
+            pull=self.pull,
+            now=self.now,
+            findings=[finding.facts() for finding in self.findings],
+            jobs=self.jobs,
+            ledger=ledger,
+            **{name: self.rows[name] for name in ("fixes", "checks", "job_logs", "diagnoses", "tryouts", "judgments")},
+            **self.more,
+        )
+
+    def overview(self):
+        return overview.derive(self.facts())
+
+    def reasons(self):
+        return {reason.code: reason for reason in waiting.readiness(self.overview()).reasons}
+
+    def actions(self, kind=None):
+        return [action for action in self.overview().table.actions if kind in (None, action.kind)]
+
+    def questions(self):
+        return [need.question for need in self.overview().needs if isinstance(need, JobNeed)]
+
+    # What happens on GitHub
+
+    def tick(self):
+        self.now += timedelta(seconds=1)
+        return self.now
+
+    def github(self, **changes):
+        self.pull.snapshot = replace(self.pull.snapshot, **changes)
+        return self
+
+    def read(self):
+        self.pull.read_at = self.pull.confirmed_at = self.tick()
+        self.pull.changed_at = START
+        return self
+
+    def moved(self, head=None, commits=(), lines=10):
+        """A new head has been read."""
+        self.pull.head = head or f"{next(self.ids):07d}" + "h" * 33
+        changes = [{"path": "calc.py", "added": lines, "removed": 0}]
+        self.pull.latest_head = Head(
+            sha=self.pull.head, commits=list(commits), changes=changes, began_at=self.now, seen_at=self.now
+        )
+        return self.github(head=self.pull.head).read()
+
+    def raised(self, author=CODEX, **claim):
+        self.findings.append(FindingStory(self))
+        return self.findings[-1].claimed(author, **claim)
+
+    def failed(self, name="unit", blame=None, cause="cause", log=True, run=7):
+        check = github.Check(name=name, conclusion="failure", number=next(self.ids), run=run)
+        self.github(checks=(*self.pull.snapshot.checks, check))
+        if log:
+            self.rows["job_logs"].append(JobLog(number=check.number, name=name, cause=cause))
+        if blame:
+            self.rows["diagnoses"].append(Diagnosis(head=self.pull.head, cause=cause, verdict=blame))
+        return self
+
+    # What agents and people do
+
+    def opened(self, **fields):
+        """The jobs that are needed now."""
+        for need in self.overview().needs:
+            if isinstance(need, JobNeed):
+                self.jobs[need.key] = self.job(need.question, key=need.key, finding=need.finding, **fields)
+        return self
+
+    def job(self, question, **fields):
+        return Job(pk=next(self.ids), role=question.role, head=self.pull.head, about=question.stored(), **fields)
+
+    def fix(self, question, check, patch=ADD.patch, undoes=(), **fields):
+        fix = Fix(pk=next(self.ids), job=self.job(question), message="Mend it", patch=patch, **fields)
+        self.rows["fixes"].append(fix)
+        if check:
+            self.check(fix, check, undoes=list(undoes))
+        return fix
+
+    def check(self, fix, state, **fields):
+        self.rows["checks"].append(
+            FixCheck(fix=fix, head=self.pull.head, state=state, reason=f"It is {state}.", **fields)
+        )
+
+    def mended(self, check="sound", cause="cause"):
+        """A fix for a failed check."""
+        self.fix(ToFixFailure(cause=cause), check)
+        return self
+
+    def grant(self, **fields):
+        self.rows["grants"].append(Grant(pk=next(self.ids), person=self.person, at=self.tick(), **fields))
+        return self.rows["grants"][-1]
+
+    def approved(self, kind=None, grant=None, **fields):
+        grant = grant or self.grant()
+        for action in self.overview().table.undecided:
+            if kind in (None, action.kind):
+                approval = Approval(
+                    pk=next(self.ids), grant=grant, digest=action.digest, kind=action.kind, title=action.title,
+                    details=vars(action.terms), findings=list(action.findings), **fields,
+                    fix_id=action.terms.fix if isinstance(action.terms, Commit) else None,
+                )  # fmt: skip
+                self.rows["approvals"].append(approval)
+        return self
+
+    # What Babysit does
+
+    def verified(self, result="passed", **fields):
+        commits = [
+            {"approval": each.pk, "sha": f"{each.pk:07d}" + "c" * 33} for each in self.overview().schedule.commits
+        ]
+        self.rows["deliveries"].append(Delivery(head=self.pull.head, commits=commits, result=result, **fields))
+        return self
+
+    def pushed(self, read=True):
+        batch = self.verified().rows["deliveries"][-1]
+        batch.pushed_at = self.tick()
+        for approval in self.rows["approvals"]:
+            if approval.pk in batch.members:
+                approval.commit = batch.members[approval.pk]
+                approval.done_at = batch.pushed_at
+        return self.moved(batch.tip, batch.members.values()) if read else self
+
+    def posted(self):
+        for approval in self.overview().schedule.to_post:
+            approval.done_at = self.tick()
+        return self.read()
+
+    def wrote(self, kind, state):
+        self.rows["writes"].append(Write(kind=kind, state=state, approval=self.rows["approvals"][-1]))
+        return self
+
+
+class FindingStory:
+    def __init__(self, story):
+        self.story = story
+        self.finding = Finding(pk=next(story.ids), pull=story.pull, title="It subtracts", path="calc.py")
+        self.rows = defaultdict(list)
+
+    def facts(self):
+        pk = self.finding.pk
+        return FindingFacts(
+            finding=self.finding,
+            pull=self.story.pull,
+            fixes=[fix for fix in self.story.rows["fixes"] if fix.finding_id == pk],
+            checks=self.story.rows["checks"],
+            pushes=[each for each in self.story.rows["approvals"] if each.commit and pk in each.findings],
+            **self.rows,
+        )
+
+    def state(self):
+        return self.story.overview().finding(self.finding.pk)
+
+    def claimed(self, author=CODEX, thread=None, **fields):
+        """In a new thread, unless one is named. With an empty name, in a review's body."""
+        story = self.story
+        pk = next(story.ids)
+        thread = f"T{pk}" if thread is None else thread
+        said = github.Comment(id=f"C{pk}", url=f"https://example.com/{pk}", author=author, body="", created_at=START)
+        if thread and thread not in [each.id for each in story.pull.snapshot.threads]:
+            story.github(
+                threads=(
+                    *story.pull.snapshot.threads,
+                    github.Thread(id=thread, path="calc.py", line=2, comments=(said,)),
+                )
+            )
+        bot = "Codex" if author is CODEX else ""
+        comment = Comment(pk=pk, node_id=said.id, thread=thread, url=said.url, author=author.login, bot=bot)
+        return self._add("claims", Claim(pk=pk, comment=comment, created_at=story.tick(), **fields))
+
+    def reopened(self):
+        self.finding.round += 1
+        return self
+
+    def investigated(self, verdict, **fields):
+        investigation = Investigation(round=self.finding.round, verdict=verdict, reason="It is meant.", **fields)
+        return self._add("investigations", investigation)
+
+    def decided(self, kind):
+        decision = Decision(round=self.finding.round, kind=kind, reason="We know.", person=self.story.person)
+        return self._add("decisions", decision)
+
+    def hinted(self, role):
+        return self._add("hints", Hint(pk=next(self.story.ids), role=role, at=self.story.tick()))
+
+    def proof(self, **fields):
+        story = self.story
+        fields = {"command": "python proof.py", "target": "calc.py"} | fields
+        return self._add(
+            "proofs", Proof(pk=next(story.ids), round=self.finding.round, created_at=story.tick(), **fields)
+        )
+
+    def ran(self, outcome, **fields):
+        """The latest proof, on the present head."""
+        proof = self.rows["proofs"][-1]
+        verdict = Verdict(proof=proof, head=self.story.pull.head, outcome=outcome, reason="It ran.", **fields)
+        return self._add("verdicts", verdict)
+
+    def proven(self, outcome="reproduced", **fields):
+        return self.proof().ran(outcome, **fields)
+
+    def drafted(self, check="sound", proven=True, **fields):
+        question = ToFixFinding(round=self.finding.round, path="calc.py", hint=None)
+        proof = self.rows["proofs"][-1] if proven else None
+        self.story.fix(question, check, finding=self.finding, proof=proof, **fields)
+        return self
+
+    def checked(self, state):
+        self.story.check(self.facts().fixes[-1], state)
+        return self
+
+    def pushed(self, read=True):
+        self.story.approved(ActionKind.COMMIT).pushed(read)
+        return self
+
+    def fixed(self):
+        """Proven, drafted and pushed; and the proof passes on the new head."""
+        return self.proven().drafted().pushed().ran("not_reproduced", flipped=True)
+
+    def moved(self):
+        self.story.moved()
+        return self
+
+    def _add(self, name, row):
+        self.rows[name].append(row)
+        return self
+
+
+def obstacle(cleared=False):
+    return Obstacle(pk=1, text="There is no sandbox.", cleared_at=START if cleared else None)
