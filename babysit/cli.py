@@ -1,4 +1,7 @@
-"""`babysit X` and `python manage.py X`."""
+"""`babysit X` and `python manage.py X`.
+
+Django is imported late, for start-up time and since its settings must be chosen first.
+"""
 
 import gc
 import io

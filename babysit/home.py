@@ -13,7 +13,7 @@ from babysit.errors import Problem
 def locate() -> Path:
     if chosen := os.environ.get("BABYSIT_HOME"):
         return Path(chosen).expanduser().absolute()
-    import platformdirs
+    import platformdirs  # late, for start-up time
 
     return platformdirs.user_data_path("babysit")
 

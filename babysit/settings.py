@@ -18,7 +18,7 @@ def _number(name: str, default: int, least: int = 0) -> int:
 def _database() -> dict[str, Any]:
     database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "babysit.sqlite3"}
     if url := os.environ.get("DATABASE_URL"):
-        import dj_database_url
+        import dj_database_url  # late, for start-up time
 
         try:
             database = dict(dj_database_url.parse(url))

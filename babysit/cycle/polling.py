@@ -12,7 +12,7 @@ from babysit.cycle.models import Summary
 from babysit.errors import Later, Problem
 from babysit.github import fingerprints
 from babysit.pulls import access, watching
-from babysit.pulls.changes import locked
+from babysit.pulls.changes import bookkeeping
 from babysit.pulls.models import Pull, Repository, Site
 from babysit.state.needs import TaskKind, TaskNeed
 
@@ -106,7 +106,7 @@ def poll(pulls: Sequence[Pull]) -> None:
 
 def want_read(pull: Pull, **fields: str) -> None:
     """No other need follows from that, so `advance` can wait until the read has ended."""
-    with locked(pull) as current:
+    with bookkeeping(pull) as current:
         pull.want_read(**fields)
         if current.watching:
             tasks.add(pull, TaskNeed(TaskKind.READ))

@@ -9,7 +9,7 @@ from babysit.git import push
 from babysit.github.errors import Unavailable
 from babysit.github.values import Snapshot
 from babysit.pulls import access, reading
-from babysit.pulls.changes import changing, locked
+from babysit.pulls.changes import bookkeeping, changing
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import reviews
 from babysit.scope.ledger import Ledger
@@ -49,7 +49,7 @@ def note_error(pull: Pull, error: str) -> None:
 
 
 def _store(pull: Pull, found: reading.Reading) -> None:
-    with locked(pull) as current:
+    with bookkeeping(pull) as current:
         if not reading.store(current, found):
             return
         have_comments_changed = take_in(Pull.current(pull.pk))

@@ -11,7 +11,7 @@ from typing import Any, Self
 from babysit.github import refusals
 from babysit.github.address import Server
 from babysit.github.errors import NotFound, Refused, Unauthorized, Unavailable, expecting_shape
-from babysit.github.transport import Answer, Limits, Transport
+from babysit.github.transport import Limits, Response, Transport
 
 Json = dict[str, Any]
 
@@ -111,7 +111,7 @@ class Client:
         kind = NotFound if answer.status in (404, 410) else Unavailable
         raise kind(f"GitHub's download failed (HTTP {answer.status}). Try again in a moment.", answer.status)
 
-    def _call(self, method: str, url: str, body: Json | None = None, *, writes: bool = False) -> Answer:
+    def _call(self, method: str, url: str, body: Json | None = None, *, writes: bool = False) -> Response:
         if not writes or self.server.is_loopback:
             return self._checked(self._follow(method, url, body, self._limits))
         time.sleep(max(0, Client._next_write - time.monotonic()))
@@ -120,7 +120,7 @@ class Client:
         finally:
             Client._next_write = time.monotonic() + WRITE_GAP_SECONDS
 
-    def _follow(self, method: str, url: str, body: Json | None, limits: Limits) -> Answer:
+    def _follow(self, method: str, url: str, body: Json | None, limits: Limits) -> Response:
         """Send a request, and again wherever a renamed repository has moved to within the API."""
         if not self._is_api(url):
             raise Unavailable(f"GitHub pointed away from {self.server.rest}. Check GITHUB_SERVER_URL.")
@@ -132,7 +132,7 @@ class Client:
             url = answer.location
         return answer
 
-    def _checked(self, answer: Answer) -> Answer:
+    def _checked(self, answer: Response) -> Response:
         if not 200 <= answer.status < 300:
             said = self._redact(answer.body.decode(errors="replace"))
             raise refusals.from_status(replace(answer, body=said.encode()))

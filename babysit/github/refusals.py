@@ -15,14 +15,14 @@ from babysit.github.errors import (
     Unauthorized,
     Unavailable,
 )
-from babysit.github.transport import Answer
+from babysit.github.transport import Response
 
 TOKEN_REMEDY = "Set GITHUB_TOKEN to a classic token with the repo scope, or run `gh auth login`."
 NOT_FOUND_REMEDY = "Check the address, and that the token can see the repository."
 _DEFINITE = {"FORBIDDEN", "INSUFFICIENT_SCOPES", "UNPROCESSABLE"}
 
 
-def from_status(answer: Answer) -> GitHubError:
+def from_status(answer: Response) -> GitHubError:
     status, said = answer.status, _said(answer)
     if status == 401:
         return Unauthorized(f"GitHub rejected the token: it is wrong, expired or revoked. {TOKEN_REMEDY}", 401)
@@ -87,7 +87,7 @@ def _retry_at(headers: Mapping[str, str]) -> datetime:
     return now + timedelta(minutes=1)
 
 
-def _said(answer: Answer) -> str:
+def _said(answer: Response) -> str:
     """A REST error's message, with its details, which come as strings or as objects."""
     try:
         document = json.loads(answer.body)

@@ -31,7 +31,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Response:
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -51,9 +51,9 @@ class Transport(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Hide redirects from requests, which reads their bodies without limit even when not following."""
 
-    def exchange(self, method: str, url: str, *, token: str, limits: Limits, body: Any = None) -> Answer:
+    def exchange(self, method: str, url: str, *, token: str, limits: Limits, body: Any = None) -> Response:
         # A socket's timeout starts again with every byte, so only a second thread can enforce a deadline.
-        result: Future[Answer] = Future()
+        result: Future[Response] = Future()
 
         def work() -> None:
             try:
@@ -68,7 +68,7 @@ class Transport(requests.Session):
             # Not chained: the cause quotes the URL, which for a log is a credential.
             raise Unavailable(_explain(error)) from None
 
-    def _exchange(self, method: str, url: str, token: str, limits: Limits, body: Any) -> Answer:
+    def _exchange(self, method: str, url: str, token: str, limits: Limits, body: Any) -> Response:
         def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
             if token:
                 request.headers["Authorization"] = f"Bearer {token}"
@@ -79,7 +79,7 @@ class Transport(requests.Session):
         # `auth` is given even with no token, or requests would take credentials from .netrc.
         with self.request(method, url, json=body, headers=HEADERS, auth=sign, timeout=timeout, stream=True) as response:
             next_page = response.links.get("next", {}).get("url")
-            return Answer(
+            return Response(
                 response.status_code,
                 response.headers,
                 _read(response, limits, deadline),

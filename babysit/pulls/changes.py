@@ -22,7 +22,7 @@ changed = Signal()
 @contextlib.contextmanager
 def changing(pull: Pull) -> Iterator[Pull]:
     """Gives the pull request as it is once the lock is had. No network call or subprocess belongs inside."""
-    with locked(pull) as current:
+    with bookkeeping(pull) as current:
         yield current
         changed.send(Pull, pk=pull.pk)
 
@@ -38,8 +38,8 @@ def changing_all(pulls: QuerySet[Pull]) -> Iterator[list[Pull]]:
 
 
 @contextlib.contextmanager
-def locked(pull: Pull) -> Iterator[Pull]:
-    """The lock alone, for bookkeeping that a task follows up: the end of every task advances its pull request."""
+def bookkeeping(pull: Pull) -> Iterator[Pull]:
+    """The lock alone, for a change that a task follows up: the end of every task advances its pull request."""
     with transaction.atomic():
         yield _for_update(Pull.objects.all()).get(pk=pull.pk)
 

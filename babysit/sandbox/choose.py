@@ -41,6 +41,6 @@ def _isolating(hide: Sequence[Path], scratch: Path | None) -> Sandbox:
 
 
 def _docker(scratch: Path | None) -> Sandbox:
-    from babysit.sandbox.docker import Docker  # slow to import, and most commands run nothing
+    from babysit.sandbox.docker import Docker  # late, for start-up time
 
     return Docker.find(scratch)

@@ -50,6 +50,7 @@ def install(order: Order) -> str:
 
 
 async def _install(order: Order) -> str:
+    # Late, for the start-up time of all that imports this file and downloads nothing.
     import rattler
     from rattler.exceptions import SolverError
     from rattler.networking import Client, RetryMiddleware

@@ -5,7 +5,7 @@ from django.utils import timezone
 from babysit.git.push import BranchMoved, PushRefused
 from babysit.github import errors
 from babysit.outcomes import Outcome
-from babysit.pulls.changes import changing, locked
+from babysit.pulls.changes import bookkeeping, changing
 from babysit.pulls.models import Site
 from babysit.scope import writes
 from babysit.scope.models import Approval, Delivery, Write, WriteKind
@@ -67,7 +67,7 @@ def _row(kind: WriteKind, approval: Approval, delivery: Delivery | None) -> Writ
 
 def _mark_sent(write: Write) -> bool:
     """The last look at the grant. Of two workers, only one gets past here."""
-    with locked(write.pull) as pull:
+    with bookkeeping(write.pull) as pull:
         approvals = Approval.objects.filter(pk__in=write.members).select_related("grant__person")
         is_granted = all(approval.grant.is_in_force and not approval.withdrawn for approval in approvals)
         if pull.paused or Site.load().paused or not is_granted:
@@ -94,7 +94,7 @@ def _hold(write: Write, reason: str) -> None:
 def _finish(write: Write, url: str) -> None:
     # A delivery makes hundreds of writes, and an advance after each would cost the square of that. All that follows
     # from one is a read, which the end of the delivery's task queues.
-    with locked(write.pull):
+    with bookkeeping(write.pull):
         is_news = Write.objects.filter(pk=write.pk).exclude(state=State.DONE).update(state=State.DONE, url=url)
         if not is_news:
             return
