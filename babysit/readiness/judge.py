@@ -12,6 +12,7 @@ from babysit.agents.roles import Refusal, Role, Shape, inline
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import judging, reviews
 from babysit.readiness.judging import HeadReview
+from babysit.readiness.outputs import Kind
 from babysit.readiness.values import Completion
 from babysit.text import fenced
 
@@ -37,32 +38,42 @@ class Result(Shape):
 
 def find(pull: Pull, reviewer: str, evidence: str) -> HeadReview:
     for review in reviews.on_head(pull, Site.load().known_bots.split()):
-        if (review.reviewer.key, review.reviewer.evidence) == (reviewer, evidence):
+        if review.reviewer.key == reviewer and review.reviewer.evidence == evidence:
             return review
     raise jobs.JobEnded("What that reviewer has produced has changed since. Look again.")
 
 
 def record(pull: Pull, review: HeadReview, verdict: Completion, cites: Sequence[str], reason: str, by: object) -> None:
     who = review.reviewer
-    if objection := judging.objection(verdict, cites, who.outputs):
+    objection = judging.objection(verdict, cites, who.outputs)
+    if objection:
         raise Refusal(objection)
-    facts = {"verdict": verdict, "cites": list(cites), "reason": reason, "by": str(by)}
-    pull.judgments.create(reviewer=who.key, head=pull.head, evidence=who.evidence, **facts)
+    pull.judgments.create(
+        reviewer=who.key,
+        head=pull.head,
+        evidence=who.evidence,
+        verdict=verdict,
+        cites=list(cites),
+        reason=reason,
+        by=str(by),
+    )
     pull.record(f"Judged the review by {who.name}: {verdict}. {reason}".strip(), by=by)
     reviews.measure(pull, Site.load().known_bots.split())
 
 
 def material(job: Job) -> str:
     review = _in_question(job.pull, job)
-    who, pace = review.reviewer, reviews.pace(review.reviewer.key, job.pull.repository)
+    who = review.reviewer
     waited = (review.now - review.since).total_seconds()
-    usual = (
-        f"median {pace.median:.0f} s, p90 {pace.p90:.0f} s, over {pace.count} reviews" if pace else "not measured yet"
-    )
-    items = [
-        f"{output.kind}, {'ended' if output.ended else 'not ended'}, {output.urls[0]}\n  {output.text}"
-        for output in sorted(who.outputs, key=lambda output: output.kind == "thread")[:MOST_OUTPUTS]
-    ]
+    pace = reviews.pace(who.key, job.pull.repository)
+    usual = "not measured yet"
+    if pace:
+        usual = f"median {pace.median:.0f} s, p90 {pace.p90:.0f} s, over {pace.count} reviews"
+    threads_last = sorted(who.outputs, key=lambda output: output.kind == Kind.THREAD)  # so that they are cut first
+    items = []
+    for output in threads_last[:MOST_OUTPUTS]:
+        ended = "ended" if output.ended else "not ended"
+        items.append(f"{output.kind}, {ended}, {output.urls[0]}\n  {output.text}")
     return (
         f"## The reviewer\n{who.name} ({who.key}) is waited for because {who.expected}. The wait began "
         f"{waited:.0f} s ago. Its time to review here: {usual}.\nOn this head it has produced:\n"

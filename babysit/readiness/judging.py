@@ -6,7 +6,8 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import assert_never
 
-from babysit.readiness.reviewers import Output, Reviewer
+from babysit.readiness.outputs import Output
+from babysit.readiness.reviewers import Reviewer
 from babysit.readiness.rule import PATIENCE
 from babysit.readiness.values import Code, Completion, Move, Reason
 

@@ -14,9 +14,11 @@ from babysit.pulls.models import Head, Pull, Repository
 from babysit.readiness import reviewers
 from babysit.readiness.judging import HeadReview
 from babysit.readiness.models import Judgment, ReviewTime
+from babysit.readiness.outputs import Kind
 from babysit.readiness.values import Completion
 
 LATEST = 200  # of each reviewer's reviews are measured
+MOST_SECONDS = 2**31 - 1  # what the column can store
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class Pace:
 
     @classmethod
     def of(cls, seconds: Sequence[int]) -> "Pace":
-        return cls(statistics.median(seconds), sorted(seconds)[math.ceil(0.9 * len(seconds)) - 1], len(seconds))
+        rank = math.ceil(0.9 * len(seconds))
+        return cls(median=statistics.median(seconds), p90=sorted(seconds)[rank - 1], count=len(seconds))
 
 
 def on_head(pull: Pull, declared: Sequence[str]) -> list[HeadReview]:
@@ -72,26 +75,32 @@ def measure(pull: Pull, declared: Sequence[str]) -> None:
     starts = [check.started_at for check in pull.snapshot.checks if check.started_at]
     times = []
     for review in on_head(pull, declared):
-        who = review.reviewer
-        done = (o for o in who.outputs if o.ended and not o.stopped)
-        moments = [
-            o.at for o in done if o.at and (o.kind in ("review", "thread") or review.verdict == Completion.FINISHED)
-        ]
-        if moments:
-            at = min(moments)
-            began_at = max(
-                pull.latest_head.began_at, min([s for s in starts if s <= at], default=pull.latest_head.began_at)
-            )
-            seconds = max(0, int((at - began_at).total_seconds()))
-            times.append(
-                ReviewTime(pull=pull, reviewer=who.key, head=pull.head, at=at, seconds=min(seconds, 2**31 - 1))
-            )
-    ReviewTime.objects.bulk_create(times, ignore_conflicts=True)
+        ended_at = _first_result_at(review)
+        if ended_at is None:
+            continue
+        began_at = pull.latest_head.began_at
+        earlier_starts = [start for start in starts if start <= ended_at]
+        if earlier_starts:
+            began_at = max(began_at, min(earlier_starts))
+        seconds = max(0, int((ended_at - began_at).total_seconds()))
+        seconds = min(seconds, MOST_SECONDS)
+        times.append(ReviewTime(pull=pull, reviewer=review.reviewer.key, head=pull.head, at=ended_at, seconds=seconds))
+    ReviewTime.objects.bulk_create(times, ignore_conflicts=True)  # the first measurement of a review is kept
+
+
+def _first_result_at(review: HeadReview) -> datetime | None:
+    """A review or a thread speaks for itself. Anything else counts only once the reviewer is judged finished."""
+    results = [output for output in review.reviewer.outputs if output.ran_to_its_end]
+    if review.verdict != Completion.FINISHED:
+        results = [output for output in results if output.kind in (Kind.REVIEW, Kind.THREAD)]
+    return min((output.at for output in results if output.at), default=None)
 
 
 def pace(reviewer: str, repository: Repository | None, since: date | None = None) -> Pace | None:
     times = ReviewTime.objects.filter(reviewer=reviewer)
-    times = times.filter(pull__repository=repository) if repository else times
-    times = times.filter(at__gte=datetime.combine(since, time.min, UTC)) if since else times
+    if repository:
+        times = times.filter(pull__repository=repository)
+    if since:
+        times = times.filter(at__gte=datetime.combine(since, time.min, UTC))
     seconds = list(times.order_by("-pk").values_list("seconds", flat=True)[:LATEST])
     return Pace.of(seconds) if seconds else None

@@ -39,12 +39,9 @@ def assess(situation: Situation) -> Readiness:
     if snapshot.state != "open":
         return Readiness(State(snapshot.state))
     unmet = [*_data(situation), *situation.feedback, *_branch(situation), *_checks(situation), *_reviews(snapshot)]
-    reasons = [reason for reason in unmet if not (reason.waiver and reason.waiver in situation.waived)]
+    reasons = [reason for reason in unmet if not _is_waived(reason, situation)]
     if snapshot.merge_state == "BLOCKED" and not reasons:
-        text = "GitHub blocks the merge and gives no reason. See the base branch's rules."
-        if snapshot.rules.threads_must_be_resolved and not all(thread.resolved for thread in snapshot.threads):
-            text = f"The rules of {snapshot.base_branch} block the merge until every thread is resolved."
-        reasons.append(Reason(Code.BLOCKED_BY_RULES, text, Move.MAINTAINER, url=snapshot.url))
+        reasons.append(_blocked_by_rules(snapshot))
     reasons += _quiet(situation)
     if situation.read_error:
         return Readiness(State.UNKNOWN, tuple(reasons))
@@ -53,6 +50,19 @@ def assess(situation: Situation) -> Readiness:
     if any(reason.move.needs_a_person for reason in reasons):
         return Readiness(State.BLOCKED, tuple(reasons))
     return Readiness(State.WAITING, tuple(reasons))
+
+
+def _is_waived(reason: Reason, situation: Situation) -> bool:
+    return bool(reason.waiver) and reason.waiver in situation.waived
+
+
+def _blocked_by_rules(snapshot: Snapshot) -> Reason:
+    has_open_thread = any(not thread.resolved for thread in snapshot.threads)
+    if snapshot.rules.threads_must_be_resolved and has_open_thread:
+        text = f"The rules of {snapshot.base_branch} block the merge until every thread is resolved."
+    else:
+        text = "GitHub blocks the merge and gives no reason. See the base branch's rules."
+    return Reason(Code.BLOCKED_BY_RULES, text, Move.MAINTAINER, url=snapshot.url)
 
 
 def _data(situation: Situation) -> Iterator[Reason]:
@@ -71,9 +81,8 @@ def _branch(situation: Situation) -> Iterator[Reason]:
         files = f", in {', '.join(situation.conflicts)}" if situation.conflicts else ""
         yield Reason(Code.CONFLICTS, f"It conflicts with {snapshot.base_branch}{files}.", Move.AUTHOR)
     elif snapshot.mergeable != "MERGEABLE" or snapshot.merge_state == "UNKNOWN":
-        yield Reason(
-            Code.MERGEABILITY_UNKNOWN, "GitHub has not yet worked out whether it can be merged.", Move.AUTOMATION
-        )
+        text = "GitHub has not yet worked out whether it can be merged."
+        yield Reason(Code.MERGEABILITY_UNKNOWN, text, Move.AUTOMATION)
     if snapshot.merge_state == "BEHIND":
         yield Reason(Code.BEHIND, f"It is behind {snapshot.base_branch}, and must be up to date.", Move.AUTHOR)
 
@@ -86,10 +95,11 @@ def _checks(situation: Situation) -> Iterator[Reason]:
         yield Reason(Code.CHECKS_UNREADABLE, text, Move.YOU, f"checks_unreadable:{snapshot.head}")
     for check in checks:
         required = any(_reports(check, wanted) for wanted in snapshot.rules.checks)
+        counts_as_ci = required or check not in situation.review_checks
         if not check.conclusion:
             waiver = f"running:{check.name}:{snapshot.head}"
             yield Reason(Code.CHECK_RUNNING, f"{check.name} is running.", Move.AUTOMATION, waiver, check.url)
-        elif check.conclusion not in attempts.PASSED and (required or check not in situation.review_checks):
+        elif check.conclusion not in attempts.PASSED and counts_as_ci:
             ended = "failed" if check.conclusion == "failure" else f"ended as {check.conclusion.replace('_', ' ')}"
             text = f"{check.name} {ended}. {one_line(check.summary, 200)}".strip()
             yield Reason(Code.CHECK_FAILED, text, Move.AUTHOR, url=check.url)
@@ -98,7 +108,8 @@ def _checks(situation: Situation) -> Iterator[Reason]:
             yield _absent(situation, Code.REQUIRED_CHECK_MISSING, f"The required check {wanted.name} has not reported.")
     runs = list(_workflows(snapshot, checks))
     yield from runs
-    if not runs and not situation.has_no_ci and all(check in situation.review_checks for check in checks):
+    has_ci_check = any(check not in situation.review_checks for check in checks)
+    if not runs and not has_ci_check and not situation.has_no_ci:
         text = "No CI check has reported on this head."
         yield _absent(situation, Code.NO_CHECKS, text, " If this repository has no CI, say so in its settings.")
 
@@ -112,9 +123,8 @@ def _workflows(snapshot: Snapshot, checks: Sequence[Check]) -> Iterator[Reason]:
             text = f"The workflow {run.name} waits for a maintainer's approval."
             yield Reason(Code.WORKFLOW_HELD, text, Move.MAINTAINER, waiver, run.url)
         elif not run.conclusion and all(check.conclusion for check in own):
-            yield Reason(
-                Code.WORKFLOW_RUNNING, f"The workflow {run.name} has not finished.", Move.AUTOMATION, waiver, run.url
-            )
+            text = f"The workflow {run.name} has not finished."
+            yield Reason(Code.WORKFLOW_RUNNING, text, Move.AUTOMATION, waiver, run.url)
         elif run.conclusion not in ("", *attempts.PASSED) and not _explains(snapshot.checks, run):
             text = f"The workflow {run.name} ended as {run.conclusion.replace('_', ' ')}, though no job of it failed."
             yield Reason(Code.CHECK_FAILED, text, Move.AUTHOR, waiver, run.url)
@@ -125,11 +135,13 @@ def _explains(checks: Sequence[Check], run: WorkflowRun) -> bool:
 
 
 def _reports(check: Check, wanted: RequiredCheck) -> bool:
-    return check.name == wanted.name and (None in (wanted.app_id, check.app_id) or wanted.app_id == check.app_id)
+    app_fits = wanted.app_id is None or check.app_id is None or wanted.app_id == check.app_id
+    return check.name == wanted.name and app_fits
 
 
 def _absent(situation: Situation, code: Code, text: str, remedy: str = "") -> Reason:
-    waiver, overdue = f"{text}:{situation.snapshot.head}", situation.head_seen_at + PATIENCE
+    waiver = f"{text}:{situation.snapshot.head}"
+    overdue = situation.head_seen_at + PATIENCE
     if situation.now < overdue:
         return Reason(code, f"{text} {NO_CI_CAUSE}{remedy}", Move.AUTOMATION, waiver, until=overdue)
     return Reason(code, f"{text} After 20 minutes, it is missing. {NO_CI_CAUSE}{remedy}", Move.YOU, waiver)
@@ -137,8 +149,10 @@ def _absent(situation: Situation, code: Code, text: str, remedy: str = "") -> Re
 
 def _reviews(snapshot: Snapshot) -> Iterator[Reason]:
     # GitHub gives no decision where no rule asks for reviews, so each reviewer's last word is read too.
-    decisive = (r for r in sorted(snapshot.reviews, key=lambda r: r.created_at) if r.state not in ("", "COMMENTED"))
-    last_word = {review.author.login: review.state for review in decisive}
+    last_word = {}
+    for review in sorted(snapshot.reviews, key=lambda review: review.created_at):
+        if review.state not in ("", "COMMENTED"):
+            last_word[review.author.login] = review.state
     against = [login for login, state in last_word.items() if state == "CHANGES_REQUESTED"]
     if snapshot.review_decision == "CHANGES_REQUESTED" or (against and not snapshot.review_decision):
         who = ", ".join(against) or "A reviewer"
@@ -150,12 +164,10 @@ def _reviews(snapshot: Snapshot) -> Iterator[Reason]:
 def _quiet(situation: Situation) -> Iterator[Reason]:
     # Only watched time counts: while the machine slept, anything may have happened.
     watched_until = min(situation.now, situation.confirmed_at + situation.interval)
-    if (left := situation.changed_at + situation.settle - watched_until) > timedelta(0):
-        seconds = int(left.total_seconds()) + 1
-        wait = count(seconds, "second") if seconds < 90 else count(round(seconds / 60), "minute")
-        yield Reason(
-            Code.NOT_QUIET,
-            f"More feedback may yet come. It needs another {wait} with no activity.",
-            Move.TIME,
-            until=situation.now + left,
-        )
+    left = situation.changed_at + situation.settle - watched_until
+    if left <= timedelta(0):
+        return
+    seconds = int(left.total_seconds()) + 1
+    wait = count(seconds, "second") if seconds < 90 else count(round(seconds / 60), "minute")
+    text = f"More feedback may yet come. It needs another {wait} with no activity."
+    yield Reason(Code.NOT_QUIET, text, Move.TIME, until=situation.now + left)
