@@ -26,9 +26,9 @@ def server() -> Server:
 
 
 def token() -> str:
-    found = (
-        os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or Site.load().github_token or _from_gh()
-    ).strip()
+    from_environment = os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")
+    found = from_environment or Site.load().github_token or _from_gh()
+    found = found.strip()
     if not found:
         raise Unauthorized(
             "There is no GitHub token. Set GITHUB_TOKEN, save a token on the Set-up page, or run "
@@ -51,7 +51,8 @@ def github() -> Iterator["Client"]:
     from babysit.github.client import Client  # late, for start-up time
 
     site = Site.load()
-    if (until := site.rate_limited_until) and until > timezone.now():
+    until = site.rate_limited_until
+    if until and until > timezone.now():
         raise RateLimited(until)
     with Client(server(), token()) as client:
         try:
@@ -61,8 +62,8 @@ def github() -> Iterator["Client"]:
             raise
         finally:
             quotas = {
-                name: {"limit": q.limit, "remaining": q.remaining, "resets_at": q.resets_at.timestamp()}
-                for name, q in client.quotas.items()
+                name: {"limit": quota.limit, "remaining": quota.remaining, "resets_at": quota.resets_at.timestamp()}
+                for name, quota in client.quotas.items()
             }
             if quotas:
                 Site.change(quotas=site.quotas | quotas)

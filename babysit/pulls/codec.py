@@ -11,7 +11,8 @@ _adapter = TypeAdapter(Snapshot)
 
 
 def dump(snapshot: Snapshot) -> Any:
-    return _adapter.dump_python(load(_storable(_adapter.dump_python(snapshot))), mode="json")
+    cleaned = load(_storable(_adapter.dump_python(snapshot)))
+    return _adapter.dump_python(cleaned, mode="json")
 
 
 def load(data: Any) -> Snapshot:

@@ -33,39 +33,72 @@ def fetch(pull: Pull) -> Reading:
     with access.github() as client:
         snapshot = read.snapshot(client, Address(owner, name, pull.number), pull.node_id)
     watching.rename(pull.repository, snapshot.repository, snapshot.repository_id)
-    same = pull.head and _basis(pull.snapshot) == _basis(snapshot)
-    head = {} if same else _ask_git(pull, snapshot, began_at)
-    return Reading(began_at, pull.reads_wanted, snapshot, head, is_news=not same or snapshot != pull.snapshot)
+    same_basis = bool(pull.head) and _basis(pull.snapshot) == _basis(snapshot)
+    head = {} if same_basis else _ask_git(pull, snapshot, began_at)
+    is_news = not same_basis or snapshot != pull.snapshot
+    return Reading(began_at, pull.reads_wanted, snapshot, head, is_news=is_news)
 
 
 def store(pull: Pull, reading: Reading) -> bool:
     """Call with the pull request locked. False if a later read has overtaken this one."""
-    overtaken = pull.read_at and reading.began_at < pull.read_at <= timezone.now()  # the clock may be set back
-    if overtaken or not (reading.head or pull.head == reading.snapshot.head):
+    if _is_overtaken(pull, reading):
         return False
-    snapshot, data = reading.snapshot, codec.dump(reading.snapshot)
+    snapshot = reading.snapshot
+    data = codec.dump(snapshot)
     before = pull.snapshots.order_by("pk").values_list("data", flat=True).last() or {}
     if data != before:
         pull.snapshots.create(data=data)
     if any(data[part] != before.get(part) for part in ACTIVITY):
         pull.changed_at = reading.began_at
     if snapshot.head == pull.head:
-        news = {name: value for name, value in reading.head.items() if name != "began_at"}
-        pull.heads.filter(pk=pull.heads.latest("pk").pk).update(**news)
+        _update_head(pull, reading)
     else:
-        earlier = codec.load(before) if before else None
-        carried = [each.mark for each in earlier.conversation] + [e.mark for e in earlier.reactions] if earlier else []
-        pull.heads.create(sha=snapshot.head, carried=carried, **reading.head)
-        pull.record(f"The head is {snapshot.head[:7]}.", by="GitHub")
+        _begin_head(pull, reading, before)
     if snapshot.state != pull.state:
         pull.record(f"The pull request is {snapshot.state}.", by="GitHub")
-    pull.node_id, pull.title, pull.author = snapshot.id, data["title"], snapshot.author.login
-    pull.head, pull.state = snapshot.head, snapshot.state
-    pull.watching = pull.watching and snapshot.state == "open"
-    pull.read_at = pull.confirmed_at = reading.began_at
-    pull.read_error, pull.reads_served = "", max(pull.reads_served, reading.serves)
-    pull.save()
+    _update_pull(pull, reading, title=data["title"])  # the stored title has no characters that a database refuses
     return True
+
+
+def _is_overtaken(pull: Pull, reading: Reading) -> bool:
+    # A read that is dated in the future overtakes nothing: the clock was set back.
+    if pull.read_at and reading.began_at < pull.read_at <= timezone.now():
+        return True
+    # Git was not asked because the head looked the same, and another read has stored a different one since.
+    return not reading.head and pull.head != reading.snapshot.head
+
+
+def _update_head(pull: Pull, reading: Reading) -> None:
+    news = {name: value for name, value in reading.head.items() if name != "began_at"}
+    latest = pull.heads.latest("pk")
+    pull.heads.filter(pk=latest.pk).update(**news)
+
+
+def _begin_head(pull: Pull, reading: Reading, before: dict[str, Any]) -> None:
+    carried = []
+    if before:
+        earlier = codec.load(before)
+        carried += [comment.mark for comment in earlier.conversation]
+        carried += [reaction.mark for reaction in earlier.reactions]
+    sha = reading.snapshot.head
+    pull.heads.create(sha=sha, carried=carried, **reading.head)
+    pull.record(f"The head is {sha[:7]}.", by="GitHub")
+
+
+def _update_pull(pull: Pull, reading: Reading, title: str) -> None:
+    snapshot = reading.snapshot
+    pull.node_id = snapshot.id
+    pull.title = title
+    pull.author = snapshot.author.login
+    pull.head = snapshot.head
+    pull.state = snapshot.state
+    if snapshot.state != "open":
+        pull.watching = False
+    pull.read_at = reading.began_at
+    pull.confirmed_at = reading.began_at
+    pull.read_error = ""
+    pull.reads_served = max(pull.reads_served, reading.serves)
+    pull.save()
 
 
 def _basis(snapshot: Snapshot) -> tuple[str, ...]:
@@ -75,13 +108,16 @@ def _basis(snapshot: Snapshot) -> tuple[str, ...]:
 def _ask_git(pull: Pull, snapshot: Snapshot, now: datetime) -> dict[str, Any]:
     mirror = access.mirror(pull, snapshot.head)
     mirror.fetch(access.remote(snapshot.repository), snapshot.base, f"refs/heads/{snapshot.base_branch}")
-    if not (merge_base := history.merge_base(mirror, snapshot.base, snapshot.head)):
+    merge_base = history.merge_base(mirror, snapshot.base, snapshot.head)
+    if not merge_base:
         raise Problem(f"The branch shares no history with {snapshot.base_branch}. Rebase it.")
     # GitHub does not say when a commit was pushed: after it was made, and since the last look.
     began_at = min(now, history.committed_at(mirror, snapshot.head))
+    if pull.confirmed_at:
+        began_at = max(began_at, pull.confirmed_at.replace(microsecond=0))
     conflicted = snapshot.mergeable == "CONFLICTING"
     return {
-        "began_at": max(began_at, (pull.confirmed_at or began_at).replace(microsecond=0)),
+        "began_at": began_at,
         "merge_base": merge_base,
         "commits": history.commits(mirror, merge_base, snapshot.head),
         "changes": [asdict(change) for change in history.changes(mirror, merge_base, snapshot.head)],

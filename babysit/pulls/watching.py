@@ -12,7 +12,8 @@ from babysit.pulls.models import Event, Pull, Repository
 
 def find(text: str) -> Pull:
     address = parse_pull(text, access.server())
-    if pull := known(address):
+    pull = known(address)
+    if pull:
         return pull
     raise Problem(f"{address.repository}#{address.number} is not watched. Start with `babysit watch URL`.")
 
@@ -47,7 +48,9 @@ def watch_repository(text: str, authors: str, labels: str, by: object) -> list[P
     with access.github() as client:
         read.open_pulls(client, name)  # so that a mistake leaves nothing behind
     repository = Repository.named(name) or repository_named(name)
-    repository.watch_all, repository.watch_authors, repository.watch_labels = True, authors, labels
+    repository.watch_all = True
+    repository.watch_authors = authors
+    repository.watch_labels = labels
     repository.save(update_fields=["watch_all", "watch_authors", "watch_labels"])
     Event.objects.create(actor=str(by), text=f"Started watching {repository.name}.")
     return discover(repository)
@@ -59,19 +62,21 @@ def discover(repository: Repository) -> list[Pull]:
 
     with access.github() as client:
         found = read.open_pulls(client, repository.name)
-    authors, labels = _listed(repository.watch_authors), _listed(repository.watch_labels)
+    authors = _listed(repository.watch_authors)
+    labels = _listed(repository.watch_labels)
     had = set(repository.pulls.filter(Q(state="open") | Q(watching=True)).values_list("number", flat=True))
-    return [
-        add(repository, each.number, "Babysit", node_id=each.id)
-        for each in found
-        if each.number not in had
-        if not authors or each.author.login.lower() in authors
-        if not labels or labels.intersection(map(str.lower, each.labels))
-    ]
+    added = []
+    for each in found:
+        author_fits = not authors or each.author.login.lower() in authors
+        label_fits = not labels or any(label.lower() in labels for label in each.labels)
+        if each.number not in had and author_fits and label_fits:
+            added.append(add(repository, each.number, "Babysit", node_id=each.id))
+    return added
 
 
 def _listed(text: str) -> set[str]:
-    return {each.strip().lower().removeprefix("@").removesuffix("[bot]") for each in text.split(",")} - {""}
+    names = (each.strip().lower() for each in text.split(","))
+    return {name.removeprefix("@").removesuffix("[bot]") for name in names} - {""}
 
 
 def add(repository: Repository, number: int, by: object, **facts: str) -> Pull:
@@ -90,9 +95,10 @@ def repository_named(name: str) -> Repository:
 
 def rename(repository: Repository, name: str, node_id: str) -> None:
     """Follow GitHub's spelling; the old name goes on working in commands and addresses."""
-    if (repository.name, repository.node_id) == (name, node_id):
+    if repository.name == name and repository.node_id == node_id:
         return
     if repository.name.lower() != name.lower():
         repository.former_names += f" {repository.name.lower()} "
-    repository.name, repository.node_id = name, node_id
+    repository.name = name
+    repository.node_id = node_id
     repository.save(update_fields=["name", "former_names", "node_id"])
