@@ -48,16 +48,22 @@ class ReadLog(Tool):
 
 def quote_failure(job: Job) -> str:
     """For a diagnose job, and for the fix job that follows one."""
-    log, diagnosis = _log(job), job.pull.diagnoses.filter(head=job.head, cause=_cause(job)).last()
+    log = _log(job)
+    diagnosis = job.pull.diagnoses.filter(head=job.head, cause=_cause(job)).last()
     quoted = f"## The failed check\n{fenced(log.name)}\nIts log, cut to the failure:\n{fenced(log.excerpt)}"
-    return quoted + (f"\nThe diagnosis:\n{fenced(diagnosis.reason)}" if diagnosis else "")
+    if diagnosis:
+        quoted += f"\nThe diagnosis:\n{fenced(diagnosis.reason)}"
+    return quoted
 
 
 def material(job: Job) -> str:
     base = job.pull.snapshot.base
     mirror = access.mirror(job.pull, job.head, base)
     behind = len(history.commits(mirror, job.head, base))
-    news = "\n" + fenced("\n".join(history.subjects(mirror, f"{job.head}..{base}", 30))) if behind else ""
+    news = ""
+    if behind:
+        subjects = history.subjects(mirror, f"{job.head}..{base}", 30)
+        news = "\n" + fenced("\n".join(subjects))
     return f"{quote_failure(job)}\n\n## The base branch\nIt has {count(behind, 'commit')} that this branch lacks.{news}"
 
 
