@@ -4,7 +4,7 @@ import contextlib
 import json
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any
+from typing import Any, assert_never
 
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -30,8 +30,11 @@ def unclaimed() -> QuerySet[Job]:
 
 def claim(job: Job, worker: str, brief: str, *, independent: bool = False) -> bool:
     """Babysit's own agent may also take over from its earlier attempt, whose task is known to be over."""
-    free = unclaimed() | Job.objects.filter(end="", independent=True) if independent else unclaimed()
+    free = unclaimed()
+    if independent:
+        free |= Job.objects.filter(end="", independent=True)
     now = timezone.now()
+    # One conditional update, so that only one of two workers can take it.
     taken = free.filter(pk=job.pk).update(
         worker=worker, independent=independent, brief=brief, edits={}, claimed_at=now, claimed_until=now + CLAIM
     )
@@ -59,7 +62,8 @@ def submit(job: Job, role: Role, result: object) -> dict[str, Any]:
         except Refusal as refusal:
             Job.objects.filter(pk=job.pk).update(refusals=F("refusals") + 1)
             job.refresh_from_db(fields=["refusals"])
-            if (left := MOST_REFUSALS - job.refusals) > 0:
+            left = MOST_REFUSALS - job.refusals
+            if left > 0:
                 raise Refusal(f"Refused. {refusal}\nThe job is still open; tries left: {left}.") from None
             give_up(job, role, f"The result was refused {MOST_REFUSALS} times. The last time: {refusal}")
             raise JobEnded(f"Refused. {refusal}\nThat was the last try; the job now goes to a person.") from None
@@ -98,15 +102,26 @@ def _transcribed(job: Job, tool: str, arguments: object) -> Iterator[dict[str, A
 
 
 def _update_open(job: Job, **fields: object) -> None:
-    if Job.objects.filter(pk=job.pk, end="", claimed_at=job.claimed_at).update(**fields):
-        return
-    why = {
-        "": "was claimed by someone else",
-        "accepted": "is done already",
-        "gave_up": "was given up",
-        "withdrawn": "was withdrawn, because the head or the finding changed",
-    }[Job.objects.get(pk=job.pk).end]
-    raise JobEnded(f"Job {job.pk} {why}. Take the next one.")
+    """Raises JobEnded unless the job is open and this worker's claim is still the latest."""
+    updated = Job.objects.filter(pk=job.pk, end="", claimed_at=job.claimed_at).update(**fields)
+    if not updated:
+        why = _why_lost(Job.objects.get(pk=job.pk))
+        raise JobEnded(f"Job {job.pk} {why}. Take the next one.")
+
+
+def _why_lost(job: Job) -> str:
+    if not job.end:
+        return "was claimed by someone else"
+    end = Job.End(job.end)
+    match end:
+        case Job.End.ACCEPTED:
+            return "is done already"
+        case Job.End.GAVE_UP:
+            return "was given up"
+        case Job.End.WITHDRAWN:
+            return "was withdrawn, because the head or the finding changed"
+        case _:
+            assert_never(end)
 
 
 def check_json(value: object) -> None:
@@ -116,5 +131,6 @@ def check_json(value: object) -> None:
         raise Problem("The JSON holds NaN or a broken Unicode escape. Remove it.") from None
     if len(text) > limits.UPLOAD:
         raise Problem(f"The JSON has {len(text):,} bytes; the limit is {limits.UPLOAD:,}. Send less.")
-    if b"\\u0000" in text.replace(b"\\\\", b""):
+    escapes = text.replace(b"\\\\", b"")  # an escaped backslash before "u0000" is no NUL
+    if b"\\u0000" in escapes:
         raise Problem("The JSON holds a NUL character. Write it as an escape of the file's own language.")

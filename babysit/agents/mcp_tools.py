@@ -72,7 +72,8 @@ def server_of(offers: Sequence[Offer], instructions: str = "") -> Server[Any]:
         # On a thread: the ORM refuses to run in an event loop, and checking a proof takes minutes.
         answer = asyncio.create_task(asyncio.to_thread(_use, named[call.name], call.arguments or {}))
         for beat in itertools.count(1):
-            if (await asyncio.wait([answer], timeout=PROGRESS_SECONDS))[0]:
+            done, _ = await asyncio.wait([answer], timeout=PROGRESS_SECONDS)
+            if done:
                 break
             await context.session.report_progress(beat, message="Still working.")
         return answer.result()

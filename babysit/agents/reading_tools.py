@@ -24,7 +24,8 @@ WIDEST = 2_000  # characters of one line
 def view(job: Job) -> tuple[Mirror, str]:
     """The code as this job sees it: the head, with the job's own edits."""
     mirror = access.mirror(job.pull, job.head)
-    return mirror, trees.edited(mirror, job.head, job.edits) if job.edits else job.head
+    revision = trees.edited(mirror, job.head, job.edits) if job.edits else job.head
+    return mirror, revision
 
 
 class ReadFile(Tool):
@@ -42,22 +43,28 @@ class ReadFile(Tool):
         path = self.path.removeprefix("./")
         text = mirror.read_text(revision, path)
         rows = lines(text)
-        if (asked := self.line or self.start or 1) > len(rows):
+        asked = self.line or self.start or 1
+        if asked > len(rows):
             raise Problem(f"{path} has {len(rows)} lines, so there is no line {asked}.")
         answer: dict[str, Any] = {"path": path, "lines_in_file": len(rows)}
-        start, end = self.start or 1, self.end or len(rows)
+        start = self.start or 1
+        end = self.end or len(rows)
         if self.line:
             symbol = symbols.enclosing(path, text, self.line)
             context = 0 if symbol.is_function else CONTEXT
-            start, end, answer["symbol"] = max(1, symbol.start - context), symbol.end + context, symbol.name
+            start = max(1, symbol.start - context)
+            end = symbol.end + context
+            answer["symbol"] = symbol.name
         if end < start:
             raise Problem("`end` comes before `start`. Swap them.")
-        shown, size = [], 0
+        shown = []
+        size = 0
         for number, row in enumerate(rows[start - 1 : end], start):
             if size > limits.TOOL_OUTPUT:
                 answer["truncated"] = f"Read on with start={number} and end={min(end, len(rows))}."
                 break
-            shown.append(f"{number}| {row[:WIDEST]}{' […]' if len(row) > WIDEST else ''}")
+            cut = " […]" if len(row) > WIDEST else ""
+            shown.append(f"{number}| {row[:WIDEST]}{cut}")
             size += len(shown[-1])
         return answer | {"start": start, "end": start + len(shown) - 1, "text": "\n".join(shown)}
 

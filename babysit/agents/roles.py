@@ -61,8 +61,16 @@ def parse(shape: type[S], data: object) -> S:
     try:
         return shape.model_validate(data)
     except ValidationError as error:
-        if all(fault["type"] == "value_error" for fault in error.errors()):  # a shape's own words
-            raise Problem(" ".join(str(fault["ctx"]["error"]) for fault in error.errors())) from None
-        faults = (f"{'.'.join(map(str, fault['loc'])) or 'the JSON'}: {fault['msg']}" for fault in error.errors())
-        fields = ", ".join(shape.model_fields) or "none"
-        raise Problem(f"That does not fit the schema: {'; '.join(faults)}. The fields are: {fields}.") from None
+        raise Problem(_explain(shape, error)) from None
+
+
+def _explain(shape: type[Shape], error: ValidationError) -> str:
+    faults = error.errors()
+    if all(fault["type"] == "value_error" for fault in faults):  # a shape's own words
+        return " ".join(str(fault["ctx"]["error"]) for fault in faults)
+    described = []
+    for fault in faults:
+        where = ".".join(map(str, fault["loc"])) or "the JSON"
+        described.append(f"{where}: {fault['msg']}")
+    fields = ", ".join(shape.model_fields) or "none"
+    return f"That does not fit the schema: {'; '.join(described)}. The fields are: {fields}."

@@ -73,8 +73,10 @@ class Result(Parts):
 def accept(job: Job, result: Result) -> dict[str, Any]:
     if not result.given:
         raise Refusal(f"The recipe changes nothing. Give at least one of: {', '.join(Part)}.")
-    tryout, recipe = _tryout(job), _recipe(job)
-    if written := [part for part in Part if part in result.given and recipe.is_written(part)]:
+    tryout = _tryout(job)
+    recipe = _recipe(job)
+    written = [part for part in Part if part in result.given and recipe.is_written(part)]
+    if written:
         raise Refusal(f"A person wrote `{written[0]}`, which would beat yours. Leave it out.")
     found = examine(_subject(job, result.given), tryout.path, afresh=True)
     if found.failure or not found.tests_passed:
@@ -97,19 +99,20 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
 
 
 def material(job: Job) -> str:
-    tryout, recipe = _tryout(job), _recipe(job)
+    tryout = _tryout(job)
+    recipe = _recipe(job)
     now = {part: {"from": recipe.origin(part), "is": recipe.lines(part)} for part in Part}
     left_out = "\n".join(f"{each.where}: {each.what}: {each.why}" for each in recipe.left_out)
     failed = tryout.runs.exclude(exit_code=0).order_by("pk")[:2]
-    return "\n\n".join(
-        [
-            f"## The project\n{job.pull.repository} at {job.head[:7]}, in the folder\n{fenced(recipe.folder or '.')}",
-            f"## Its recipe now\n{fenced(clip(json.dumps(now, indent=1, ensure_ascii=False), LOG), 'json')}",
-            *([f"## Left out of its workflows\n{fenced(clip(left_out, LOG // 2))}"] if left_out else []),
-            f"## What happened on the trunk\n{fenced(clip(tryout.text, LOG // 2))}",
-            *(f"The log of the {run.label}:\n{fenced(_log(run))}" for run in failed),
-        ]
-    )
+    sections = [
+        f"## The project\n{job.pull.repository} at {job.head[:7]}, in the folder\n{fenced(recipe.folder or '.')}",
+        f"## Its recipe now\n{fenced(clip(json.dumps(now, indent=1, ensure_ascii=False), LOG), 'json')}",
+    ]
+    if left_out:
+        sections.append(f"## Left out of its workflows\n{fenced(clip(left_out, LOG // 2))}")
+    sections.append(f"## What happened on the trunk\n{fenced(clip(tryout.text, LOG // 2))}")
+    sections += [f"The log of the {run.label}:\n{fenced(_log(run))}" for run in failed]
+    return "\n\n".join(sections)
 
 
 def _tryout(job: Job) -> Tryout:
@@ -128,7 +131,8 @@ def _accepted_parts(job: Job, recipe: Recipe) -> dict[str, Any]:
 
 
 def _subject(job: Job, parts: dict[str, Any]) -> Subject:
-    subject, recipe = Subject.of_trunk(job.pull, job.head), _recipe(job)
+    subject = Subject.of_trunk(job.pull, job.head)
+    recipe = _recipe(job)
     try:
         proposed = subjects.proposed(parts, recipe.folder, recipe.language)
     except Problem as problem:
@@ -138,7 +142,8 @@ def _subject(job: Job, parts: dict[str, Any]) -> Subject:
 
 def _telling(found: Examination) -> list[Run]:
     """Those that failed, or else the last."""
-    return [run for run in found.runs if run.exit_code != 0 or run.note][:3] or found.runs[-1:]
+    failed = [run for run in found.runs if run.exit_code != 0 or run.note]
+    return failed[:3] if failed else found.runs[-1:]
 
 
 def _log(run: Run) -> str:

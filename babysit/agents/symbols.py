@@ -51,8 +51,9 @@ def enclosing(path: str, text: str, line: int) -> Symbol:
     rows = lines(text)
     around = _nodes_around(path, text, line, rows[line - 1])
     functions = [node for node in around if _is_function(node)]
-    short = [node for node in functions or around if _length(node) <= LONGEST]
-    node = short[0] if short else functions[-1] if functions else None
+    node = _outermost_short(functions or around)
+    if node is None and functions:
+        node = functions[-1]  # all are long, so the innermost
     if node and not node.has_error:  # the parser only guesses where broken code ends
         unnamed = "a function" if functions else "the statement"
         return Symbol(_name(node) or unnamed, *_extent(node), is_function=bool(functions))
@@ -61,16 +62,24 @@ def enclosing(path: str, text: str, line: int) -> Symbol:
     return Symbol("the surrounding lines", max(1, line - MARGIN), min(len(rows), line + MARGIN))
 
 
+def _outermost_short(nodes: list[Node]) -> Node | None:
+    return next((node for node in nodes if _length(node) <= LONGEST), None)
+
+
 def _nodes_around(path: str, text: str, line: int, row: str) -> list[Node]:
     """Outermost first, without the root. Empty where the file cannot be parsed."""
-    if not (grammar := _grammar(path, text)):
+    grammar = _grammar(path, text)
+    if not grammar:
         return []
     module, _, function = grammar.partition(".")
     language = Language(getattr(importlib.import_module(f"tree_sitter_{module}"), function)())
     root = Parser(language).parse(text.encode()).root_node
     found: list[Node] = []
+    encoded = row.encode()  # the parser counts columns in bytes
+    first_column = len(encoded) - len(encoded.lstrip())
+    last_column = max(len(encoded.rstrip()) - 1, 0)
     # Both ends, since `const f = () => {` starts outside the function that it opens.
-    for column in (len(row.encode()) - len(row.encode().lstrip()), max(len(row.encode().rstrip()) - 1, 0)):
+    for column in (first_column, last_column):
         node = root.descendant_for_point_range((line - 1, column), (line - 1, column))
         while node and node.parent:
             found.append(node)
@@ -95,7 +104,8 @@ def _is_preamble(node: Node) -> bool:
 
 
 def _grammar(path: str, text: str) -> str:
-    suffix, first = PurePosixPath(path).suffix, text.partition("\n")[0]
+    suffix = PurePosixPath(path).suffix
+    first = text.partition("\n")[0]
     if not suffix and first.startswith("#!"):
         suffix = next((INTERPRETERS[word] for word in re.findall("[a-z]+", first) if word in INTERPRETERS), "")
     return next((grammar for grammar, suffixes in GRAMMARS.items() if suffix in suffixes.split()), "")
@@ -103,7 +113,11 @@ def _grammar(path: str, text: str) -> str:
 
 def _is_function(node: Node) -> bool:
     """Not a nameless one on a single line, such as `x => x.id`, which means nothing without its caller."""
-    return bool(_elixir_name(node)) or (node.type in FUNCTIONS and (_length(node) > 1 or bool(_name(node))))
+    if _elixir_name(node):
+        return True
+    if node.type not in FUNCTIONS:
+        return False
+    return _length(node) > 1 or bool(_name(node))
 
 
 def _name(node: Node) -> str:
@@ -125,25 +139,31 @@ def _elixir_name(node: Node) -> str:
 
 def _extent(node: Node) -> tuple[int, int]:
     """With its decorators, and with the other clauses of an Elixir function."""
-    first = last = node
+    first = node
+    last = node
     name = _elixir_name(node)
     for sibling in _siblings(node, "prev_named_sibling"):
         if sibling.type in ATTRIBUTES or (name and _elixir_name(sibling) == name):
             first = sibling
         elif not _is_between_clauses(sibling):
             break
-    for sibling in _siblings(node, "next_named_sibling") if name else ():
+    if not name:
+        return _span(first)[0], _span(node)[1]
+    for sibling in _siblings(node, "next_named_sibling"):
         if _elixir_name(sibling) == name:
             last = sibling
         elif not _is_between_clauses(sibling):
             break
-    start, end = _span(first)[0], _span(last)[1]
-    return _span(node) if name and end - start >= LONGEST else (start, end)
+    start = _span(first)[0]
+    end = _span(last)[1]
+    return _span(node) if end - start >= LONGEST else (start, end)
 
 
 def _siblings(node: Node, direction: str) -> Iterator[Node]:
-    while node := getattr(node, direction):
-        yield node
+    sibling = getattr(node, direction)
+    while sibling:
+        yield sibling
+        sibling = getattr(sibling, direction)
 
 
 def _is_between_clauses(node: Node) -> bool:
@@ -155,8 +175,12 @@ def _text(node: Node | None) -> str:
 
 
 def _span(node: Node) -> tuple[int, int]:
-    (first, _), (last, column) = node.start_point, node.end_point
-    return first + 1, max(first + 1, last + bool(column))
+    """Its first and last line, counted from 1."""
+    start_row, _ = node.start_point
+    end_row, end_column = node.end_point
+    first = start_row + 1
+    last = end_row + 1 if end_column else end_row  # ending in column 0, it has nothing on that row
+    return first, max(first, last)
 
 
 def _length(node: Node) -> int:

@@ -26,7 +26,8 @@ def edits_as_patch(job: Job) -> str:
 
 def checked_files(files: Mapping[str, str], existing: Mapping[str, object]) -> dict[str, str]:
     """Files that are safe to lay over a working copy, by their plain paths."""
-    if (size := sum(len(text.encode()) for text in files.values())) > limits.PROOF:
+    size = sum(len(text.encode()) for text in files.values())
+    if size > limits.PROOF:
         raise Problem(f"The files have {size:,} bytes; the limit is {limits.PROOF:,}. Generate large data instead.")
     checked: dict[str, str] = {}
     for path, text in files.items():
@@ -36,9 +37,13 @@ def checked_files(files: Mapping[str, str], existing: Mapping[str, object]) -> d
 
 def report(run: Run) -> dict[str, Any]:
     answer = {"exit_code": run.exit_code, "output": clip(plain(run.output), limits.TOOL_OUTPUT)}
-    answer |= {"note": run.note} if run.note else {}
-    answer |= {"build_output": clip(plain(run.build.output), 4_000)} if run.build else {}
-    return answer | ({"stopped_by_limit_on": run.stopped} if run.stopped else {})
+    if run.note:
+        answer["note"] = run.note
+    if run.build:
+        answer["build_output"] = clip(plain(run.build.output), 4_000)
+    if run.stopped:
+        answer["stopped_by_limit_on"] = run.stopped
+    return answer
 
 
 class RunCommand(Tool):
@@ -53,7 +58,8 @@ class RunCommand(Tool):
 
     def use(self, job: Job) -> dict[str, Any]:
         mirror, revision = view(job)
-        revision = trees.patched(mirror, revision, self.patch) if self.patch else revision
+        if self.patch:
+            revision = trees.patched(mirror, revision, self.patch)
         files = _proof_files(job) | checked_files(self.files, mirror.files(revision))
         patch = trees.patch_between(mirror, job.head, revision)
         with workbench(job.pull, job.head, job.path, job.finding) as bench:
@@ -85,10 +91,13 @@ class EditFile(Tool):
             text = mirror.read(revision, self.path.removeprefix("./")).decode()
         except UnicodeDecodeError:
             raise Problem(f"{self.path} is not UTF-8, so it cannot be edited here.") from None
-        old, new = self.old, self.new
+        old = self.old
+        new = self.new
         if "\r\n" in text and "\r" not in old + new:  # read_file does not show line endings
-            old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
-        if (times := text.count(old)) != 1:
+            old = old.replace("\n", "\r\n")
+            new = new.replace("\n", "\r\n")
+        times = text.count(old)
+        if times != 1:
             raise Problem(f"`old` occurs {times} times in {self.path}. Give text that occurs exactly once.")
         return _write(job, self.path, text.replace(old, new))
 
@@ -103,7 +112,7 @@ def _proof_files(job: Job) -> dict[str, str]:
 def _write(job: Job, path: str, text: str | None) -> dict[str, Any]:
     mirror, revision = view(job)
     path = trees.check_path(path, mirror.files(revision))
-    if len((text or "").encode()) > limits.FILE or "\0" in (text or ""):
+    if text and (len(text.encode()) > limits.FILE or "\0" in text):
         raise Problem(f"A file must be text, of at most {limits.FILE:,} bytes.")
     job.edits[path] = text
     job.save(update_fields=["edits"])

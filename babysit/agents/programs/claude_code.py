@@ -57,7 +57,8 @@ class ClaudeCode(Program):
     def hear(self, event: dict[str, Any]) -> None:
         match event:
             case {"type": "system", "subtype": "init", "tools": tools}:
-                if foreign := [tool for tool in tools if not tool.startswith(f"mcp__{SERVER}__")]:
+                foreign = [tool for tool in tools if not tool.startswith(f"mcp__{SERVER}__")]
+                if foreign:
                     raise self.unconfined(foreign[0])
             case {"type": "assistant", "message": {"id": message, "usage": usage}}:
                 self._messages[message] = _tokens(usage)

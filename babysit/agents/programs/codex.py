@@ -92,7 +92,8 @@ class Codex(Program):
             models = [model | PLAIN_MODEL for model in json.loads(listed.out)["models"]]
         except (ValueError, KeyError, TypeError):
             raise Problem(f"`codex debug models` listed no models. Update Codex. {listed.err[-300:]}") from None
-        (file := self.folder / "models.json").write_text(json.dumps({"models": models}))
+        file = self.folder / "models.json"
+        file.write_text(json.dumps({"models": models}))
         return file
 
 

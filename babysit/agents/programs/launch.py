@@ -48,7 +48,9 @@ class Attempt:
     def limit_reached(self, grace: int = 0) -> str:
         if self.report.tokens > self.most_tokens:
             return f"It used more than {self.most_tokens:,} tokens."
-        return f"It made more than {MOST_CALLS} tool calls." if self.calls > MOST_CALLS + grace else ""
+        if self.calls > MOST_CALLS + grace:
+            return f"It made more than {MOST_CALLS} tool calls."
+        return ""
 
     def _count(self) -> None:
         self.calls += 1
@@ -58,7 +60,8 @@ class Attempt:
 
 def work(agent: str, job: Job, role: Role, site: Site) -> None:
     with _program(agent) as program:
-        attempt, report = Attempt(job, role, site.job_tokens, program.report), program.report
+        report = program.report
+        attempt = Attempt(job, role, site.job_tokens, report)
         try:
             with toolbox.serving(mcp_tools.of_role(role, attempt.call, attempt.submit), program.folder) as tools:
                 order = Order(
@@ -98,7 +101,8 @@ def _program(agent: str) -> Iterator[Program]:
 
 
 def _why_open(agent: str, program: Program, attempt: Attempt) -> Problem:
-    if limit := program.report.limit or attempt.limit_reached():
+    limit = program.report.limit or attempt.limit_reached()
+    if limit:
         return pauses.at_limit(attempt.job, limit)
     if not program.report.finished:
         return pauses.outage(agent, _failure(program))

@@ -54,7 +54,9 @@ class Program:
     variables: ClassVar[tuple[str, ...]]  # passed on besides INHERITED
 
     def __init__(self, model: str, folder: Path) -> None:
-        self.model, self.folder, self.report = model, folder, Report()
+        self.model = model
+        self.folder = folder
+        self.report = Report()
         self.empty = folder / "empty"
         self.empty.mkdir()
 
@@ -92,7 +94,8 @@ class Program:
 
     @contextlib.contextmanager
     def _started(self, order: Order) -> Iterator[tuple[subprocess.Popen[bytes], IO[bytes], IO[bytes]]]:
-        argv, env = [self.executable, *self.arguments(order)], self.environment(order)
+        argv = [self.executable, *self.arguments(order)]
+        env = self.environment(order)
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
             given.write(order.prompt.encode())
             given.seek(0)
@@ -110,14 +113,17 @@ class Program:
 
 def _follow(child: subprocess.Popen[bytes], out: IO[bytes]) -> Iterator[list[dict[str, Any]]]:
     """The JSON lines that are new, several times a second, until the program has ended."""
-    offset, rest, running = 0, b"", True
+    offset = 0
+    rest = b""  # a line that is not whole yet
+    running = True
     while running:
         time.sleep(0.05)
-        running = child.poll() is None
+        running = child.poll() is None  # asked before the read, so that the last read misses nothing
         new = os.pread(out.fileno(), min(process.size_of(out), MOST_OUTPUT) - offset, offset)
         offset += len(new)
         *lines, rest = (rest + new).split(b"\n")
-        yield [event for line in lines if (event := _event(line))]
+        events = [_event(line) for line in lines]
+        yield [event for event in events if event]
 
 
 def _event(line: bytes) -> dict[str, Any]:
@@ -130,4 +136,6 @@ def _event(line: bytes) -> dict[str, Any]:
 def _overrun(order: Order, deadline: float, *output: IO[bytes]) -> str:
     if time.monotonic() > deadline:
         return f"It took more than {order.seconds:,} seconds."
-    return f"It printed more than {MOST_OUTPUT:,} bytes." if sum(map(process.size_of, output)) > MOST_OUTPUT else ""
+    if sum(map(process.size_of, output)) > MOST_OUTPUT:
+        return f"It printed more than {MOST_OUTPUT:,} bytes."
+    return ""

@@ -13,13 +13,19 @@ def relay(path: str) -> None:
     with socket.socket(socket.AF_UNIX) as babysit:
         babysit.connect(path)
         threading.Thread(target=_send, args=[babysit], daemon=True).start()
-        while answer := babysit.recv(65536):
+        while True:
+            answer = babysit.recv(65536)
+            if not answer:
+                return
             sys.stdout.buffer.write(answer)
             sys.stdout.buffer.flush()
 
 
 def _send(babysit: socket.socket) -> None:
-    while request := os.read(0, 65536):
+    while True:
+        request = os.read(0, 65536)
+        if not request:
+            break
         babysit.sendall(request)
     os._exit(0)  # the program has gone, so nobody waits for an answer
 
