@@ -26,9 +26,11 @@ def check(job: Job, citations: Sequence[Citation]) -> tuple[list[dict[str, Any]]
     """The citations with the code around them, to keep; and the gates' objections."""
     mirror = access.mirror(job.pull, job.head)
     reads = [call.answer for call in job.own_calls.filter(tool="read_file")]
-    kept, objections = [], []
+    kept = []
+    objections = []
     for citation in citations:
-        path, line = citation.path.removeprefix("./"), citation.line
+        path = citation.path.removeprefix("./")
+        line = citation.line
         try:
             source = mirror.read_text(job.head, path)
         except Problem as problem:
@@ -39,12 +41,31 @@ def check(job: Job, citations: Sequence[Citation]) -> tuple[list[dict[str, Any]]
             objections.append(f"Echo: {path} has {len(rows)} lines on the head commit, so no line {line}.")
             continue
         symbol = symbols.enclosing(path, source, line)
-        read = {n for r in reads if r["path"] == path for n in range(r["start"], r["end"] + 1)}
-        cited = gates.Cited(path, line, citation.code, source, symbol, read)
+        cited = gates.Cited(path, line, citation.code, source, symbol, _lines_read(reads, path))
         objections += gates.echo(cited) or gates.anchor(cited)
-        context = 0 if symbol.is_function else 3
-        start, end = max(1, symbol.start - context, line - SHOWN), min(symbol.end + context, line + SHOWN)
-        around = {"start": start, "source": "\n".join(row[:500] for row in rows[start - 1 : end])}
-        kept.append({"path": path, "line": line, "code": citation.code, "symbol": symbol.name, **around})
+        kept.append(_with_surroundings(cited, rows))
     artifacts = job.own_calls.filter(tool="search").count() + lint.finished(job)
     return kept, objections + gates.evidence(citations, artifacts)
+
+
+def _lines_read(reads: Sequence[dict[str, Any]], path: str) -> set[int]:
+    numbers: set[int] = set()
+    for read in reads:
+        if read["path"] == path:
+            numbers.update(range(read["start"], read["end"] + 1))
+    return numbers
+
+
+def _with_surroundings(cited: gates.Cited, rows: Sequence[str]) -> dict[str, Any]:
+    symbol = cited.symbol
+    context = 0 if symbol.is_function else 3
+    start = max(1, symbol.start - context, cited.line - SHOWN)
+    end = min(symbol.end + context, cited.line + SHOWN)
+    return {
+        "path": cited.path,
+        "line": cited.line,
+        "code": cited.code,
+        "symbol": symbol.name,
+        "start": start,
+        "source": "\n".join(row[:500] for row in rows[start - 1 : end]),
+    }

@@ -38,11 +38,12 @@ class Cited:
 
 def echo(cited: Cited) -> list[str]:
     """The quote is on that line of the head, and was read in this job."""
-    rows, quote = lines(cited.source), lines(cited.code.strip())
+    rows = lines(cited.source)
+    quote = lines(cited.code.strip())
     actual = rows[cited.line - 1 : cited.line - 1 + len(quote)]
     if not _quotes(quote, actual):
-        starts = (n for n in range(len(rows)) if _quotes(quote, rows[n : n + len(quote)]))
-        hint = f"That code is on line {n + 1}." if (n := next(starts, None)) is not None else "Copy it exactly."
+        elsewhere = _line_of(quote, rows)
+        hint = f"That code is on line {elsewhere}." if elsewhere else "Copy it exactly."
         return [f"Echo: the quoted code does not match {cited.place} on the head commit. {hint}"]
     if any(number not in cited.read for number in range(cited.line, cited.line + len(quote))):
         return [
@@ -93,13 +94,18 @@ def severity(rating: Rating, rules: Mapping[str, Rule]) -> list[str]:
         return [f"Severity: {rating.rule} describes sound code, so no fault can rest on it. Leave `rule` out."]
     if rule and rating.severity and rating.severity != rule.severity:
         return [f"Severity: {rating.rule} is {rule.severity}, not {rating.severity}. Agree with it, or leave it out."]
-    return ["Severity: give critical, major or minor."] if rating.is_fault and not rating.severity else []
+    if rating.is_fault and not rating.severity:
+        return ["Severity: give critical, major or minor."]
+    return []
 
 
 def style(rating: Rating, rules: Mapping[str, Rule], linted: Collection[str], cited: Collection[str]) -> list[str]:
     """The Severity gate's other half: style is a fault only where the repository's tools or conventions say so."""
     is_style = rating.style or (rating.rule in rules and rules[rating.rule].style)
-    if not (rating.is_fault and is_style) or rating.path in linted or any(map(CONVENTION.search, cited)):
+    if not rating.is_fault or not is_style:
+        return []
+    cites_a_convention = any(CONVENTION.search(path) for path in cited)
+    if rating.path in linted or cites_a_convention:
         return []
     return [
         f"Severity: a matter of style counts only if `lint`, run in this job, reports {rating.path or 'the file'}, "
@@ -109,7 +115,8 @@ def style(rating: Rating, rules: Mapping[str, Rule], linted: Collection[str], ci
 
 def form(path: str, line: int | None, title: str) -> list[str]:
     """The Format gate: an agent's own claim can be shown as `[FILE:LINE] TITLE`."""
-    found, title = [], title.strip()
+    found = []
+    title = title.strip()
     if not path or not path.isprintable() or not line or line < 1:
         found.append("Format: a claim is shown as [FILE:LINE] TITLE. Give its file and its line, counted from 1.")
     if not title or not title.isprintable() or len(title) > LONGEST_TITLE:
@@ -119,6 +126,20 @@ def form(path: str, line: int | None, title: str) -> list[str]:
     return found
 
 
+def _line_of(quote: Sequence[str], rows: Sequence[str]) -> int | None:
+    for index in range(len(rows)):
+        if _quotes(quote, rows[index : index + len(quote)]):
+            return index + 1
+    return None
+
+
 def _quotes(quote: Sequence[str], actual: Sequence[str]) -> bool:
-    wanted, there = (" ".join(" ".join(rows).split()) for rows in (quote, actual))
-    return bool(wanted) and wanted in there and (wanted == there or len(wanted) >= SHORTEST_PART)
+    wanted = _evenly_spaced(quote)
+    there = _evenly_spaced(actual)
+    if not wanted or wanted not in there:
+        return False
+    return wanted == there or len(wanted) >= SHORTEST_PART
+
+
+def _evenly_spaced(rows: Sequence[str]) -> str:
+    return " ".join(" ".join(rows).split())

@@ -49,29 +49,38 @@ class Result(Shape):
 def material(job: Job) -> str:
     findings = job.pull.findings.filter(claims__in=Claim.objects.live()).distinct().order_by("pk")
     room = max(300, 200_000 // max(1, len(findings)))
-    return "\n\n".join(
-        f"## Finding {finding.pk}{' (grouped by a person; leave it as it is)' if finding.pinned else ''}\n"
-        + quote_claims(finding.claims.live(), min(room, 1_500), room_if_whole=room)
-        for finding in findings
-    )
+    sections = []
+    for finding in findings:
+        note = " (grouped by a person; leave it as it is)" if finding.pinned else ""
+        claims = quote_claims(finding.claims.live(), min(room, 1_500), room_if_whole=room)
+        sections.append(f"## Finding {finding.pk}{note}\n{claims}")
+    return "\n\n".join(sections)
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
     with jobs.ending(job):
         for ids in filter(None, result.split):
-            claims = [_claim(job, pk) for pk in ids]
-            if len({claim.finding_id for claim in claims}) > 1:
-                raise Refusal(f"Claims {ids} are in different findings. Split each finding on its own.")
-            source = claims[0].finding
-            placing.split(claims, job.worker)
-            source.reopen("It was split.", job.worker)
+            _split(job, ids)
         for ids in filter(None, result.merge):
-            first, *others = (_finding(job, pk) for pk in sorted(set(ids)))
-            for other in others:
-                placing.merge(first, other, job.worker)
+            _merge(job, ids)
         for restatement in result.restate:
             _restate(job, restatement)
     return {}
+
+
+def _split(job: Job, claim_ids: list[int]) -> None:
+    claims = [_claim(job, pk) for pk in claim_ids]
+    if len({claim.finding_id for claim in claims}) > 1:
+        raise Refusal(f"Claims {claim_ids} are in different findings. Split each finding on its own.")
+    source = claims[0].finding  # before the split points the claims at their new finding
+    placing.split(claims, job.worker)
+    source.reopen("It was split.", job.worker)
+
+
+def _merge(job: Job, finding_ids: list[int]) -> None:
+    oldest, *others = [_finding(job, pk) for pk in sorted(set(finding_ids))]
+    for other in others:
+        placing.merge(oldest, other, job.worker)
 
 
 def _restate(job: Job, restatement: Restatement) -> None:
@@ -83,12 +92,12 @@ def _restate(job: Job, restatement: Restatement) -> None:
     claim.set_aside = restatement.reason.strip() or "It was restated as separate claims."
     claim.save(update_fields=["set_aside"])
     job.pull.record(f"Set a claim aside: {claim.set_aside}", by=job.worker, finding=claim.finding_id)
-    parts = [
-        intake.new_claim(Stated(**part.model_dump()), claim.comment, claim.commit) for part in restatement.problems
-    ]
-    for part in parts:
+    arrivals = []
+    for problem in restatement.problems:
+        part = intake.new_claim(Stated(**problem.model_dump()), claim.comment, claim.commit)
         part.key = claim.key  # so that it is retired with the text that it came from
-    placing.place(job.pull, [placing.Arrival(part) for part in parts])
+        arrivals.append(placing.Arrival(part))
+    placing.place(job.pull, arrivals)
 
 
 def _claim(job: Job, pk: int) -> Claim:

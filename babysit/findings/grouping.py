@@ -12,7 +12,8 @@ ALIKE = 0.17  # the mean similarity at which two groups join
 REPEAT = 0.7
 NEAR = 10  # lines
 # What similarity is worth less for, where both claims have a place.
-APART, SAME_REVIEW = 0.4, 0.3
+APART = 0.4
+SAME_REVIEW = 0.3
 BACKGROUND = 20  # imagined other claims, without which two alone would share only "common" words
 LONGEST = 4_000  # characters of a claim that are compared
 MOST_TERMS = 40
@@ -30,6 +31,7 @@ COMMON = frozenset(
     while will with without would you your""".split()  # noqa: SIM905
 )
 Vector = dict[str, float]
+Seen = dict[tuple[str, str | None], list[int]]  # items, by term and path; None is any path
 
 
 @dataclass(frozen=True)
@@ -50,23 +52,30 @@ def propose(items: Sequence[ClaimText], groups: Sequence[Sequence[int]] = ()) ->
         members[given.get(index, index)].append(index)
     settled = set(given.values())
     links: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))  # summed, between two groups
-    for (one, other), similarity in _similarities(items, skip=set(given)).items():
-        one, other = given.get(one, one), given.get(other, other)
-        links[one][other] = links[other][one] = links[one][other] + similarity
+    for pair, similarity in _similarities(items, skip=set(given)).items():
+        one, other = (given.get(index, index) for index in pair)
+        total = links[one][other] + similarity
+        links[one][other] = total
+        links[other][one] = total
 
     def mean(one: int, other: int) -> float:
-        return 0 if {one, other} <= settled else links[one][other] / (len(members[one]) * len(members[other]))
+        if one in settled and other in settled:
+            return 0
+        return links[one][other] / (len(members[one]) * len(members[other]))
 
+    # Scores are negated, since a heap gives its smallest first.
     queue = sorted((-mean(one, other), one, other) for one in links for other in links[one] if one < other)
     while queue and -queue[0][0] >= ALIKE:
         score, kept, gone = heapq.heappop(queue)
         if kept not in members or gone not in members or mean(kept, gone) != -score:
             continue  # one of them has changed since
         members[kept] += members.pop(gone)
-        settled |= {kept} if gone in settled else set()
+        if gone in settled:
+            settled.add(kept)
         for other, total in links.pop(gone).items():
             links[kept][other] += total
-        for other in [other for other in links[kept] if other in members and other != kept]:
+        neighbours = [other for other in links[kept] if other in members and other != kept]
+        for other in neighbours:
             links[other][kept] = links[kept][other]
             heapq.heappush(queue, (-mean(kept, other), kept, other))
     return sorted(sorted(group) for group in members.values())
@@ -74,24 +83,27 @@ def propose(items: Sequence[ClaimText], groups: Sequence[Sequence[int]] = ()) ->
 
 def is_repeat(one: ClaimText, other: ClaimText) -> bool:
     """Whether a reviewer says again what it said before, or another says exactly that."""
-    ours, theirs = set(_terms(one.text)), set(_terms(other.text))
-    same_place = one.path == other.path and not (one.line and other.line and _gap(one, other) > 3 * NEAR)
-    return same_place and len(ours & theirs) >= (REPEAT if one.author == other.author else 1) * len(ours | theirs)
+    if one.path != other.path or _are_apart(one, other, by=3 * NEAR):
+        return False
+    ours = set(_terms(one.text))
+    theirs = set(_terms(other.text))
+    share_needed = REPEAT if one.author == other.author else 1
+    return len(ours & theirs) >= share_needed * len(ours | theirs)
 
 
 def _similarities(items: Sequence[ClaimText], skip: set[int]) -> dict[tuple[int, int], float]:
     """For the pairs that share a term and could be about the same file."""
     vectors = _vectors([item.text for item in items])
-    words = [set(_terms(NAME.sub(" ", CODE.sub(" ", FENCE.sub(" ", item.text)[:LONGEST])))) for item in items]
-    seen: dict[tuple[str, str | None], list[int]] = defaultdict(list)  # by term and path; None is any path
+    words = [_plain_words(item.text) for item in items]
+    seen: Seen = defaultdict(list)
     found = {}
-    for index in sorted(range(len(items)), key=lambda index: index not in skip):
-        item, vector = items[index], vectors[index]
+    skipped_first = sorted(range(len(items)), key=lambda index: index not in skip)
+    for index in skipped_first:
+        item = items[index]
+        vector = vectors[index]
         if index not in skip:
-            paths = (item.path, "") if item.path else (None,)
-            shared = Counter(n for term in vector for path in paths for n in seen[term, path][-MOST_NEIGHBOURS:])
-            for other, _ in shared.most_common(4 * MOST_NEIGHBOURS):
-                cosine = sum(vector[term] * vectors[other][term] for term in vector.keys() & vectors[other].keys())
+            for other in _neighbours(item, vector, seen):
+                cosine = _cosine(vector, vectors[other])
                 # Two problems in one place name the same things, so names alone join nothing.
                 if cosine >= REPEAT or len(words[index] & words[other]) >= 2:
                     found[other, index] = cosine * _weight(item, items[other], cosine)
@@ -101,21 +113,49 @@ def _similarities(items: Sequence[ClaimText], skip: set[int]) -> dict[tuple[int,
     return found
 
 
+def _neighbours(item: ClaimText, vector: Vector, seen: Seen) -> list[int]:
+    """Of the items seen so far, those that share the most terms with this one."""
+    paths = (item.path, "") if item.path else (None,)
+    shared = Counter[int]()
+    for term in vector:
+        for path in paths:
+            shared.update(seen[term, path][-MOST_NEIGHBOURS:])
+    return [index for index, _ in shared.most_common(4 * MOST_NEIGHBOURS)]
+
+
+def _cosine(one: Vector, other: Vector) -> float:
+    return sum(one[term] * other[term] for term in one.keys() & other.keys())
+
+
+def _plain_words(text: str) -> set[str]:
+    """Its terms, less code and identifiers."""
+    prose = FENCE.sub(" ", text)[:LONGEST]
+    prose = CODE.sub(" ", prose)
+    prose = NAME.sub(" ", prose)
+    return set(_terms(prose))
+
+
 def _weight(one: ClaimText, other: ClaimText, cosine: float) -> float:
     """How far the places and authors bear out a likeness of words."""
-    if (one.author, one.commit) == (other.author, other.commit):
+    if one.author == other.author and one.commit == other.commit:
         # A reviewer seldom says one thing twice in a review, but often finds the same slip in two places.
-        if one.line and other.line and _gap(one, other):
+        if _are_apart(one, other, by=0):
             return 0
         return 1 if cosine >= REPEAT else SAME_REVIEW
-    if one.line and other.line and _gap(one, other) > NEAR:
+    if _are_apart(one, other, by=NEAR):
         return APART
     return 1
 
 
-def _gap(one: ClaimText, other: ClaimText) -> int:
-    first, second = sorted((one, other), key=lambda item: item.line or 0)
-    return max(0, (second.line or 0) - (first.end_line or first.line or 0))
+def _are_apart(one: ClaimText, other: ClaimText, *, by: int) -> bool:
+    """By more than so many lines. A claim with no line is apart from nothing."""
+    if not one.line or not other.line:
+        return False
+    if one.line <= other.line:
+        gap = other.line - (one.end_line or one.line)
+    else:
+        gap = one.line - (other.end_line or other.line)
+    return gap > by
 
 
 def _vectors(texts: Sequence[str]) -> list[Vector]:
@@ -124,7 +164,10 @@ def _vectors(texts: Sequence[str]) -> list[Vector]:
     spread = Counter(term for terms in counts for term in terms)
     vectors = []
     for terms in counts:
-        weights = {t: (1 + math.log(n)) * math.log((len(texts) + BACKGROUND) / spread[t]) for t, n in terms.items()}
+        weights = {}
+        for term, times in terms.items():
+            rarity = math.log((len(texts) + BACKGROUND) / spread[term])
+            weights[term] = (1 + math.log(times)) * rarity
         kept = heapq.nlargest(MOST_TERMS, weights, key=lambda term: (spread[term] > 1, weights[term]))
         length = math.hypot(*weights.values())
         vectors.append({term: weights[term] / length for term in kept})

@@ -14,6 +14,8 @@ from babysit.text import digest, one_line
 
 OWN_MARKER = re.compile(r"(?m)^<!-- babysit:[0-9a-f]+ -->\s*\Z")
 RESOLVED = "Its thread was resolved on GitHub."
+OWN_REPLY = "Babysit's own reply."
+DELETED = "It was deleted on GitHub."
 HELD = "Held: its author is no member, collaborator or known bot. Admit it in the console to have it checked."
 
 
@@ -31,56 +33,50 @@ def marker(token: str) -> str:
 
 def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collection[str]) -> bool:
     """Call with the pull request locked. Returns whether any comment was new or had changed."""
-    snapshot, declared = pull.snapshot, Site.load().known_bots.split()
+    snapshot = pull.snapshot
+    declared = Site.load().known_bots.split()
     paths = tuple(pull.latest_head.paths)
-    rows = {row.node_id: row for row in pull.comments.all()}
-    closed = {row.thread for row in rows.values() if row.ignored == RESOLVED}
+    unseen = {row.node_id: row for row in pull.comments.all()}
+    resolved_threads = {row.thread for row in unseen.values() if row.ignored == RESOLVED}
     arrivals: list[placing.Arrival] = []
     changed = False
     for sighting in _sightings(snapshot):
-        comment, thread = sighting.comment, sighting.thread
-        row = rows.pop(comment.id, None) or Comment(pull=pull, node_id=comment.id, commit=comment.commit or pull.head)
-        row.late = row.late or bool(not row.pk and thread and thread.id in closed)
+        comment = sighting.comment
+        row = unseen.pop(comment.id, None) or _new_row(pull, sighting, resolved_threads)
         bot = known.identify(comment.author, declared)
-        held = not (bot or _is_heard(comment.author, snapshot) or row.admitted == digest(comment.body))
         if _is_own(comment, snapshot.viewer, own_urls):
-            held, silenced = False, "Babysit's own reply."
-        elif thread and thread.resolved and thread.id not in resolved_by_babysit and not row.late:
-            held, silenced = False, RESOLVED
+            silenced = OWN_REPLY
+        elif _is_resolved_by_others(sighting.thread, resolved_by_babysit) and not row.late:
+            silenced = RESOLVED
+        elif bot or _is_heard(comment.author, snapshot) or row.admitted == digest(comment.body):
+            silenced = ""
         else:
-            silenced = HELD if held else ""
-        taken_as = digest(comment.body, comment.url, silenced, bot and bot.name)
+            silenced = HELD
+        taken_as = digest(comment.body, comment.url, silenced, bot.name if bot else None)
         if taken_as == row.taken_as:
             continue
         changed = True
+        row.taken_as = taken_as
+        row.held = silenced == HELD
         content = Content(ignored=silenced) if silenced else bodies.read(comment.body, bot, sighting.place, paths)
-        edited = bool(row.pk) and row.body != comment.body
-        row.place, row.thread, row.url = sighting.place, thread.id if thread else "", comment.url
-        row.author, row.is_bot, row.bot = comment.author.login, comment.author.is_bot, bot.name if bot else ""
-        row.body, row.created_at = comment.body, comment.created_at
-        row.ignored, row.held, row.taken_as = content.ignored, held, taken_as
-        row.save()
-        stated = [_located(claim, thread, alone=len(content.claims) == 1) for claim in content.claims]
-        commit = pull.head if edited else row.commit
-        arrivals += [placing.Arrival(claim, edited) for claim in _reconcile(row, stated, commit)]
-    for row in rows.values():
-        if row.taken_as:
-            changed = True
-            row.ignored, row.held, row.taken_as = "It was deleted on GitHub.", False, ""
-            row.save()
-            _reconcile(row, [], pull.head)
+        arrivals += _store(row, sighting, bot, content, pull.head)
+    deleted = [row for row in unseen.values() if row.taken_as]
+    for row in deleted:
+        _mark_deleted(row, pull.head)
     placing.place(pull, arrivals)
-    return changed
+    return changed or bool(deleted)
 
 
 def ignored(pull: Pull) -> list[tuple[Comment, str]]:
     """Each comment that is part of no finding, with the reason."""
-    comments = pull.comments.order_by("pk").prefetch_related("claims")
-    return [
-        (comment, comment.ignored or next(c.set_aside for c in comment.claims.all() if c.set_aside))
-        for comment in comments
-        if not any(claim.is_live for claim in comment.claims.all())
-    ]
+    found = []
+    for comment in pull.comments.order_by("pk").prefetch_related("claims"):
+        claims = comment.claims.all()
+        if any(claim.is_live for claim in claims):
+            continue
+        why = comment.ignored or next(claim.set_aside for claim in claims if claim.set_aside)
+        found.append((comment, why))
+    return found
 
 
 def new_claim(stated: Stated, comment: Comment | None, commit: str) -> Claim:
@@ -109,19 +105,67 @@ def _sightings(snapshot: github.Snapshot) -> Iterator[Sighting]:
     yield from (Sighting(comment, "conversation") for comment in snapshot.conversation)
 
 
+def _new_row(pull: Pull, sighting: Sighting, resolved_threads: Collection[str]) -> Comment:
+    comment = sighting.comment
+    late = sighting.thread is not None and sighting.thread.id in resolved_threads
+    return Comment(pull=pull, node_id=comment.id, commit=comment.commit or pull.head, late=late)
+
+
 def _is_heard(author: github.Author, snapshot: github.Snapshot) -> bool:
-    same_account = (author.login, author.is_bot) == (snapshot.author.login, snapshot.author.is_bot)
-    return (same_account and author.login != "ghost") or (not author.is_bot and author.is_insider)
+    same_account = author.login == snapshot.author.login and author.is_bot == snapshot.author.is_bot
+    if same_account and author.login != "ghost":  # GitHub's name for every deleted account
+        return True
+    return author.is_insider and not author.is_bot
 
 
 def _is_own(comment: github.Comment, viewer: str, own_urls: Collection[str]) -> bool:
-    found = OWN_MARKER.search(comment.body)
-    return bool(found and (known.bare(comment.author.login) == known.bare(viewer) or comment.url in own_urls))
+    if not OWN_MARKER.search(comment.body):
+        return False
+    # Anyone can type the marker, so it is not enough alone.
+    return known.bare(comment.author.login) == known.bare(viewer) or comment.url in own_urls
+
+
+def _is_resolved_by_others(thread: github.Thread | None, resolved_by_babysit: Collection[str]) -> bool:
+    return thread is not None and thread.resolved and thread.id not in resolved_by_babysit
+
+
+def _store(
+    row: Comment, sighting: Sighting, bot: known.Bot | None, content: Content, head: str
+) -> list[placing.Arrival]:
+    """Save a comment that is new or has changed, and return its new claims."""
+    comment = sighting.comment
+    edited = bool(row.pk) and row.body != comment.body
+    row.place = sighting.place
+    row.thread = sighting.thread.id if sighting.thread else ""
+    row.url = comment.url
+    row.author = comment.author.login
+    row.is_bot = comment.author.is_bot
+    row.bot = bot.name if bot else ""
+    row.body = comment.body
+    row.created_at = comment.created_at
+    row.ignored = content.ignored
+    row.save()
+    alone = len(content.claims) == 1
+    stated = [_located(claim, sighting.thread, alone=alone) for claim in content.claims]
+    commit = head if edited else row.commit
+    return [placing.Arrival(claim, edited=edited) for claim in _reconcile(row, stated, commit)]
+
+
+def _mark_deleted(row: Comment, head: str) -> None:
+    row.ignored = DELETED
+    row.held = False
+    row.taken_as = ""
+    row.save()
+    _reconcile(row, [], head)
 
 
 def _located(stated: Stated, thread: github.Thread | None, *, alone: bool) -> Stated:
     """A thread's place follows the branch, so it is preferred to the one in its text."""
-    if not thread or (stated.path and stated.line and not (alone and thread.line)):
+    if not thread:
+        return stated
+    names_its_place = bool(stated.path and stated.line)
+    thread_places_it = alone and bool(thread.line)
+    if names_its_place and not thread_places_it:
         return stated
     return replace(stated, path=thread.path, line=thread.start_line or thread.line, end_line=thread.line)
 
@@ -130,8 +174,9 @@ def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Clai
     """Retire the claims that the comment no longer makes, revive those it makes again, and return the new."""
     wanted = {_key(claim): claim for claim in stated}
     existing = list(comment.claims.select_related("finding"))
+    why_gone = comment.ignored or Claim.EDITED_OUT
     for claim in existing:
-        retired = "" if claim.key in wanted else comment.ignored or Claim.EDITED_OUT
+        retired = "" if claim.key in wanted else why_gone
         if retired != claim.retired:
             claim.retired = retired
             claim.save(update_fields=["retired"])
@@ -151,7 +196,9 @@ def _key(stated: Stated) -> str:
 def _opening(text: str) -> str:
     """The first sentence, without Markdown's emphasis."""
     first = next((line for line in text.splitlines() if re.search(r"\w", line)), text)
-    return re.split(r"(?<=\w\w[.?!])\s", re.sub(r"\*\*|^[#>\s]+|`", "", first), maxsplit=1)[0].removesuffix(".")
+    unmarked = re.sub(r"\*\*|^[#>\s]+|`", "", first)
+    sentence = re.split(r"(?<=\w\w[.?!])\s", unmarked, maxsplit=1)[0]
+    return sentence.removesuffix(".")
 
 
 def _plausible(line: int | None) -> int | None:

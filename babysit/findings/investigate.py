@@ -61,13 +61,21 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
     if result.verdict is Assessment.UNSURE and not result.citations:
         objections = []  # doubt needs no evidence
     objections += _severity_gate(job, result, finding, [citation["path"] for citation in kept])
-    if objections := objections + _objections(result, finding, claims):
+    objections += _objections(result, finding, claims)
+    if objections:
         raise Refusal("\n".join(objections))
     with jobs.ending(job):
         if result.split:
             placing.split([claim for claim in claims if claim.pk in result.split], job.worker)
-        facts = {name: getattr(result, name) or "" for name in ("hypothesis", "reason", "severity", "rule")}
-        _record(job, result.verdict, citations=kept, **facts)
+        _record(
+            job,
+            result.verdict,
+            citations=kept,
+            hypothesis=result.hypothesis or "",
+            reason=result.reason or "",
+            severity=result.severity or "",
+            rule=result.rule or "",
+        )
     return {"verdict": result.verdict}
 
 
@@ -81,7 +89,8 @@ def material(job: Job) -> str:
 
 def _packs(job: Job, finding: Finding) -> selection.Selection:
     """A finding that names no file could be about any that the pull request changes."""
-    return selection.for_paths(job.pull, job.head, [finding.path] if finding.path else job.pull.latest_head.paths)
+    paths = [finding.path] if finding.path else job.pull.latest_head.paths
+    return selection.for_paths(job.pull, job.head, paths)
 
 
 def _severity_gate(job: Job, result: Result, finding: Finding, cited: list[str]) -> list[str]:
@@ -97,13 +106,15 @@ def _severity_gate(job: Job, result: Result, finding: Finding, cited: list[str])
 
 
 def _objections(result: Result, finding: Finding, claims: list[Claim]) -> list[str]:
-    found, ids = [], {claim.pk for claim in claims}
+    found = []
+    ids = {claim.pk for claim in claims}
     if result.verdict is Assessment.CANDIDATE:
         if not (result.hypothesis or "").strip():
             found.append("A candidate needs a `hypothesis`: the input, the claimed result and the correct one.")
     elif not (result.reason or result.hypothesis or "").strip():
         found.append(f"Give the `reason` for {result.verdict}.")
-    if result.verdict is Assessment.REQUEST and all(not claim.comment or claim.comment.is_bot for claim in claims):
+    from_a_person = any(claim.comment and not claim.comment.is_bot for claim in claims)
+    if result.verdict is Assessment.REQUEST and not from_a_person:
         found.append("Only a person can make a request. For a bot's matter of style, the verdict is skip.")
     if result.split and finding.pinned:
         found.append("A person grouped these claims, so they stay together. Leave `split` out.")

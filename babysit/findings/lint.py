@@ -50,7 +50,10 @@ class Lint(Tool):
 
 def reported(job: Job) -> set[str]:
     """The files that this job's linters found fault with, of those asked about or changed."""
-    return {path for call in job.own_calls.filter(tool="lint") for path in call.answer.get("reported", [])}
+    paths: set[str] = set()
+    for call in job.own_calls.filter(tool="lint"):
+        paths.update(call.answer.get("reported", []))
+    return paths
 
 
 def finished(job: Job) -> int:

@@ -24,20 +24,24 @@ class LinterOutput:
         """Linters give each message a line, or a paragraph that names the file once."""
         found = []
         for paragraph in re.split(r"\n\s*\n", self.text.strip()):
-            naming = [(row, named) for row in paragraph.splitlines() if (named := self._named(row))]
-            if ours := [row for row, named in naming if path in named]:
-                found += [paragraph] if len(ours) == len(naming) else ours
+            named = [(row, self._named(row)) for row in paragraph.splitlines()]
+            ours = [row for row, files in named if path in files]
+            if not ours:
+                continue
+            has_other_messages = any(files and path not in files for _, files in named)
+            found += ours if has_other_messages else [paragraph]
         return "\n".join(found)
 
     def _named(self, row: str) -> set[str]:
         row = row[:WIDEST].rstrip()
         spellings = [alone or numbered for alone, numbered in PATH.findall(row)] + SPACED_PATH.findall(row)
-        return {file for spelling in spellings if (file := self._file(spelling))}
+        files = [self._file(spelling) for spelling in spellings]
+        return {file for file in files if file}
 
     def _file(self, spelling: str) -> str | None:
         if spelling.startswith("/"):  # each sandbox has the working copy in a place of its own
             parts = spelling.split("/")
-            guesses = ["/".join(parts[n:]) for n in range(1, len(parts))]
+            guesses = ["/".join(parts[start:]) for start in range(1, len(parts))]
         else:
             guesses = [posixpath.normpath(posixpath.join(folder, spelling)) for folder in (self.folder, "")]
         return next((guess for guess in guesses if guess in self.files), None)

@@ -75,7 +75,9 @@ class Finding(Located):
     def reopen(self, because: str, by: object = "Babysit") -> None:
         """Also for any change to its claims, so that none takes a verdict reached about another."""
         self.round += 1
-        if self.investigations.exists() or self.pull.events.filter(finding=self.pk).exclude(outcome="").exists():
+        outcomes = self.pull.events.filter(finding=self.pk).exclude(outcome="")
+        was_ruled_on = self.investigations.exists() or outcomes.exists()
+        if was_ruled_on:
             self.reopened_because = because
             self.pull.record(f"Reopened. {because}", by=by, finding=self.pk)
         self.save(update_fields=["round", "reopened_because"])
@@ -114,6 +116,10 @@ class Claim(models.Model):
     @property
     def is_live(self) -> bool:
         return not self.retired and not self.set_aside
+
+    @property
+    def is_reply(self) -> bool:
+        return self.comment is not None and self.comment.place == "reply"
 
     @property
     def author(self) -> str:

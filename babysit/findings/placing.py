@@ -17,10 +17,11 @@ class Arrival:
 
 
 def place(pull: Pull, arrivals: Sequence[Arrival]) -> None:
-    replies = [a.claim for a in arrivals if a.claim.comment and a.claim.comment.place == "reply"]
-    _group(pull, [a for a in arrivals if not (a.claim.comment and a.claim.comment.place == "reply")])
-    for reply in replies:
-        _follow_up(pull, reply)
+    # Replies go last, since the claim that opened their thread may be arriving with them.
+    _group(pull, [arrival for arrival in arrivals if not arrival.claim.is_reply])
+    for arrival in arrivals:
+        if arrival.claim.is_reply:
+            _follow_up(pull, arrival.claim)
 
 
 def split(claims: Sequence[Claim], by: object, *, pin: bool = False) -> Finding:
@@ -29,7 +30,10 @@ def split(claims: Sequence[Claim], by: object, *, pin: bool = False) -> Finding:
     staying = source.claims.live().exclude(pk__in=[claim.pk for claim in claims]).order_by("pk").first()
     if not staying:
         raise Problem("That would leave the finding empty. Keep at least one claim in it.")
-    source.title, source.path, source.line, source.pinned = staying.title, staying.path, staying.line, pin
+    source.title = staying.title
+    source.path = staying.path
+    source.line = staying.line
+    source.pinned = pin
     source.save(update_fields=["title", "path", "line", "pinned"])
     finding = found(source.pull, claims, pinned=pin)
     source.pull.record(f"Split finding {finding.pk} off.", by=by, finding=source.pk)
@@ -60,39 +64,49 @@ def _group(pull: Pull, arrivals: Sequence[Arrival]) -> None:
         return
     # Retired claims take part, so that a problem raised again finds its earlier ruling.
     earlier = Claim.objects.filter(finding__pull=pull, set_aside="").exclude(comment__place="reply")
-    claims = [*earlier.select_related("comment", "finding").order_by("pk"), *(a.claim for a in arrivals)]
-    first_new = len(claims) - len(arrivals)
+    claims = list(earlier.select_related("comment", "finding").order_by("pk"))
+    first_new = len(claims)
     groups = defaultdict(list)
-    for index, claim in enumerate(claims[:first_new]):
+    for index, claim in enumerate(claims):
         groups[claim.finding_id].append(index)
-    items = [_item(claim) for claim in claims]
-    for group in grouping.propose(items, list(groups.values())):
-        old, new = [i for i in group if i < first_new], [i for i in group if i >= first_new]
-        if not old:
-            finding = found(pull, [claims[index] for index in new])
-            pull.record(f"New finding: {finding.label}", by=claims[new[0]].author, finding=finding.pk)
-            continue
-        finding, news = claims[old[0]].finding, []
-        for index in new:
-            claims[index].finding = finding
-            claims[index].save()
-            repeats = any(grouping.is_repeat(items[index], items[other]) for other in old)
-            if repeats and not arrivals[index - first_new].edited:
-                pull.record("Raised again; the earlier ruling stands.", by=claims[index].author, finding=finding.pk)
-            else:
-                news.append(claims[index].author)
-        if news:
-            finding.reopen(f"A new or changed claim by {news[0]} joined it.")
+    claims += [arrival.claim for arrival in arrivals]
+    for group in grouping.propose([_item(claim) for claim in claims], list(groups.values())):
+        old = [claims[index] for index in group if index < first_new]
+        new = [arrivals[index - first_new] for index in group if index >= first_new]
+        if old:
+            _join(pull, old, new)
+        else:
+            finding = found(pull, [arrival.claim for arrival in new])
+            pull.record(f"New finding: {finding.label}", by=new[0].claim.author, finding=finding.pk)
+
+
+def _join(pull: Pull, old: Sequence[Claim], arrivals: Sequence[Arrival]) -> None:
+    """Add claims to the finding of the old ones, and reopen it unless they only repeat those."""
+    finding = old[0].finding
+    news = []
+    for arrival in arrivals:
+        claim = arrival.claim
+        claim.finding = finding
+        claim.save()
+        repeats = any(grouping.is_repeat(_item(claim), _item(other)) for other in old)
+        if repeats and not arrival.edited:
+            pull.record("Raised again; the earlier ruling stands.", by=claim.author, finding=finding.pk)
+        else:
+            news.append(claim)
+    if news:
+        finding.reopen(f"A new or changed claim by {news[0].author} joined it.")
 
 
 def _follow_up(pull: Pull, reply: Claim) -> None:
     """A reply belongs with the claim that opened its thread."""
     assert reply.comment
     in_thread = Claim.objects.filter(comment__pull=pull, comment__thread=reply.comment.thread, set_aside="")
-    if not (opening := in_thread.order_by("retired", "pk").first()):
+    opening = in_thread.order_by("retired", "pk").first()  # live ones first, since their `retired` is empty
+    if not opening:
         found(pull, [reply])
         return
-    finding = reply.finding = opening.finding
+    finding = opening.finding
+    reply.finding = finding
     reply.save()
     decision = finding.decisions.filter(round=finding.round).order_by("pk").last()
     if reply.comment.is_bot and decision and decision.kind in (decision.Kind.DISMISS, decision.Kind.DEFER):
@@ -104,6 +118,5 @@ def _follow_up(pull: Pull, reply: Claim) -> None:
 def _item(claim: Claim) -> grouping.ClaimText:
     # An unread body may hold many problems, so its words say nothing about any one of them.
     unread = claim.whole and len(claim.text) > 2_000
-    return grouping.ClaimText(
-        claim.key if unread else claim.text, claim.author, claim.path, claim.line, claim.end_line, claim.commit
-    )
+    text = claim.key if unread else claim.text
+    return grouping.ClaimText(text, claim.author, claim.path, claim.line, claim.end_line, claim.commit)

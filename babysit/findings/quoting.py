@@ -2,26 +2,18 @@
 
 import json
 
-from babysit.findings.models import ClaimSet, Investigation
+from babysit.findings.models import Claim, ClaimSet, Investigation
 from babysit.text import clip, fenced
 
 
 def quote_claims(claims: ClaimSet, room: int = 20_000, room_if_whole: int = 66_000) -> str:
     quoted = []
     for claim in claims.select_related("comment").order_by("pk"):
-        comment = claim.comment
-        kind = "Babysit's own review" if not comment else "a bot" if comment.is_bot else "a person"
-        facts = [f"Claim {claim.pk}, by {claim.author} ({kind})", f"made on commit {claim.commit[:7]}"]
-        if claim.path:
-            facts.append(f"at {json.dumps(claim.path, ensure_ascii=False)} line {claim.line or '(none)'}")
-        if comment and comment.place == "reply":
-            facts.append("a reply in the thread")
-        if claim.addressed:
-            facts.append("since called fixed by its author")
-        if claim.whole:
-            facts.append("kept whole")
-        text = claim.text + (f"\n\nSuggested change:\n{claim.suggestion}" if claim.suggestion else "")
-        quoted.append(f"{', '.join(facts)}:\n{fenced(clip(text, room_if_whole if claim.whole else room))}")
+        text = claim.text
+        if claim.suggestion:
+            text += f"\n\nSuggested change:\n{claim.suggestion}"
+        limit = room_if_whole if claim.whole else room
+        quoted.append(f"{_heading(claim)}:\n{fenced(clip(text, limit))}")
     return "\n\n".join(quoted)
 
 
@@ -31,3 +23,22 @@ def quote_investigation(investigation: Investigation) -> str:
     symbols = {(cited["path"], cited["start"]): cited["source"] for cited in investigation.citations[:4]}
     parts += [f"\n{path}, from line {start}:\n{clip(source, 4_000)}" for (path, start), source in symbols.items()]
     return fenced("\n".join(filter(None, parts)))
+
+
+def _heading(claim: Claim) -> str:
+    facts = [f"Claim {claim.pk}, by {claim.author} ({_kind_of_author(claim)})", f"made on commit {claim.commit[:7]}"]
+    if claim.path:
+        facts.append(f"at {json.dumps(claim.path, ensure_ascii=False)} line {claim.line or '(none)'}")
+    if claim.is_reply:
+        facts.append("a reply in the thread")
+    if claim.addressed:
+        facts.append("since called fixed by its author")
+    if claim.whole:
+        facts.append("kept whole")
+    return ", ".join(facts)
+
+
+def _kind_of_author(claim: Claim) -> str:
+    if not claim.comment:
+        return "Babysit's own review"
+    return "a bot" if claim.comment.is_bot else "a person"

@@ -13,7 +13,7 @@ from babysit.agents.roles import Refusal, Role, Shape
 from babysit.bots.values import Stated
 from babysit.findings import citations, gates, intake, lint, placing
 from babysit.findings.citations import Citation
-from babysit.findings.models import Remark, Review
+from babysit.findings.models import Claim, Remark, Review
 from babysit.findings.packs import brief, selection
 from babysit.findings.packs.values import Rule, Severity
 from babysit.pulls.models import Pull
@@ -59,14 +59,18 @@ def request(pull: Pull, by: object) -> Review:
 
 
 def material(job: Job) -> str:
-    packs = brief.describe(selection.for_paths(job.pull, job.head, job.asked(ToReview).paths))
-    return "## Your part\n" + fenced("\n".join(job.asked(ToReview).paths)) + f"\n\n{packs}"
+    paths = job.asked(ToReview).paths
+    packs = brief.describe(selection.for_paths(job.pull, job.head, paths))
+    part = fenced("\n".join(paths))
+    return f"## Your part\n{part}\n\n{packs}"
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
-    rules = selection.for_paths(job.pull, job.head, job.asked(ToReview).paths).rules
+    paths = job.asked(ToReview).paths
+    rules = selection.for_paths(job.pull, job.head, paths).rules
     remarks = [_gated(job, raised, rules) for raised in result.claims]
     failed = [remark for remark in remarks if remark.why]
+    objections = [f"{remark.label}: {remark.why}" for remark in failed]
     # Kept even if the next try leaves them out, since the report says what the gates dropped.
     earlier = Remark.objects.filter(job=job, title__in=[remark.title for remark in remarks])
     if failed and job.refusals < CHANCES:
@@ -74,18 +78,29 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         for remark in failed:
             remark.kind = Remark.Kind.DROPPED
         Remark.objects.bulk_create(failed)
-        raise Refusal("\n".join(f"{remark.label}: {remark.why}" for remark in failed))
+        raise Refusal("\n".join(objections))
     with jobs.ending(job):
         earlier.delete()
         claimed = [remark for remark in remarks if remark.kind == Remark.Kind.CLAIM]
         for remark in claimed:
-            place: dict[str, Any] = {name: getattr(remark, name) for name in ("title", "path", "line", "severity")}
-            stated = Stated(text=f"{remark.title}\n\n{remark.text}".strip(), category=remark.rule, **place)
-            remark.claim = intake.new_claim(stated, None, job.head)
+            remark.claim = _claim(job, remark)
         placing.place(job.pull, [placing.Arrival(remark.claim) for remark in claimed if remark.claim])
-        Remark.objects.bulk_create([*remarks, *(_remark(job, each, Remark.Kind.QUESTION) for each in result.questions)])
-        job.pull.record(f"Reviewed {len(job.asked(ToReview).paths)} files, and raised {len(claimed)}.", by=job.worker)
-    return {"claims": len(claimed), "not_passed": [f"{remark.label}: {remark.why}" for remark in failed]}
+        questions = [_remark(job, question, Remark.Kind.QUESTION) for question in result.questions]
+        Remark.objects.bulk_create([*remarks, *questions])
+        job.pull.record(f"Reviewed {len(paths)} files, and raised {len(claimed)}.", by=job.worker)
+    return {"claims": len(claimed), "not_passed": objections}
+
+
+def _claim(job: Job, remark: Remark) -> Claim:
+    stated = Stated(
+        text=f"{remark.title}\n\n{remark.text}".strip(),
+        title=remark.title,
+        path=remark.path,
+        line=remark.line,
+        severity=remark.severity,
+        category=remark.rule,
+    )
+    return intake.new_claim(stated, None, job.head)
 
 
 def _gated(job: Job, raised: Raised, rules: Mapping[str, Rule]) -> Remark:
@@ -99,16 +114,33 @@ def _gated(job: Job, raised: Raised, rules: Mapping[str, Rule]) -> Remark:
     fatal += gates.style(rating, rules, lint.reported(job), [citation["path"] for citation in kept])
     if not any(citation["path"] == raised.path for citation in kept):
         objections.append(f"Evidence: cite a line of {raised.path}.")
-    kind = Remark.Kind.DROPPED if fatal else Remark.Kind.QUESTION if objections else Remark.Kind.CLAIM
-    remark, misrated = _remark(job, raised, kind), gates.severity(rating, rules)
-    remark.severity, remark.rule = ("minor", "") if misrated else (rating.severity, raised.rule)
+    if fatal:
+        kind = Remark.Kind.DROPPED
+    elif objections:
+        kind = Remark.Kind.QUESTION
+    else:
+        kind = Remark.Kind.CLAIM
+    remark = _remark(job, raised, kind)
+    misrated = gates.severity(rating, rules)
+    if misrated:
+        remark.severity = "minor"
+    else:
+        remark.severity = rating.severity
+        remark.rule = raised.rule
     remark.why = " ".join(fatal or objections or misrated)
     return remark
 
 
 def _remark(job: Job, said: Question, kind: Remark.Kind) -> Remark:
-    place = {"path": said.path, "line": said.line, "title": one_line(said.title, 200), "text": said.text}
-    return Remark(review_id=job.asked(ToReview).review, job=job, kind=kind, **place)
+    return Remark(
+        review_id=job.asked(ToReview).review,
+        job=job,
+        kind=kind,
+        path=said.path,
+        line=said.line,
+        title=one_line(said.title, 200),
+        text=said.text,
+    )
 
 
 ROLE = Role(

@@ -25,4 +25,9 @@ def _pack(pack: Pack) -> str:
 
 
 def _kind(rule: Rule) -> str:
-    return rule.severity + (", style" if rule.style else "") + (", valid pattern" if rule.valid else "")
+    words: list[str] = [rule.severity]
+    if rule.style:
+        words.append("style")
+    if rule.valid:
+        words.append("valid pattern")
+    return ", ".join(words)

@@ -12,10 +12,12 @@ def fitting(
     packs: Iterable[Pack], paths: Sequence[str], files: Collection[str], read: Callable[[str], str]
 ) -> list[Pack]:
     """The packs that fit any of `paths`, with only the sections that do. `files` are all of the repository's."""
-    tree, found = _Tree(files, read), []
+    tree = _Tree(files, read)
+    found = []
     for pack in packs:
-        if covered := [path for path in paths if tree.fits(pack, path)]:
-            sections = {name: each for name, each in pack.sections.items() if any(tree.fits(each, p) for p in covered)}
+        covered = [path for path in paths if tree.fits(pack, path)]
+        if covered:
+            sections = {name: section for name, section in pack.sections.items() if tree.fits_any(section, covered)}
             found.append(pack.model_copy(update={"sections": sections}))
     return found
 
@@ -25,6 +27,9 @@ class _Tree:
         self.named = functools.cache(lambda glob: fnmatch.filter(files, glob) + fnmatch.filter(files, f"*/{glob}"))
         self.read = functools.cache(read)
 
+    def fits_any(self, section: Section, paths: Sequence[str]) -> bool:
+        return any(self.fits(section, path) for path in paths)
+
     def fits(self, part: Pack | Section, path: str) -> bool:
         if not any(fnmatch.fnmatchcase(path, each) for glob in part.files for each in (glob, f"*/{glob}")):
             return False
@@ -32,6 +37,7 @@ class _Tree:
 
     def _marks(self, marker: Marker, path: str) -> bool:
         """Only folders above the file count, so that a monorepo's projects do not get each other's rules."""
-        depth, above = marker.file.count("/"), PurePosixPath(path).parents
+        depth = marker.file.count("/")
+        above = PurePosixPath(path).parents
         near = (file for file in self.named(marker.file) if PurePosixPath(file).parents[depth] in above)
         return any(not marker.has or marker.has in self.read(file) for file in near)

@@ -34,7 +34,8 @@ def for_paths(pull: Pull, head: str, paths: Sequence[str]) -> Selection:
 
 
 def _available(mirror: Mirror, base: str) -> tuple[list[Pack], list[str]]:
-    packs, left_out = list(built_in()), []
+    packs = list(built_in())
+    left_out = []
     for path in mirror.files(base):
         if path.endswith(".toml") and PurePosixPath(path).parent == OWN:
             try:
