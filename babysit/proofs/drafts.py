@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
+from typing import assert_never
 
 from babysit.environments.models import Run
 from babysit.environments.obstacles import Blocked
@@ -37,19 +38,30 @@ def check(fix: Fix, head: str) -> Checked:
         state = State.CONTAINED if _is_contained(mirror, head, fix.patch) else State.UNSOUND
         return Checked(FixCheck(head=head, state=state, reason=str(problem)))
     paths = [file.path for file in patches.parse(fix.patch)]
-    earlier = history.patches_touching(mirror, fix.pull.latest_head.merge_base, head, paths)
-    undoes = [commit for commit, patch in earlier.items() if patches.undoes(fix.patch, patch)]
     tests = [path for path in paths if patches.is_test(path)]
-    lacking = not tests and fix.proof and any(map(patches.is_test, mirror.files(head)))
-    sound = FixCheck(head=head, state=State.SOUND, reason="It adds no regression test." * bool(lacking), undoes=undoes)
+    sound = FixCheck(head=head, state=State.SOUND, undoes=_commits_undone(mirror, fix, head, paths))
+    if not tests and fix.proof and _has_tests(mirror, head):
+        sound.reason = "It adds no regression test."
     if not fix.proof and not fix.test:
         return Checked(sound)
+    target = fix.proof.target if fix.proof else paths[0]
     try:
-        with workbench(fix.pull, head, fix.proof.target if fix.proof else paths[0], fix.finding_id) as bench:
+        with workbench(fix.pull, head, target, fix.finding_id) as bench:
             objection = _against_proof(bench, fix) or _against_test(bench, fix, tests, sound)
     except Blocked as blocked:
         return Checked(FixCheck(head=head, state=State.UNABLE, reason=str(blocked), obstacle=blocked.obstacle))
-    return Checked(FixCheck(head=head, state=State.UNSOUND, reason=objection) if objection else sound, bench.runs)
+    if objection:
+        return Checked(FixCheck(head=head, state=State.UNSOUND, reason=objection), bench.runs)
+    return Checked(sound, bench.runs)
+
+
+def _commits_undone(mirror: Mirror, fix: Fix, head: str, paths: list[str]) -> list[str]:
+    earlier = history.patches_touching(mirror, fix.pull.latest_head.merge_base, head, paths)
+    return [commit for commit, patch in earlier.items() if patches.undoes(fix.patch, patch)]
+
+
+def _has_tests(mirror: Mirror, head: str) -> bool:
+    return any(patches.is_test(path) for path in mirror.files(head))
 
 
 def _is_contained(mirror: Mirror, head: str, patch: str) -> bool:
@@ -62,18 +74,27 @@ def _is_contained(mirror: Mirror, head: str, patch: str) -> bool:
 def _against_proof(bench: Workbench, fix: Fix) -> str:
     if not fix.proof:
         return ""
-    seen = rule.repeat(partial(trials.trial, bench, fix.proof), "fixed", fix.proof.timing, patch=fix.patch)
-    if seen.says == "passes":
-        return ""
-    why = "The proof still fails with the fix." if seen.says == "fails" else f"The proof does not pass. {seen.why}"
+    trial = partial(trials.trial, bench, fix.proof)
+    seen = rule.repeat(trial, "fixed", fix.proof.timing, patch=fix.patch)
+    match seen.says:
+        case rule.Says.PASSES:
+            return ""
+        case rule.Says.FAILS:
+            why = "The proof still fails with the fix."
+        case rule.Says.NOTHING:
+            why = f"The proof does not pass. {seen.why}"
+        case _:
+            assert_never(seen.says)
     return why + _output(bench.runs[-1])
 
 
 def _against_test(bench: Workbench, fix: Fix, paths: list[str], sound: FixCheck) -> str:
-    """A regression test must pass with the fix, and fail with only the patch's tests."""
+    """A regression test must pass with the fix, and fail with only the patch's tests.
+    What is no ground for a refusal is noted on `sound`."""
     command = fix.test or bench.environment.recipe.test_command(paths)
     after = bench.run("test, fixed", command, patch=fix.patch) if command else None
-    if not after or after.unbuilt or trials.exit_code(after) != 0:
+    passed = after is not None and not after.unbuilt and trials.exit_code(after) == 0
+    if not passed:
         if after and fix.test:
             return "The regression test does not pass with the fix." + _output(after)
         if paths:  # the command was our own guess, so its failure is no ground for a refusal

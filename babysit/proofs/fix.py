@@ -42,8 +42,15 @@ class Result(Shape):
 def accept(job: Job, result: Result) -> dict[str, Any]:
     proof = _proof(job)
     amended = _amended(job, proof, result.proof) if result.proof else None
-    fix = Fix(pull=job.pull, finding_id=job.finding, job=job, proof=amended.proof if amended else proof)
-    fix.message, fix.patch, fix.test = result.message.strip(), _patch(job, result.patch), result.test or ""
+    fix = Fix(
+        pull=job.pull,
+        finding_id=job.finding,
+        job=job,
+        proof=amended.proof if amended else proof,
+        message=result.message.strip(),
+        patch=_patch(job, result.patch),
+        test=result.test or "",
+    )
     checked = drafts.check(fix, job.head)
     if checked.check.state in (FixCheck.State.UNSOUND, FixCheck.State.CONTAINED):
         raise Refusal(checked.check.reason)
@@ -61,8 +68,11 @@ def material(job: Job) -> str:
     mirror = access.mirror(job.pull, job.head)
     log = "\n".join(history.subjects(mirror, job.head))
     has_tests = any(patches.is_test(path) for path in mirror.files(job.head))
-    parts = [f"## The repository's log\n{fenced(log)}", f"The project has {'' if has_tests else 'no '}tests."]
-    parts.append(briefing.describe(job.pull, job.head, job.path))
+    parts = [
+        f"## The repository's log\n{fenced(log)}",
+        "The project has tests." if has_tests else "The project has no tests.",
+        briefing.describe(job.pull, job.head, job.path),
+    ]
     proof = _proof(job)
     if proof:
         observed = proof.verdicts.filter(head=job.head).latest("pk").observed
@@ -84,11 +94,15 @@ def _proof(job: Job) -> Proof | None:
 
 def _patch(job: Job, given: str | None) -> str:
     mirror = access.mirror(job.pull, job.head)
-    try:
-        patch = trees.patch_between(mirror, job.head, trees.patched(mirror, job.head, given)) if given else ""
-    except trees.DoesNotApply as problem:
-        raise Refusal(f"{problem}\nOr use edit_file, and leave `patch` out.") from None
-    if not (patch := patch if given else edits_as_patch(job)):
+    if given:
+        try:
+            patched = trees.patched(mirror, job.head, given)
+            patch = trees.patch_between(mirror, job.head, patched)
+        except trees.DoesNotApply as problem:
+            raise Refusal(f"{problem}\nOr use edit_file, and leave `patch` out.") from None
+    else:
+        patch = edits_as_patch(job)
+    if not patch:
         raise Refusal("The fix changes nothing. Edit a file, or give a `patch`.")
     return patch
 

@@ -57,12 +57,12 @@ class Result(Shape):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        missing = [name for name in ("command", "fails_with", "passes_with") if not getattr(self, name).strip()]
-        if not self.unable and missing:
-            raise ValueError(
-                f"The proof lacks {', '.join(f'`{name}`' for name in missing)}. Add that, or give only `unable`."
-            )
-        if not self.unable and self.fails_with == self.passes_with:
+        if self.unable:
+            return self
+        missing = [f"`{name}`" for name in ("command", "fails_with", "passes_with") if not getattr(self, name).strip()]
+        if missing:
+            raise ValueError(f"The proof lacks {', '.join(missing)}. Add that, or give only `unable`.")
+        if self.fails_with == self.passes_with:
             raise ValueError("`fails_with` and `passes_with` must differ. Change one of them.")
         return self
 
@@ -70,7 +70,8 @@ class Result(Shape):
 def examine(finding: Finding, head: str, result: Result, author: object, job: Job | None = None) -> trials.Judged:
     """Run a proof that was handed in. Nothing but its runs is saved."""
     proof = build(finding, head, result, author, job)
-    if reason := proof.unable or overwritten(proof, head):
+    reason = proof.unable or overwritten(proof, head)
+    if reason:
         proof.unable = reason  # or a later head would run it
         return trials.Judged(proof, Verdict(head=head, outcome=Outcome.UNABLE, reason=reason))
     return trials.judge(proof, head)
@@ -79,13 +80,17 @@ def examine(finding: Finding, head: str, result: Result, author: object, job: Jo
 def build(finding: Finding, head: str, result: Result, author: object, job: Job | None = None) -> Proof:
     proof = Proof(finding=finding, round=finding.round, job=job, author=str(author))
     if result.unable:
-        proof.unable, proof.obstacle = result.unable, obstacles.uncleared(finding.pull.repository).first()
+        proof.unable = result.unable
+        proof.obstacle = obstacles.uncleared(finding.pull.repository).first()
         return proof
     existing = access.mirror(finding.pull, head).files(head)
     proof.files = checked_files(result.files, existing)
     proof.target = trees.check_path(result.target, existing) if result.target else finding.path
-    proof.command, proof.fails_with, proof.passes_with = result.command, result.fails_with, result.passes_with
-    proof.flip, proof.timing = result.flip or "", result.timing
+    proof.command = result.command
+    proof.fails_with = result.fails_with
+    proof.passes_with = result.passes_with
+    proof.flip = result.flip or ""
+    proof.timing = result.timing
     return proof
 
 
@@ -113,7 +118,8 @@ def bring(finding: Finding, result: Result, author: object) -> Verdict:
 def accept(job: Job, result: Result) -> dict[str, Any]:
     judged = examine(Finding.of(job), job.head, result, job.worker, job)
     verdict = judged.verdict
-    if verdict.outcome == Outcome.UNABLE and not result.unable and not verdict.obstacle:
+    proof_is_at_fault = verdict.outcome == Outcome.UNABLE and not result.unable and not verdict.obstacle
+    if proof_is_at_fault:
         judged.proof.rejected = True
         with changing(job.pull):
             judged.save(announce=False)
@@ -125,7 +131,8 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
 
 
 def give_up(job: Job, reason: str) -> None:
-    examine(Finding.of(job), job.head, Result(unable=reason[:20_000]), job.worker, job).save()
+    judged = examine(Finding.of(job), job.head, Result(unable=reason[:20_000]), job.worker, job)
+    judged.save()
 
 
 def quote_proof(proof: Proof) -> str:
@@ -138,7 +145,8 @@ def quote_proof(proof: Proof) -> str:
 def material(job: Job) -> str:
     earlier = Proof.objects.filter(finding=job.finding, rejected=False, unable="").last()
     parts = [briefing.describe(job.pull, job.head, job.path)]
-    parts += [f"## An earlier proof, to reuse if it fits\n{quote_proof(earlier)}"] if earlier else []
+    if earlier:
+        parts.append(f"## An earlier proof, to reuse if it fits\n{quote_proof(earlier)}")
     return "\n\n".join(parts)
 
 

@@ -65,6 +65,25 @@ CONFIRM_SERVICES = """\
 
 
 def bundle(proof: Proof) -> bytes:
+    contents = {
+        "replay.sh": _script(proof),
+        "proof.json": json.dumps(model_to_dict(proof, Proof.FIELDS), indent=2),
+    }
+    if proof.flip:
+        contents["flip.patch"] = proof.flip
+    fix = proof.finding.pull.fixes.filter(proof=proof).order_by("pk").last()
+    if fix and fix.patch:
+        contents["fix.patch"] = fix.patch
+    for path, text in proof.files.items():
+        contents[f"files/{path}"] = text
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in contents.items():
+            archive.writestr(f"proof-{proof.pk}/{name}", text)
+    return buffer.getvalue()
+
+
+def _script(proof: Proof) -> str:
     pull = proof.finding.pull
     verdicts = proof.verdicts.order_by("pk")
     verdict = verdicts.filter(outcome=Outcome.REPRODUCED).last() or verdicts.last()
@@ -72,7 +91,7 @@ def bundle(proof: Proof) -> bytes:
     recipe = recipe_for(pull, commit, proof.target)
     enter = prelude.for_run(recipe, ())
     setup = f"{prelude.for_install(recipe, ())}\n{installing.in_place(recipe)}"
-    script = SCRIPT.format(
+    return SCRIPT.format(
         commit=commit,
         number=pull.number,
         setup=shlex.quote(setup if recipe.installs else ":"),
@@ -84,18 +103,6 @@ def bundle(proof: Proof) -> bytes:
         passes_with=shlex.quote(proof.passes_with),
         fails_with=shlex.quote(proof.fails_with),
     )
-    fix = pull.fixes.filter(proof=proof).order_by("pk").last()
-    extras = {"flip.patch": proof.flip, "fix.patch": fix.patch if fix else ""}
-    contents = {
-        "replay.sh": script,
-        "proof.json": json.dumps(model_to_dict(proof, Proof.FIELDS), indent=2),
-        **{name: text for name, text in extras.items() if text},
-        **{f"files/{path}": text for path, text in proof.files.items()},
-    }
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in contents.items():
-            archive.writestr(f"proof-{proof.pk}/{name}", text)
-    return buffer.getvalue()
 
 
 def _needs(recipe: Recipe) -> str:
@@ -103,4 +110,6 @@ def _needs(recipe: Recipe) -> str:
     tools = [f"This needs {tool}." for tool in recipe.tools if tool.versions]
     services = [f"This needs, and may overwrite the data of: {service}." for service in recipe.services]
     lines = [f"echo {shlex.quote(line)} >&2" for line in [*tools, *services]]
-    return "\n".join([*lines, CONFIRM_SERVICES] if services else lines)
+    if services:
+        lines.append(CONFIRM_SERVICES)
+    return "\n".join(lines)

@@ -3,20 +3,28 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from pathlib import PurePosixPath
-from typing import Literal, Protocol
+from typing import Literal, Protocol, assert_never
 
 from babysit.outcomes import Outcome
 from babysit.text import plain
 
 TIMING_RUNS = 20
+MOST_SILENT = 8  # commits on which the proof says nothing, after which the search for the fix ends
 # Languages in which a leading ")( " stops the file from loading. In PHP, Vue or YAML it is just more text.
 SOURCE = re.compile(
     r"\.(pyx?|px[di]|[cm]?[jt]s|[jt]sx|go|rs|exs?|erl|(ba|z|k)?sh|swift|rb|p[lm]|lua|java|kts?|scala|cs|dart|zig"
     r"|[ch]|cc|[ch]pp|cxx|mm?|hs|ml|jl|[rR])"
 )
 
-Says = Literal["fails", "passes", "nothing"]
+
+class Says(StrEnum):
+    """What a run of a proof shows."""
+
+    FAILS = auto()
+    PASSES = auto()
+    NOTHING = auto()
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class Case:
     timing: bool = False
     flip: str = ""
     flip_is_known: bool = False  # by a delivered fix, or on an earlier head
-    reviewed: Sequence[str] = ()  # earlier commits on which the claim may have held
+    reviewed: Sequence[str] = ()  # earlier commits on which the claim may have been true
     merge_base: str = ""
 
 
@@ -66,91 +74,118 @@ def observe(
     changed_target: bool = False,
 ) -> Observation:
     """What one run says. `sources` are the proof's files and its command."""
+    if stopped == "time":
+        why = "The run was stopped at the sandbox's time limit (timeout)."
+        return Observation(Says.NOTHING, f"{why} If a hang is the claim, put `timeout` in the command.")
     if stopped:
-        hint = " If a hang is the claim, put `timeout` in the command." if stopped == "time" else ""
-        limit = "time limit (timeout)" if stopped == "time" else f"limit on {stopped}"
-        return Observation("nothing", f"The run was stopped at the sandbox's {limit}.{hint}")
+        return Observation(Says.NOTHING, f"The run was stopped at the sandbox's limit on {stopped}.")
     if changed_target:
-        return Observation("nothing", "The target was changed during the run. A proof must leave it alone.")
-    marker, name = (passes_with, "passes_with") if exit_code == 0 else (fails_with, "fails_with")
+        return Observation(Says.NOTHING, "The target was changed during the run. A proof must leave it alone.")
+    passed = exit_code == 0
+    marker = passes_with if passed else fails_with
     seen = _lead_ins(marker, plain(output))
-    if seen - {lead for source in sources for lead in _lead_ins(marker, source) if len(lead) == 3}:
-        return Observation("passes" if exit_code == 0 else "fails")
+    # A traceback quotes the proof, marker and all. What comes just before the marker tells a quote from a print.
+    quoted = {lead for source in sources for lead in _lead_ins(marker, source) if len(lead) == 3}
+    if seen - quoted:
+        return Observation(Says.PASSES if passed else Says.FAILS)
+    name = "passes_with" if passed else "fails_with"
     how = "only where it quotes the proof, as a traceback does" if seen else "nowhere"
-    return Observation("nothing", f"The command exited with {exit_code}, and its output has `{name}` {how}.")
+    return Observation(Says.NOTHING, f"The command exited with {exit_code}, and its output has `{name}` {how}.")
 
 
 def repeat(trial: Trial, label: str, timing: bool, *, commit: str = "", patch: str = "") -> Observation:
     """Two runs that agree. For a claim about timing, two failures, or twenty passes."""
-    most, failures = TIMING_RUNS if timing else 2, 0
+    most = TIMING_RUNS if timing else 2
+    failures = 0
     for _ in range(most):
         seen = trial(label, commit=commit, patch=patch)
-        failures += seen.says == "fails"
-        if seen.says == "nothing" or failures == 2:
+        if seen.says == Says.FAILS:
+            failures += 1
+        if seen.says == Says.NOTHING or failures == 2:
             return seen
     if not failures:
-        return Observation("passes")
+        return Observation(Says.PASSES)
     hint = "" if timing else " If the claim is about timing, set `timing`."
-    return Observation("nothing", f"The runs disagree: one of {most} failed.{hint}")
+    return Observation(Says.NOTHING, f"The runs disagree: one of {most} failed.{hint}")
 
 
 def judge(case: Case, trial: Trial) -> Ruling:
     head = repeat(trial, "head", case.timing)
-    if head.says == "nothing":
+    if head.says == Says.NOTHING:
         return Ruling(Outcome.UNABLE, head.why)
-    if case.target_is_source and (control := trial("control", broken=True)).says != "nothing":
-        return Ruling(
-            Outcome.UNABLE,
-            f"The control gave a verdict: the proof {control.says} even with {case.target} broken, so it never "
-            "loaded that file. It may print its marker regardless, grep the source, test a copy, or take any "
-            "error for the bug.",
-        )
-    ruling = _failing(case, trial) if head.says == "fails" else _passing(case, trial)
+    if case.target_is_source:
+        control = trial("control", broken=True)
+        if control.says != Says.NOTHING:
+            return _never_loaded_target(case, control.says)
+    ruling = _failing(case, trial) if head.says == Says.FAILS else _passing(case, trial)
     if case.target_is_source or ruling.flipped:
         return ruling
-    what = f"{case.target} is missing or is not source code" if case.target else "The proof names no target"
-    opposite = "passes" if head.says == "fails" else "fails"
-    given = " The one given does not do that." if case.flip else ""
-    return Ruling(
-        Outcome.UNABLE, f"{what}, so there is no control. It needs a flip: a patch under which it {opposite}.{given}"
-    )
+    return _needs_flip(case, head.says)
 
 
 def first_passing(commits: Sequence[str], trial: Trial, timing: bool) -> str:
     """The commit that fixed it, among those after a failing one; the last is known to pass.
     Empty if commits on which the proof says nothing leave it open."""
-    low, high = 0, len(commits) - 1
+    low = 0
+    high = len(commits) - 1
     silent: set[int] = set()
-    while len(silent) < 8 and (left := [index for index in range(low, high) if index not in silent]):
+    while len(silent) < MOST_SILENT:
+        left = [index for index in range(low, high) if index not in silent]
+        if not left:
+            break
         middle = left[len(left) // 2]
         says = repeat(trial, "bisect", timing, commit=commits[middle]).says
-        if says == "nothing":
-            silent.add(middle)
-        else:
-            low, high = (low, middle) if says == "passes" else (middle + 1, high)
+        match says:
+            case Says.NOTHING:
+                silent.add(middle)
+            case Says.PASSES:
+                high = middle
+            case Says.FAILS:
+                low = middle + 1
+            case _:
+                assert_never(says)
     return commits[high] if low == high else ""
+
+
+def _never_loaded_target(case: Case, control: Says) -> Ruling:
+    return Ruling(
+        Outcome.UNABLE,
+        f"The control gave a verdict: the proof {control} even with {case.target} broken, so it never "
+        "loaded that file. It may print its marker regardless, grep the source, test a copy, or take any "
+        "error for the bug.",
+    )
+
+
+def _needs_flip(case: Case, on_head: Says) -> Ruling:
+    what = f"{case.target} is missing or is not source code" if case.target else "The proof names no target"
+    opposite = Says.PASSES if on_head == Says.FAILS else Says.FAILS
+    given = " The one given does not do that." if case.flip else ""
+    reason = f"{what}, so there is no control. It needs a flip: a patch under which it {opposite}.{given}"
+    return Ruling(Outcome.UNABLE, reason)
 
 
 def _failing(case: Case, trial: Trial) -> Ruling:
     ruling = Ruling(Outcome.REPRODUCED, "The proof failed twice on the head.", flipped=case.flip_is_known)
     # A draft fix will flip it. Only where no control can be run is a flip needed now.
     if not case.target_is_source and not ruling.flipped:
-        ruling = replace(ruling, flipped=_flips(case, trial, "passes"))
+        ruling = replace(ruling, flipped=_flips(case, trial, Says.PASSES))
     if case.merge_base:
-        commit = case.merge_base
-        base = repeat(trial, "base", True, commit=commit) if case.timing else trial("base", commit=commit)
+        if case.timing:
+            base = repeat(trial, "base", timing=True, commit=case.merge_base)
+        else:
+            base = trial("base", commit=case.merge_base)
         ruling = replace(ruling, on_base=base.says)
     return ruling
 
 
 def _passing(case: Case, trial: Trial) -> Ruling:
-    passed = f"The proof passed {f'all {TIMING_RUNS} times' if case.timing else 'twice'} on the head"
+    times = f"all {TIMING_RUNS} times" if case.timing else "twice"
+    passed = f"The proof passed {times} on the head"
     for commit in case.reviewed:
-        if repeat(trial, "reviewed", case.timing, commit=commit).says == "fails":
-            return Ruling(
-                Outcome.ALREADY_FIXED, f"{passed}, and fails on {commit[:7]}.", flipped=True, failed_on=commit
-            )
-    if case.flip_is_known or _flips(case, trial, "fails"):
+        if repeat(trial, "reviewed", case.timing, commit=commit).says == Says.FAILS:
+            reason = f"{passed}, and fails on {commit[:7]}."
+            return Ruling(Outcome.ALREADY_FIXED, reason, flipped=True, failed_on=commit)
+    if case.flip_is_known or _flips(case, trial, Says.FAILS):
         return Ruling(Outcome.NOT_REPRODUCED, f"{passed}, and it fails when the claimed bug is there.", flipped=True)
     lack = "Its flip does not apply or did not make it fail" if case.flip else "It has no flip"
     return Ruling(Outcome.NOT_REPRODUCED, f"{passed}. {lack}, so nothing shows that it would have caught the bug.")

@@ -33,7 +33,8 @@ class Judged:
     def save(self, by: object = "Babysit", *, announce: bool = True) -> None:
         if not self.proof.pk:
             self.proof.save()
-        verdict, finding = self.verdict, self.proof.finding
+        verdict = self.verdict
+        finding = self.proof.finding
         verdict.proof = self.proof
         verdict.save()
         verdict.runs.set(self.runs)
@@ -44,12 +45,14 @@ class Judged:
 
 def exit_code(run: Run) -> int | None:
     """A few tests cannot reach a whole project's coverage threshold, so missing that is no failure of theirs."""
-    return 0 if run.exit_code == 1 and failed_only_on_coverage(run.output) else run.exit_code
+    if run.exit_code == 1 and failed_only_on_coverage(run.output):
+        return 0
+    return run.exit_code
 
 
 def observe(proof: Proof, run: Run) -> rule.Observation:
     if run.unbuilt:
-        return rule.Observation("nothing", run.note)
+        return rule.Observation(rule.Says.NOTHING, run.note)
     return rule.observe(
         exit_code=exit_code(run),
         output=run.output,
@@ -71,7 +74,7 @@ def trial(
             target=proof.target, broken=broken, markers=markers,
         )  # fmt: skip
     except DoesNotApply as problem:
-        return rule.Observation("nothing", str(problem))
+        return rule.Observation(rule.Says.NOTHING, str(problem))
     return observe(proof, run)
 
 
@@ -81,7 +84,7 @@ def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
     try:
         with workbench(finding.pull, head, proof.target, finding.pk) as bench:
             run = partial(trial, bench, proof)
-            ruling = rule.judge(_case(bench, proof, delivered), run)
+            ruling = rule.judge(_case(bench, proof, delivered=delivered), run)
             if ruling.outcome == Outcome.UNABLE:
                 bench.require_build()
             verdict = Verdict(head=head, **asdict(ruling))
@@ -95,7 +98,7 @@ def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
     return Judged(proof, verdict, bench.runs)
 
 
-def _case(bench: Workbench, proof: Proof, delivered: bool) -> rule.Case:
+def _case(bench: Workbench, proof: Proof, *, delivered: bool) -> rule.Case:
     entry = bench.mirror.files(bench.head).get(proof.target)
     readable = entry is not None and entry.mode in (REGULAR, EXECUTABLE) and entry.size <= limits.FILE
     return rule.Case(
@@ -125,9 +128,9 @@ def _reviewed(bench: Workbench, proof: Proof) -> list[str]:
     failed = Verdict.objects.filter(proof__finding=proof.finding, outcome=Outcome.REPRODUCED).order_by("-pk")
     claimed = proof.finding.claims.order_by("pk").values_list("commit", flat=True)
     commits = dict.fromkeys([*failed.values_list("head", flat=True)[:1], *claimed])
-    return [commit for commit in commits if commit != bench.head and _available(proof.finding.pull, commit)][
-        :MOST_REVIEWED
-    ]
+    earlier = [commit for commit in commits if commit != bench.head]
+    available = [commit for commit in earlier if _available(proof.finding.pull, commit)]
+    return available[:MOST_REVIEWED]
 
 
 def _available(pull: Pull, commit: str) -> bool:
