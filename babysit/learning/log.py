@@ -10,54 +10,57 @@ from django.utils.text import slugify
 
 from babysit.findings.models import Claim, Finding
 from babysit.learning import dates, logfile, recommendations
-from babysit.learning.logfile import Row
+from babysit.learning.logfile import LogVerdict, Row
 from babysit.learning.models import Feedback
 from babysit.learning.recommendations import LATEST, Recommendation
+from babysit.outcomes import Outcome
 from babysit.pulls.models import Repository, Site
 from babysit.text import count
 
 MOST_RECOMMENDATIONS = 30
 # What approving each outcome's fix or reply says. `unable` and `unsure` have nothing to approve.
-PROPOSED = {
-    "reproduced": "ACCEPT",
-    "request": "ACCEPT",
-    "fixed": "ACCEPT",
-    "already_fixed": "ACCEPT",
-    "not_reproduced": "REJECT",
-    "skip": "REJECT",
-    "disagree": "DEFER",
+PROPOSED: dict[str, LogVerdict] = {
+    Outcome.REPRODUCED: LogVerdict.ACCEPT,
+    Outcome.REQUEST: LogVerdict.ACCEPT,
+    Outcome.FIXED: LogVerdict.ACCEPT,
+    Outcome.ALREADY_FIXED: LogVerdict.ACCEPT,
+    Outcome.NOT_REPRODUCED: LogVerdict.REJECT,
+    Outcome.SKIP: LogVerdict.REJECT,
+    Outcome.DISAGREE: LogVerdict.DEFER,
 }
 
 
-def verdict_for(decision: str, outcome: str) -> str:
+def verdict_for(decision: str, outcome: str) -> LogVerdict:
     """What a decision on a finding with this outcome says. "Unable to check" is never a rejection."""
-    if decision == "dismissed":
-        return "REJECT" if outcome in ("pending", "not_reproduced", "skip") else "ACKNOWLEDGE"
-    return "DEFER" if decision == "deferred" else "ACCEPT"
+    if decision == Outcome.DISMISSED:
+        is_rejection = outcome in (Outcome.PENDING, Outcome.NOT_REPRODUCED, Outcome.SKIP)
+        return LogVerdict.REJECT if is_rejection else LogVerdict.ACKNOWLEDGE
+    if decision == Outcome.DEFERRED:
+        return LogVerdict.DEFER
+    return LogVerdict.ACCEPT
 
 
 def record(finding: Finding, verdict: str, rationale: str) -> None:
     """One row for each rule behind the finding. A later decision replaces them."""
     investigation = finding.investigations.order_by("pk").last()
-    rule, severity = (investigation.rule, investigation.severity) if investigation else ("", "")
+    rule = investigation.rule if investigation else ""
+    severity = investigation.severity if investigation else ""
     claims = finding.claims.live().exclude(comment__place="reply").select_related("comment").order_by("-pk")
     finding.feedback.all().delete()
-    for source, claim in {rule or _source(claim): claim for claim in claims}.items():
-        span = dict.fromkeys(filter(None, (claim.line, claim.end_line)))
-        texts = {
-            "file": claim.path,
-            "rule_source": source[:300],
-            "category": (claim.category if claim.comment else "").lower(),
-            "severity": (severity or claim.severity).lower(),
-            "issue": claim.title,
-            "rationale": rationale,
-        }
+    oldest_by_source = {rule or _source(claim): claim for claim in claims}  # newest first, so the oldest stays
+    for source, claim in oldest_by_source.items():
+        category = claim.category if claim.comment else ""  # Babysit's own claims keep their rule there
         finding.feedback.create(
             repository=finding.pull.repository,
             date=timezone.now().date(),
-            line="-".join(map(str, span)),
+            file=logfile.cell(claim.path),
+            line=_span(claim),
+            rule_source=logfile.cell(source[:300]),
+            category=logfile.cell(category.lower()),
+            severity=logfile.cell((severity or claim.severity).lower()),
+            issue=logfile.cell(claim.title),
             verdict=verdict,
-            **{name: logfile.cell(text) for name, text in texts.items()},
+            rationale=logfile.cell(rationale),
         )
 
 
@@ -67,21 +70,26 @@ def rows(feedback: QuerySet[Feedback]) -> list[Row]:
 
 def recommend(feedback: QuerySet[Feedback]) -> list[Recommendation]:
     """For the rules that are rejected too often, the most rejected first."""
-    verdicts, rejected = Counter[str](), Counter[str]()
+    verdicts = Counter[str]()
+    rejected = Counter[str]()
     for rule, verdict, times in feedback.values_list("rule_source", "verdict").annotate(Count("pk")):
         verdicts[rule] += times
-        rejected[rule] += times if verdict == "REJECT" else 0
+        if verdict == LogVerdict.REJECT:
+            rejected[rule] += times
     flagged = [rule for rule in verdicts if rule and recommendations.is_flagged(rejected[rule], verdicts[rule])]
-    latest = feedback.filter(verdict="REJECT").order_by("-pk").values_list("rationale", flat=True)
-    return [
-        Recommendation(rule, verdicts[rule], rejected[rule], tuple(latest.filter(rule_source=rule)[:LATEST])[::-1])
-        for rule in sorted(flagged, key=lambda rule: (-rejected[rule], rule))[:MOST_RECOMMENDATIONS]
-    ]
+    flagged.sort(key=lambda rule: (-rejected[rule], rule))
+    rationales = feedback.filter(verdict=LogVerdict.REJECT).order_by("-pk").values_list("rationale", flat=True)
+    found = []
+    for rule in flagged[:MOST_RECOMMENDATIONS]:
+        latest = list(rationales.filter(rule_source=rule)[:LATEST])
+        found.append(Recommendation(rule, verdicts[rule], rejected[rule], tuple(reversed(latest))))
+    return found
 
 
 def take_in(content: bytes, order: dates.Order, repository: Repository | None) -> str:
     """Import a file, whole or not at all. Returns what to tell the person."""
-    added = _add(imported := logfile.read(content, order), repository)
+    imported = logfile.read(content, order)
+    added = _add(imported, repository)
     others = "".join(f" The column {name!r} was left out." for name in logfile.other_columns(content))
     return f"Imported {count(added, 'row')}; the log had {len(imported) - added} already.{others}"
 
@@ -90,9 +98,16 @@ def take_in(content: bytes, order: dates.Order, repository: Repository | None) -
 def _add(imported: Sequence[Row], repository: Repository | None) -> int:
     """Add the rows that the log lacks, and return how many. Rows that repeat within a file all count."""
     Site.objects.select_for_update().get(pk=Site.load().pk)  # two imports at once would both find them missing
-    missing = list((Counter(imported) - Counter(rows(Feedback.objects.all()))).elements())
+    present = Counter(rows(Feedback.objects.all()))
+    missing = list((Counter(imported) - present).elements())
     Feedback.objects.bulk_create(Feedback(repository=repository, **row._asdict()) for row in missing)
     return len(missing)
+
+
+def _span(claim: Claim) -> str:
+    """Such as 10, or 10-12."""
+    ends = dict.fromkeys(str(line) for line in (claim.line, claim.end_line) if line)
+    return "-".join(ends)
 
 
 def _source(claim: Claim) -> str:

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
+from enum import StrEnum
 from typing import NamedTuple
 
 from babysit import limits
@@ -13,9 +14,19 @@ from babysit.errors import Problem
 from babysit.learning import dates
 from babysit.text import one_line, storable
 
-VERDICTS = ("ACCEPT", "REJECT", "DEFER", "ACKNOWLEDGE")
+
+class LogVerdict(StrEnum):
+    """What a person made of a claim."""
+
+    ACCEPT = "ACCEPT"
+    REJECT = "REJECT"
+    DEFER = "DEFER"
+    ACKNOWLEDGE = "ACKNOWLEDGE"
+
+
+VERDICTS = tuple(LogVerdict)
 # The older header's verdicts. "N/A" says nothing against a rule, so it must not count as a rejection.
-OLDER_VERDICTS = {"ACCEPTED": "ACCEPT", "REJECTED": "REJECT", "N/A": "ACKNOWLEDGE"}
+OLDER_VERDICTS = {"ACCEPTED": LogVerdict.ACCEPT, "REJECTED": LogVerdict.REJECT, "N/A": LogVerdict.ACKNOWLEDGE}
 OLDER_NAMES = {"source": "rule_source", "action": "rationale"}
 REQUIRED = {"date", "file", "line", "rule_source", "severity", "issue", "verdict", "rationale"}
 FORMULA = re.compile(r"['\s]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -42,9 +53,11 @@ def cell(text: str) -> str:
 
 def write(rows: Iterable[Row]) -> str:
     """A leading apostrophe stops a spreadsheet from running a cell; `read` takes it off again."""
-    writer = csv.writer(output := io.StringIO(), lineterminator="\n")
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
     writer.writerow(Row._fields)
-    writer.writerows([f"'{text}" if FORMULA.match(text) else text for text in map(str, row)] for row in rows)
+    for row in rows:
+        writer.writerow([_escaped(str(value)) for value in row])
     return output.getvalue()
 
 
@@ -52,11 +65,13 @@ def read(content: bytes, order: dates.Order = "") -> list[Row]:
     """All of the rows, or a Problem that names the lines at fault."""
     records = list(_records(_decoded(content)))
     order = order or dates.order_of(record["date"] for _, record in records if isinstance(record, dict))
-    rows, faults = [], []
+    rows = []
+    faults = []
     for number, record in records:
+        if isinstance(record, str):
+            faults.append(f"Line {number}: {record}")
+            continue
         try:
-            if isinstance(record, str):
-                raise Problem(record)
             rows.append(_row(record, order))
         except Problem as fault:
             faults.append(f"Line {number}: {fault}")
@@ -72,12 +87,20 @@ def other_columns(content: bytes) -> list[str]:
     return [name for name in names if name and name not in Row._fields]
 
 
+def _escaped(text: str) -> str:
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def _unescaped(text: str) -> str:
+    return text.removeprefix("'") if FORMULA.match(text) else text
+
+
 def _decoded(content: bytes) -> str:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise Problem("This is a spreadsheet's own format. Save it as CSV, and import that.")
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]
-    elif content[:200].count(0) > 10:
+    elif content[:200].count(0) > 10:  # UTF-16 without its mark: every other byte of ASCII text is zero
         encodings = ["utf-16-le" if content[0] else "utf-16-be"]
     else:
         encodings = ["utf-8-sig", "cp1252"]
@@ -102,7 +125,8 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
             if len(REQUIRED.intersection(names)) < 4:
                 continue
             faults = [f"lacks {name}" for name in sorted(REQUIRED - set(names))]
-            if faults := faults + [f"has {name} twice" for name in Row._fields if names.count(name) > 1]:
+            faults += [f"has {name} twice" for name in Row._fields if names.count(name) > 1]
+            if faults:
                 raise Problem(f"Line {index + 1}: the header {' and '.join(faults)}. Use: {','.join(Row._fields)}")
             return index, delimiter, names
     raise Problem(f"The file has no header. It needs this one: {','.join(Row._fields)}")
@@ -114,7 +138,6 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
     start, delimiter, names = _header(lines)
     csv.field_size_limit(limits.UPLOAD)
     reader = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True, skipinitialspace=True)
-    wanted = max(index for index, name in enumerate(names) if name) + 1
     while True:
         number = start + 2 + reader.line_num
         try:
@@ -126,19 +149,26 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
             return
         if not any(cells) or _names(cells) == names:
             continue
-        stray = any(text for name, text in zip(names, cells, strict=False) if not name) or any(cells[len(names) :])
-        if stray or len(cells) < wanted - (names[wanted - 1] == "rationale"):
-            yield (
-                number,
-                f"it has {len(cells)} cells, not {len(names)}. Put quotation marks around text with {delimiter!r}.",
-            )
+        if _fits(cells, names):
+            given = dict(zip(names, map(_unescaped, cells), strict=False))
+            yield number, dict.fromkeys(Row._fields, "") | given
         else:
-            unescaped = (text[1:] if text.startswith("'") and FORMULA.match(text) else text for text in cells)
-            yield number, dict.fromkeys(Row._fields, "") | dict(zip(names, unescaped, strict=False))
+            advice = f"Put quotation marks around text with {delimiter!r}."
+            yield number, f"it has {len(cells)} cells, not {len(names)}. {advice}"
+
+
+def _fits(cells: list[str], names: list[str]) -> bool:
+    """No text stands outside the named columns, and only a rationale at the end may be left off."""
+    under_no_name = any(text for name, text in zip(names, cells, strict=False) if not name)
+    past_the_header = any(cells[len(names) :])
+    last_named = max(index for index, name in enumerate(names) if name)
+    fewest = last_named if names[last_named] == "rationale" else last_named + 1
+    return not under_no_name and not past_the_header and len(cells) >= fewest
 
 
 def _row(record: dict[str, str], order: dates.Order) -> Row:
-    verdict = OLDER_VERDICTS.get(record["verdict"].upper(), record["verdict"].upper())
+    written = record["verdict"].upper()
+    verdict = OLDER_VERDICTS.get(written, written)
     if verdict not in VERDICTS:
         raise Problem(f"{one_line(record['verdict'], 40)!r} is no verdict. Use one of: {', '.join(VERDICTS)}.")
     if len(record["rule_source"]) > 300:

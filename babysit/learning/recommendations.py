@@ -71,7 +71,8 @@ class Recommendation:
         examples = _distinct(rationale for _, rationales in self.reasons for rationale in rationales)[:3]
         lead = f"Claims under {self.rule_source} were rejected {count(self.rejected, 'time')} in {self.verdicts}."
         why = f" Reasons given: {'; '.join(examples)}" if examples else ""
-        return f"{lead} {' '.join(reason.advice for reason, _ in self.reasons[:2])}{why}"
+        advice = " ".join(reason.advice for reason, _ in self.reasons[:2])
+        return f"{lead} {advice}{why}"
 
 
 def is_flagged(rejected: int, verdicts: int) -> bool:
