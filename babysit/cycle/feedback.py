@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from babysit.findings.models import Decision
-from babysit.learning import log, logfile
+from babysit.learning import log
+from babysit.learning.logfile import LogVerdict
 from babysit.outcomes import Outcome
 from babysit.state import sentences
 from babysit.state.findings import FindingState
@@ -32,7 +33,7 @@ def proposal(state: FindingState) -> LogLine:
     line = LogLine(
         finding=state.finding.pk,
         choices=choices(state),
-        verdict=log.PROPOSED.get(state.outcome, "ACCEPT"),
+        verdict=log.PROPOSED.get(state.outcome, LogVerdict.ACCEPT),
         rationale=one_line(sentences.summary(state), 500),
     )
     decided = state.finding.feedback.first() if state.facts.decision else None
@@ -46,8 +47,8 @@ def choices(state: FindingState) -> list[str]:
     verdict = state.facts.verdict(state.proof) if state.proof else None
     proof_was_unable = verdict is not None and verdict.outcome == Outcome.UNABLE
     if state.outcome is Outcome.UNABLE or proof_was_unable:
-        return [each for each in logfile.VERDICTS if each != "REJECT"]
-    return list(logfile.VERDICTS)
+        return [each for each in LogVerdict if each is not LogVerdict.REJECT]
+    return list(LogVerdict)
 
 
 def log_decision(state: FindingState, kind: Decision.Kind, reason: str, chosen: str) -> None:

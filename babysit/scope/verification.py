@@ -101,7 +101,7 @@ class Verifier:
         for proof in [*own, *self.passing]:
             # A fix may rightly change a signature that another proof calls; only a failure counts against it.
             says = self._prove(proof, tip)
-            if says == "fails" or (says == "nothing" and proof in own):
+            if says is rule.Says.FAILS or (says is rule.Says.NOTHING and proof in own):
                 return _not_passing(proof, self.checker.runs[-1])
         return self.checker.check(commands(self.delivery.pull, fixes), tip)
 

@@ -4,11 +4,12 @@ from typing import assert_never
 
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
+from babysit.proofs.rule import Says
 from babysit.scope.table import Table
 from babysit.state.findings import FindingState
 from babysit.state.progress import Stage
 
-ON_BASE = {"fails": " It fails on the base too.", "passes": " This pull request introduced it."}
+ON_BASE: dict[str, str] = {Says.FAILS: " It fails on the base too.", Says.PASSES: " This pull request introduced it."}
 
 
 def summary(state: FindingState) -> str:
