@@ -41,7 +41,10 @@ def test_each_action_has_a_write():
     assert set(ActionKind) - set(WriteKind) == {ActionKind.COMMIT}
 
 
-@pytest.mark.parametrize(("page", "enum"), [("evidence.md", Outcome), ("readiness.md", Code), ("agents.md", RoleName)])
+@pytest.mark.parametrize(
+    ("page", "enum"),
+    [("evidence.md", Outcome), ("readiness.md", Code), ("agents.md", RoleName), ("commands.md", RoleName)],
+)
 def test_the_manual_names_each_member(page, enum):
     text = (ROOT / "docs" / page).read_text()
     assert [member for member in enum if f"`{member}`" not in text] == []

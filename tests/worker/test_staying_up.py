@@ -18,7 +18,7 @@ from babysit.cycle import polling
 from babysit.cycle.models import Task
 from babysit.errors import Problem
 from babysit.pulls.models import Site
-from babysit.worker import handlers, housekeeping, idle, leases
+from babysit.worker import housekeeping, idle, leases
 from tests.support.installation import Installation, alive, eventually, family, new_postgres_database
 from tests.support.sample import ADD, BRANCH, DOUBLE, HALF
 
@@ -150,7 +150,7 @@ def test_a_killed_processs_folders_are_removed():
 
 def test_an_unexpected_failure_is_logged_without_the_token(babysit, hub, pull, monkeypatch, caplog):
     babysit.run("watch", pull.url)
-    monkeypatch.setitem(handlers.HANDLERS, "read", lambda *_: {}[hub.token])
+    monkeypatch.setattr(polling, "read_within_quota", lambda *_: {}[hub.token])
     with pytest.raises(Problem, match="failed unexpectedly"):
         babysit.sync()
     (record,) = (record for record in caplog.records if record.levelno == logging.ERROR)
