@@ -1,11 +1,14 @@
 """Changing settings. Whatever the old ones held up gets another chance."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 
 from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
 
-from babysit.cycle import tasks
-from babysit.cycle.models import Task
+from babysit.cycle import advance, tasks
+from babysit.cycle.models import Summary, Task
 from babysit.environments import obstacles
 from babysit.environments.models import Obstacle
 from babysit.pulls.changes import changing_all
@@ -13,7 +16,7 @@ from babysit.pulls.models import Event, Pull, Repository, Site
 
 
 def change_site(part: str, changes: Mapping[str, object], person: User) -> None:
-    with changing_all(Pull.watched()):
+    with _changing_the_site():
         Site.change(**changes)
         Event.tell(f"Changed the {part} settings.", person)
         if part == "github":  # another token has other quotas
@@ -23,6 +26,12 @@ def change_site(part: str, changes: Mapping[str, object], person: User) -> None:
         tasks.hurry(Task.objects.all(), stuck_too=True)
 
 
+def pause_all(person: User, *, paused: bool) -> None:
+    with _changing_the_site():
+        Site.change(paused=paused)
+        Event.tell("Paused all pull requests." if paused else "Resumed all pull requests.", person)
+
+
 def save_repository(repository: Repository, person: User) -> None:
     with changing_all(Pull.watched(repository)):
         repository.save()
@@ -30,7 +39,14 @@ def save_repository(repository: Repository, person: User) -> None:
         obstacles.clear(obstacles.uncleared(repository))
 
 
-def pause_all(person: User, *, paused: bool) -> None:
-    with changing_all(Pull.watched()):
-        Site.change(paused=paused)
-        Event.tell("Paused all pull requests." if paused else "Resumed all pull requests.", person)
+@contextlib.contextmanager
+def _changing_the_site() -> Iterator[None]:
+    """A pause must neither wait for a thousand advances nor fail with one of them.
+
+    So its transaction only makes each pull request due for one, which the next poll makes up for after a crash.
+    """
+    with transaction.atomic():
+        yield
+        Summary.objects.filter(pull__watching=True).update(review_at=timezone.now())
+    for pull in list(Pull.watched()):
+        advance.advance(pull)

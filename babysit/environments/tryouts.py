@@ -51,8 +51,8 @@ def on_head(pull: Pull, path: str) -> Examination:
     """Installs afresh, and clears the obstacles that it shows to be gone."""
     found = examine(Subject.of_pull(pull, pull.head), path, afresh=True)
     uncleared = obstacles.uncleared(pull.repository)
-    if not found.failure:  # findings need only the install, so failing tests don't keep them blocked
-        with changing_all(Pull.watched(pull.repository)):
+    with changing_all(Pull.watched(pull.repository)):  # a failure may have reworded an obstacle that they share
+        if not found.failure:  # findings need only the install, so failing tests don't keep them blocked
             obstacles.clear(uncleared if found.passed else uncleared.filter(key__in=found.keys))
     return found
 

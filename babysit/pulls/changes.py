@@ -29,7 +29,7 @@ def changing(pull: Pull) -> Iterator[Pull]:
 
 @contextlib.contextmanager
 def changing_all(pulls: QuerySet[Pull]) -> Iterator[list[Pull]]:
-    """For a change that touches many, such as a setting."""
+    """For a change that touches many, such as their repository's settings."""
     with transaction.atomic():
         current = list(_for_update(pulls).order_by("pk"))  # in one order, so that two of these cannot deadlock
         yield current

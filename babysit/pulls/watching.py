@@ -37,7 +37,7 @@ def watch(text: str, by: object) -> Pull:
         repository = Repository.objects.filter(node_id=snapshot.repository_id).first()
         repository = repository or repository_named(snapshot.repository)
         rename(repository, snapshot.repository, snapshot.repository_id)
-        return add(repository, snapshot.number, by, node_id=snapshot.id, title=snapshot.title)
+    return add(repository, snapshot.number, by, node_id=snapshot.id, title=snapshot.title)
 
 
 def watch_repository(text: str, authors: str, labels: str, by: object) -> list[Pull]:

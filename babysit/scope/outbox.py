@@ -1,11 +1,14 @@
-"""Making each approved write exactly once."""
+"""Making each approved write exactly once.
+
+A delivery can make hundreds, and an advance after each would cost the square of that. The end of its task has one.
+"""
 
 from django.utils import timezone
 
 from babysit.git.push import BranchMoved, PushRefused
 from babysit.github import errors
 from babysit.outcomes import Outcome
-from babysit.pulls.changes import bookkeeping, changing
+from babysit.pulls.changes import bookkeeping
 from babysit.pulls.models import Site
 from babysit.scope import writes
 from babysit.scope.models import Approval, Delivery, Write, WriteKind
@@ -85,15 +88,13 @@ def _unsend(write: Write, *, attempts: int) -> None:
 
 
 def _hold(write: Write, reason: str) -> None:
-    with changing(write.pull):
+    with bookkeeping(write.pull):
         _unsend(write, attempts=0)
         Approval.objects.filter(pk__in=write.members).update(held=reason)
         write.pull.record(f"Held: {write.approval.title}. {reason}")
 
 
 def _finish(write: Write, url: str) -> None:
-    # A delivery makes hundreds of writes, and an advance after each would cost the square of that. All that follows
-    # from one is a read, which the end of the delivery's task queues.
     with bookkeeping(write.pull):
         is_news = Write.objects.filter(pk=write.pk).exclude(state=State.DONE).update(state=State.DONE, url=url)
         if not is_news:

@@ -69,7 +69,7 @@ def test_unsound_proofs_get_no_verdict(babysit, pull, claim):
 def test_a_runaway_is_unable(babysit, claim, settings):
     finding = claim()
     runaways = {
-        "time": "while :; do :; done",
+        "time": "while ((SECONDS < 60)); do :; done",
         "memory": "python3 -c 'hog = [bytearray(b\"x\" * 2**24) for _ in range(64)]; input()'",
         "processes": "for i in $(seq 2000); do sleep 20 & done; wait",
         "output": "yes",

@@ -3,11 +3,11 @@
 import pytest
 from django.apps import apps
 
-from babysit.cycle import advance
+from babysit.cycle import advance, polling
 from babysit.cycle.models import Task
 from babysit.pulls.changes import changing, changing_all
-from babysit.pulls.models import Pull, Repository
-from babysit.worker import handlers
+from babysit.pulls.models import Pull, Repository, Site
+from babysit.worker import handlers, runner
 from tests.support.sample import ADD, HALF
 
 # A job's lease, its transcript and its runs are kept whatever becomes of its result.
@@ -57,8 +57,6 @@ CHANGES = {
     "watching": lambda babysit, pull, admin: babysit.run("watch", pull.repository.open_pull("More", {"b": "b"}).url),
     "a decision": lambda babysit, pull, admin: admin.finding(babysit.finding(pull, "add")).press("Defer"),
     "pausing": lambda babysit, pull, admin: admin.pull(pull).press("Pause"),
-    "pausing all": lambda babysit, pull, admin: admin.open("/").press("Pause all"),
-    "a setting": lambda babysit, pull, admin: admin.open("/-/setup/").press("Save", known_bots="sample-bot"),
     "a repository's setting": lambda babysit, pull, admin: admin.open("/acme/widgets/").press("Save", verify="true"),
 }
 
@@ -77,7 +75,24 @@ def test_no_change_is_kept_without_its_advance(babysit, pull, admin, monkeypatch
         assert stored() == before, name
 
 
-def test_nor_is_a_verdict_that_a_task_reached(babysit, pull, monkeypatch):
+def test_pausing_all_holds_although_an_advance_fails_and_the_next_poll_makes_up_for_it(
+    babysit, pull, admin, monkeypatch
+):
+    ADD.raise_on(pull)
+    babysit.watch(pull)
+    polling.poll(polling.watched())  # the first only learns the fingerprint
+    babysit.sync()
+    with monkeypatch.context() as patched:
+        patched.setattr(advance, "follow_up", crash)
+        with pytest.raises(Crash):
+            admin.open("/").press("Pause all")
+    assert (Site.load().paused, Task.objects.filter(kind="job").exists()) == (True, True)
+    polling.poll(polling.watched())
+    runner.drain()
+    assert not Task.objects.exists()
+
+
+def test_a_verdict_that_a_task_reached_is_not_kept_without_its_advance(babysit, pull, monkeypatch):
     babysit.settle(pull, ADD)
     pull.push({"README.md": "Later.\n"})
     handlers.handle(Task(pull=Pull.objects.get(), kind="read"))

@@ -30,7 +30,7 @@ PERIODS = {30: "Last 30 days", 90: "Last 90 days", 365: "Last year", 0: "All tim
 @require_safe
 def reviewers(request: Request) -> HttpResponse:
     repository = _repository(request)
-    days = number(request.GET.get("days"))
+    days = number(request.GET.get("days", "90")) or 0
     if days not in PERIODS:
         days = 90
     since = (timezone.now() - timedelta(days=days)).date() if days else None
