@@ -30,6 +30,7 @@ own = [
     path("findings/<int:pk>/retry/", finding_buttons.retry, name="retry"),
     path("findings/<int:pk>/split/", finding_buttons.split, name="split"),
     path("findings/<int:pk>/merge/", finding_buttons.merge, name="merge"),
+    path("findings/<int:pk>/assign/", finding_buttons.assign, name="assign"),
     path("proofs/<int:pk>/replay/", proof.download, name="replay"),
     path("runs/<int:pk>/", evidence.run, name="run"),
     path("runs/<int:pk>/raw/", evidence.raw_output, name="run-raw"),

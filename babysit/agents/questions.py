@@ -1,6 +1,6 @@
 """The roles, and what a job of each is asked about. `Job.about` stores a question's fields."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, ClassVar, assert_never
@@ -64,6 +64,7 @@ class ToProve(AboutFinding):
 class ToFixFinding(AboutFinding, ForDraft):
     proof: int | None = None
     files: Mapping[str, str] | None = None  # the proof's
+    covers: Sequence[int] | None = None  # with no proof, and for only some of the claims
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -110,6 +110,11 @@ class MergeForm(FindingForm):
     other = Id()
 
 
+class AssignForm(FindingForm):
+    proof = Id()
+    fix = Id()
+
+
 class StandingGrantForm(ButtonForm):
     passes = forms.IntegerField(
         min_value=1,

@@ -13,7 +13,7 @@ from babysit.proofs.models import Fix
 from babysit.scope import verification
 from babysit.scope.actions import Action, ActionKind, Commit, Reply
 from babysit.state import sentences
-from babysit.state.findings import FindingState
+from babysit.state.progress import FindingState
 
 
 def button(forms: Iterable[ScopeForm]) -> dict[str, str]:

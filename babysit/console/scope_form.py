@@ -14,8 +14,8 @@ from babysit.cycle import feedback
 from babysit.cycle.feedback import LogLine
 from babysit.scope import grants
 from babysit.scope.actions import Action, ActionKind
-from babysit.state.findings import FindingState
 from babysit.state.overview import Overview
+from babysit.state.progress import FindingState
 from babysit.text import count, digest, storable
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from babysit.agents.models import Job
-from babysit.agents.questions import RoleName
+from babysit.agents.questions import RoleName, ToFixFinding
 from babysit.agents.roles import Role
 from babysit.checks import diagnose
-from babysit.findings.models import Finding
+from babysit.findings.models import ClaimSet, Finding
 from babysit.findings.quoting import quote_claims, quote_investigation
 from babysit.proofs.models import Verdict
 from babysit.text import clip, fenced
@@ -24,7 +24,7 @@ def brief(job: Job, role: Role) -> str:
     parts = [heading, role.instructions, *_from_the_team(job), AS_DATA]
     parts += _pull_request(job)
     if job.finding:
-        parts += _finding(Finding.of(job))
+        parts += _finding(Finding.of(job), job)
     elif job.role == RoleName.FIX:
         parts.append(diagnose.quote_failure(job))
     return "\n\n".join(filter(None, [*parts, role.material(job)]))
@@ -54,8 +54,18 @@ def _pull_request(job: Job) -> Iterator[str]:
     yield "Its changed files:\n" + fenced("\n".join(listed))
 
 
-def _finding(finding: Finding) -> Iterator[str]:
-    yield f"## Finding {finding.pk}\n{fenced(finding.label)}\n\n{quote_claims(finding.claims.live())}"
+def _claims(finding: Finding, job: Job) -> ClaimSet:
+    """A fix is for the claims that its proof covers, even if they have been withdrawn."""
+    question = job.question
+    if isinstance(question, ToFixFinding) and question.proof:
+        return finding.claims.filter(pk__in=finding.proofs.get(pk=question.proof).covers)
+    if isinstance(question, ToFixFinding) and question.covers:
+        return finding.claims.filter(pk__in=question.covers)
+    return finding.claims.live()
+
+
+def _finding(finding: Finding, job: Job) -> Iterator[str]:
+    yield f"## Finding {finding.pk}\n{fenced(finding.label)}\n\n{quote_claims(_claims(finding, job))}"
     investigation = finding.investigations.order_by("pk").last()
     if investigation and investigation.round == finding.round:
         yield f"## The investigation\n{quote_investigation(investigation)}"

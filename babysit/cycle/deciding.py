@@ -12,12 +12,13 @@ from django.contrib.auth.models import User
 from babysit.agents.questions import RoleName
 from babysit.cycle import feedback
 from babysit.errors import Problem
-from babysit.findings import placing
+from babysit.findings import coverage, placing
 from babysit.findings.models import Decision, Finding
 from babysit.outcomes import Outcome
-from babysit.proofs import prove
+from babysit.proofs import prove, shared
 from babysit.pulls.changes import changing
 from babysit.state.loading import overview_of
+from babysit.state.progress import FindingState
 
 MOVED_ON = "The finding's claims changed after you opened the page. Read it again."
 RETRIABLE = (RoleName.INVESTIGATE, RoleName.PROVE, RoleName.FIX)
@@ -34,7 +35,8 @@ def decide(
             finding.feedback.all().delete()
         elif state:
             feedback.log_decision(state, kind, reason, logged_as)
-        finding.decisions.create(round=finding.round, kind=kind, reason=reason, person=person)
+        covers = _in_question(state) if state and kind is not Decision.Kind.UNDO else None
+        finding.decisions.create(round=finding.round, kind=kind, reason=reason, covers=covers, person=person)
         told, outcome = _account_of(kind)
         finding.pull.record(f"{told} {reason}".strip(), by=person, finding=finding.pk, outcome=outcome)
     return told
@@ -68,6 +70,18 @@ def merge(finding: Finding, person: User, seen_round: int | None, other: Finding
     return f"Merged finding {other.pk} into this one."
 
 
+def assign(finding: Finding, person: User, seen_round: int | None, proof: int | None, fix: int | None) -> str:
+    """Say that evidence which covers both sides of a split is about this one."""
+    with _changing(finding, seen_round):
+        if fix:
+            shared.assign_fix(finding, fix)
+        else:
+            shared.assign_proof(finding, proof)
+        told = f"Said that {'the fix' if fix else 'the proof'} from before the split is about this finding alone."
+        finding.pull.record(told, by=person, finding=finding.pk)
+    return told
+
+
 def write_proof(finding: Finding, person: User, written: prove.Result) -> str:
     """A worker runs it, since that can take minutes."""
     proof = prove.build(finding, finding.pull.head, written, person)
@@ -88,6 +102,16 @@ def _changing(finding: Finding, seen_round: int | None) -> Iterator[None]:
         if seen_round is not None and seen_round != finding.round:
             raise Problem(MOVED_ON)
         yield
+
+
+def _in_question(state: FindingState) -> list[int]:
+    """The claims that a decision is about: all but those that are fixed, and any of the bug that is shown."""
+    fixed = [ruling for ruling in state.rulings if ruling.push]
+    claims = [claim for claim in state.facts.claims if not any(ruling.is_about(claim) for ruling in fixed)]
+    covered = set(coverage.of(claims))
+    if state.covers and not state.push:
+        covered |= state.covers
+    return sorted(covered)
 
 
 def _account_of(kind: Decision.Kind) -> tuple[str, Outcome | None]:

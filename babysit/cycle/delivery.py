@@ -22,7 +22,8 @@ PATIENCE = timedelta(seconds=60)
 def verify(pull: Pull) -> None:
     overview = overview_of(pull)
     if overview.schedule.needs_verifying:
-        passing = [state.verdict.proof for state in overview.findings if state.verdict and state.verdict.passes]
+        verdicts = [ruling.verdict for state in overview.findings for ruling in state.rulings]
+        passing = [verdict.proof for verdict in verdicts if verdict and verdict.passes]
         verification.verify(pull, overview.schedule.commits, passing)
 
 

@@ -7,7 +7,7 @@ from babysit.learning import log
 from babysit.learning.logfile import LogVerdict
 from babysit.outcomes import Outcome
 from babysit.state import sentences
-from babysit.state.findings import FindingState
+from babysit.state.progress import FindingState
 from babysit.text import one_line
 
 
@@ -36,7 +36,7 @@ def proposal(state: FindingState) -> LogLine:
         verdict=log.PROPOSED.get(state.outcome, LogVerdict.ACCEPT),
         rationale=one_line(sentences.summary(state), 500),
     )
-    decided = state.finding.feedback.first() if state.facts.decision else None
+    decided = state.finding.feedback.first() if state.decision else None
     if decided:
         return replace(line, verdict=decided.verdict, rationale=decided.rationale or line.rationale)
     return line

@@ -14,8 +14,8 @@ from babysit.pulls.models import Event, Pull
 from babysit.readiness import judge
 from babysit.readiness.values import Completion
 from babysit.state import waiting
-from babysit.state.findings import FindingState
 from babysit.state.loading import overview_of
+from babysit.state.progress import FindingState
 from babysit.text import count, digest
 
 CONSTRAINTS_CHANGED = "The team's constraints changed."

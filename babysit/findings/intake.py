@@ -177,11 +177,10 @@ def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Clai
     why_gone = comment.ignored or Claim.EDITED_OUT
     for claim in existing:
         retired = "" if claim.key in wanted else why_gone
-        if retired != claim.retired:
-            claim.retired = retired
-            claim.save(update_fields=["retired"])
-            news = f"retired. {retired}" if retired else "back."
-            comment.pull.record(f"A claim by {comment.author} is {news}", by="GitHub", finding=claim.finding_id)
+        if retired and retired != claim.retired:
+            placing.retire(claim, retired)
+        elif claim.retired and not retired:
+            placing.revive(claim)
     addressed = [claim.pk for claim in existing if claim.key in wanted and wanted[claim.key].addressed]
     Claim.objects.filter(pk__in=addressed).update(addressed=True)
     known_keys = {claim.key for claim in existing}

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from enum import StrEnum
 
 from django.conf import settings
@@ -66,6 +67,7 @@ class Finding(Located):
     round = models.PositiveIntegerField(default=1)
     reopened_because = models.TextField(blank=True)
     pinned = models.BooleanField(default=False)  # a person chose its claims, so no agent regroups them
+    came_from = models.ManyToManyField("self", symmetrical=False, related_name="went_to")  # by a split or a merge
     created_at = models.DateTimeField(default=timezone.now)
 
     def get_absolute_url(self) -> str:
@@ -113,7 +115,9 @@ class Claim(models.Model):
     addressed = models.BooleanField(default=False)  # the bot has since called it fixed, which gets checked
     whole = models.BooleanField(default=False)
     retired = models.TextField(blank=True)  # what happened on GitHub
+    retired_at = models.DateTimeField(null=True)
     set_aside = models.TextField(blank=True)  # what the group job made of it
+    repeats = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # the first that said the same
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = ClaimSet.as_manager()
@@ -121,6 +125,9 @@ class Claim(models.Model):
     @property
     def is_live(self) -> bool:
         return not self.retired and not self.set_aside
+
+    def is_among(self, covered: Collection[int]) -> bool:
+        return self.pk in covered or self.repeats_id in covered
 
     @property
     def is_reply(self) -> bool:
@@ -175,8 +182,12 @@ class Decision(models.Model):
     round = models.PositiveIntegerField()
     kind = models.CharField(max_length=10, choices=Kind)
     reason = models.TextField(blank=True)
+    covers = models.JSONField(null=True)  # the claims that were in question; null for all
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
+
+    def is_about(self, claims: frozenset[int]) -> bool:
+        return self.covers is None or not claims.isdisjoint(self.covers)
 
 
 class Hint(models.Model):

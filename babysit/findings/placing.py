@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.utils import timezone
+
 from babysit.errors import Problem
-from babysit.findings import grouping
+from babysit.findings import coverage, grouping
 from babysit.findings.models import Claim, Finding
 from babysit.pulls.models import Pull
 
@@ -33,9 +35,16 @@ def split(claims: Sequence[Claim], by: object, *, pin: bool = False) -> Finding:
     source.title = staying.title
     source.path = staying.path
     source.line = staying.line
-    source.pinned = pin
+    source.pinned = source.pinned or pin
     source.save(update_fields=["title", "path", "line", "pinned"])
     finding = found(source.pull, claims, pinned=pin)
+    finding.round = source.round + 1  # so that no draft which moves with the claims passes for one of this round
+    finding.save(update_fields=["round"])
+    finding.came_from.add(source)
+    # Claims that have different causes are no repeats of each other.
+    finding.claims.filter(repeats__finding=source).update(repeats=None)
+    source.claims.filter(repeats__finding=finding).update(repeats=None)
+    coverage.follow(source, finding)
     source.pull.record(f"Split finding {finding.pk} off.", by=by, finding=source.pk)
     return finding
 
@@ -43,11 +52,34 @@ def split(claims: Sequence[Claim], by: object, *, pin: bool = False) -> Finding:
 def merge(into: Finding, other: Finding, by: object, *, pin: bool = False) -> None:
     if into.pk == other.pk or into.pull_id != other.pull_id:
         raise Problem("Choose another finding of the same pull request.")
+    if not other.claims.exists() or not into.claims.exists():
+        raise Problem("One of the two has been merged into another finding already. Look at the page again.")
     other.claims.update(finding=into)
+    other.proofs.update(finding=into)
+    other.fixes.update(finding=into)
+    into.came_from.add(other)
+    into.round = max(into.round, other.round)
     into.pinned = into.pinned or pin
     into.save(update_fields=["pinned"])
     into.pull.record(f"Merged into finding {into.pk}.", by=by, finding=other.pk)
     into.reopen(f"Finding {other.pk} was merged into it.", by)
+
+
+def retire(claim: Claim, why: str) -> None:
+    if not claim.retired:
+        claim.retired_at = timezone.now()
+    claim.retired = why
+    claim.save(update_fields=["retired", "retired_at"])
+    claim.finding.pull.record(f"A claim by {claim.author} is retired. {why}", by="GitHub", finding=claim.finding_id)
+
+
+def revive(claim: Claim) -> None:
+    claim.retired = ""
+    claim.save(update_fields=["retired"])
+    finding = Finding.objects.get(pk=claim.finding_id)
+    finding.pull.record(f"A claim by {claim.author} is back.", by="GitHub", finding=finding.pk)
+    if claim.is_live and coverage.was_ruled_without(claim):
+        finding.reopen(f"A claim by {claim.author} is back, which the last ruling did not see.")
 
 
 def found(pull: Pull, claims: Sequence[Claim], *, pinned: bool = False) -> Finding:
@@ -87,14 +119,22 @@ def _join(pull: Pull, old: Sequence[Claim], arrivals: Sequence[Arrival]) -> None
     for arrival in arrivals:
         claim = arrival.claim
         claim.finding = finding
+        original = None if arrival.edited else _original(claim, old)
+        if original:
+            claim.repeats_id = original.repeats_id or original.pk
         claim.save()
-        repeats = any(grouping.is_repeat(_item(claim), _item(other)) for other in old)
-        if repeats and not arrival.edited:
+        if original:
             pull.record("Raised again; the earlier ruling stands.", by=claim.author, finding=finding.pk)
         else:
             news.append(claim)
     if news:
         finding.reopen(f"A new or changed claim by {news[0].author} joined it.")
+
+
+def _original(claim: Claim, old: Sequence[Claim]) -> Claim | None:
+    """The claim that it repeats, if the finding's ruling was reached with that in view."""
+    repeated = (other for other in old if grouping.is_repeat(_item(claim), _item(other)))
+    return next((other for other in repeated if other.is_live or not coverage.was_ruled_without(other)), None)
 
 
 def _follow_up(pull: Pull, reply: Claim) -> None:

@@ -12,6 +12,8 @@ from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, edits_as_patch
 from babysit.environments import briefing
+from babysit.findings import coverage
+from babysit.findings.models import Finding
 from babysit.git import history, patches, trees
 from babysit.outcomes import Outcome
 from babysit.proofs import drafts, prove, trials
@@ -55,6 +57,8 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
     if checked.check.state in (FixCheck.State.UNSOUND, FixCheck.State.CONTAINED):
         raise Refusal(checked.check.reason)
     with jobs.ending(job):
+        if job.finding and not fix.proof:
+            fix.covers = list(job.asked(ToFixFinding).covers or coverage.by_default(Finding.of(job)))
         if amended:
             amended.save(announce=False)
         fix.save()
@@ -111,10 +115,12 @@ def _amended(job: Job, original: Proof | None, result: prove.Result) -> trials.J
     if not original:
         raise Refusal("There is no proof to amend. Leave `proof` out.")
     result.target = result.target or original.target
+    result.covers = []
     judged = prove.examine(original.finding, job.head, result, job.worker, job)
     if judged.verdict.outcome != Outcome.REPRODUCED:
         raise Refusal(f"An amended proof must itself reproduce on the head. {judged.verdict.reason}")
     judged.proof.amends = original
+    judged.proof.covers = original.covers
     return judged
 
 

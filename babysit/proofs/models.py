@@ -29,6 +29,11 @@ class Proof(models.Model):
     obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")  # behind `unable`
     rejected = models.BooleanField(default=False)  # sent back to its prover
     amends = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # it came with a fix
+    covers = models.JSONField(default=list)  # the claims that it is about
+
+    @property
+    def covered(self) -> frozenset[int]:
+        return frozenset(self.covers)
 
 
 class Verdict(models.Model):
@@ -63,6 +68,11 @@ class Fix(models.Model):
     patch = models.TextField()
     test = models.TextField(blank=True)  # the command that runs its regression test
     sent_back = models.TextField(blank=True)  # why it must be drafted again
+    covers = models.JSONField(default=list)  # for one with no proof, the claims that it is about
+
+    @property
+    def covered(self) -> frozenset[int]:
+        return self.proof.covered if self.proof else frozenset(self.covers)
 
 
 class FixCheck(models.Model):

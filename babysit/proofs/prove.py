@@ -13,10 +13,11 @@ from babysit.agents.roles import Refusal, Role, Shape
 from babysit.agents.working_tools import LONGEST_COMMAND, RunCommand, checked_files
 from babysit.environments import briefing, obstacles
 from babysit.errors import Problem
-from babysit.findings.models import Finding
+from babysit.findings import coverage, placing
+from babysit.findings.models import Claim, Finding
 from babysit.git import trees
 from babysit.outcomes import Outcome
-from babysit.proofs import trials
+from babysit.proofs import shared, trials
 from babysit.proofs.models import Proof, Verdict
 from babysit.pulls import access
 from babysit.pulls.changes import changing
@@ -39,6 +40,8 @@ literal texts. The engine runs it, and the engine decides the outcome.
   fails. Without one the thread cannot be resolved, unless the proof fails on the commit that was reviewed.
   The diff's line numbers may be rough, but its context must be exact. If the target is missing or is not source
   code, a flip is required whichever way the proof goes, and must give the opposite verdict.
+- If the proof tests only some of the finding's claims, list their ids in `covers`. The rest are then looked at
+  apart, and nothing that your proof shows is said of them.
 - Set `timing` for a race: it then gets up to 20 runs. For a hang, put `timeout` in the command.
 - The sandbox has no network. Try things with the `run` tool first; it takes your files and the flip.
 
@@ -53,6 +56,7 @@ class Result(Shape):
     target: str | None = None
     flip: str | None = Field(None, max_length=limits.PATCH)
     timing: bool = False
+    covers: list[int] = Field([], max_length=1_000, description="Ids of the claims that it tests. By default, all.")
     unable: str | None = Field(None, max_length=20_000, description="In place of all the rest.")
 
     @model_validator(mode="after")
@@ -79,6 +83,7 @@ def examine(finding: Finding, head: str, result: Result, author: object, job: Jo
 
 def build(finding: Finding, head: str, result: Result, author: object, job: Job | None = None) -> Proof:
     proof = Proof(finding=finding, round=finding.round, job=job, author=str(author))
+    proof.covers = _covered(finding, result.covers, by_an_agent=job is not None)
     if result.unable:
         proof.unable = result.unable
         proof.obstacle = obstacles.uncleared(finding.pull.repository).first()
@@ -112,6 +117,7 @@ def bring(finding: Finding, result: Result, author: object) -> Verdict:
     judged = examine(finding, finding.pull.head, result, author)
     with changing(finding.pull):
         judged.save(author)
+        _split_off_the_rest(judged.proof, result, author)
     return judged.verdict
 
 
@@ -127,6 +133,7 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         raise Refusal(verdict.reason + output)
     with jobs.ending(job):
         judged.save(job.worker)
+        _split_off_the_rest(judged.proof, result, job.worker)
     return {"outcome": verdict.outcome, "reason": verdict.reason, "observed": verdict.observed}
 
 
@@ -143,11 +150,33 @@ def quote_proof(proof: Proof) -> str:
 
 
 def material(job: Job) -> str:
-    earlier = Proof.objects.filter(finding=job.finding, rejected=False, unable="").last()
+    own = Proof.objects.filter(finding=job.finding, rejected=False, unable="")
+    earlier = max([*own, *shared.proofs(Finding.of(job))], key=lambda proof: proof.pk, default=None)
     parts = [briefing.describe(job.pull, job.head, job.path)]
     if earlier:
         parts.append(f"## An earlier proof, to reuse if it fits\n{quote_proof(earlier)}")
     return "\n\n".join(parts)
+
+
+def _covered(finding: Finding, named: list[int], *, by_an_agent: bool) -> list[int]:
+    if not named:
+        return coverage.by_default(finding)
+    live = finding.claims.live().in_bulk()
+    if not live.keys() >= set(named):
+        raise Problem(f"`covers` takes ids of this finding's claims: {sorted(live)}.")
+    covered = coverage.of(live[pk] for pk in named)
+    leaves_some_out = not all(claim.is_among(covered) for claim in live.values())
+    if leaves_some_out and finding.pinned and by_an_agent:
+        raise Refusal("A person grouped these claims. Cover them all, or hand in `unable` and say how they differ.")
+    return covered
+
+
+def _split_off_the_rest(proof: Proof, result: Result, by: object) -> None:
+    """Claims that the proof leaves out need a ruling of their own."""
+    live = list(Claim.objects.live().filter(finding=proof.finding_id).select_related("finding"))
+    rest = [claim for claim in live if not claim.is_among(proof.covers)]
+    if result.covers and 0 < len(rest) < len(live):
+        placing.split(rest, by)
 
 
 ROLE = Role(

@@ -8,8 +8,8 @@ from django.forms import model_to_dict
 
 from babysit.environments.models import Run
 from babysit.reports import status
-from babysit.state.findings import FindingState
 from babysit.state.overview import Overview
+from babysit.state.progress import FindingState
 from babysit.text import fenced, one_line
 
 RUN = ("id", "finding", "label", "commit", "sandbox", "image", "command", "exit_code", "stopped", "seconds")

@@ -6,8 +6,8 @@ from django.conf import settings
 
 from babysit.findings import intake
 from babysit.state import sentences, waiting
-from babysit.state.findings import FindingState
 from babysit.state.overview import Overview
+from babysit.state.progress import FindingState
 
 
 def document(overview: Overview) -> dict[str, Any]:
@@ -35,6 +35,7 @@ def _finding(state: FindingState) -> dict[str, Any]:
         "summary": sentences.summary(state),
         "claims": [
             {
+                "id": claim.pk,
                 "url": claim.comment.url if claim.comment else state.facts.pull.url,
                 "author": claim.author,
                 "path": claim.path or None,

@@ -1,7 +1,7 @@
 """An action is one thing that Babysit proposes to write to GitHub, and that a person can approve."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, ClassVar, assert_never
@@ -33,6 +33,15 @@ class Reply:
     thread: str  # empty where it answers a comment outside any
     resolve: bool
     parts: Sequence[str]  # one for each claim and what is said of it
+    # The fixes that it cites, so that words about one patch are never posted about the next. A finding's first is left
+    # out, as it is in the approvals that 0.1 stored.
+    redrafts: Sequence[int] = ()
+
+    @property
+    def fixed_claims(self) -> list[int]:
+        """Those that it tells of a fix."""
+        parts = (part.partition(":") for part in self.parts)
+        return [int(claim) for claim, _, said in parts if said.startswith("fix ")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,20 +91,26 @@ class Action:
     @cached_property
     def digest(self) -> str:
         """Names the content. The head is no part of a commit or a reply, so neither is asked about twice."""
-        return digest(self.key, self.text, vars(self.terms))
+        return digest(self.key, self.text, stored(self.terms))
 
 
-def read_terms(kind: ActionKind, stored: Mapping[str, Any]) -> Terms:
+def stored(terms: Terms) -> dict[str, Any]:
+    """An optional field is left out while it is empty, so that adding one changes no digest."""
+    optional = {field.name for field in fields(terms) if field.default is not MISSING}
+    return {name: value for name, value in vars(terms).items() if value or name not in optional}
+
+
+def read_terms(kind: ActionKind, details: Mapping[str, Any]) -> Terms:
     match kind:
         case ActionKind.COMMIT:
-            return Commit(**stored)
+            return Commit(**details)
         case ActionKind.REPLY:
-            return Reply(**stored)
+            return Reply(**details)
         case ActionKind.RERUN:
-            return Rerun(**stored)
+            return Rerun(**details)
         case ActionKind.UPDATE_BRANCH:
-            return UpdateBranch(**stored)
+            return UpdateBranch(**details)
         case ActionKind.ASK_AGAIN:
-            return AskAgain(**stored)
+            return AskAgain(**details)
         case _:
             assert_never(kind)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from babysit.pulls.models import Pull
 from babysit.scope import standing, wording
-from babysit.scope.actions import Action, ActionKind, Commit
+from babysit.scope.actions import Action, ActionKind, Commit, stored
 from babysit.scope.models import Approval, Grant, Write
 from babysit.scope.table import Table
 
@@ -72,7 +72,7 @@ def _add(grant: Grant, action: Action, text: str) -> None:
         kind=action.kind,
         title=action.title,
         text=text,
-        details=vars(action.terms),
+        details=stored(action.terms),
         findings=list(action.findings),
         fix_id=action.terms.fix if isinstance(action.terms, Commit) else None,
     )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from babysit.pulls.models import Pull
@@ -61,6 +62,12 @@ class Ledger:
     @property
     def answered(self) -> frozenset[str]:
         return frozenset(part for approval in self.replied for part in approval.terms_of(Reply).parts)
+
+    @property
+    def told_of_a_fix(self) -> dict[int, datetime]:
+        """When each claim last was."""
+        posted = sorted(self.replied, key=lambda approval: (approval.done_at, approval.pk))
+        return {claim: each.done_at for each in posted if each.done_at for claim in each.terms_of(Reply).fixed_claims}
 
     @property
     def replies_in(self) -> Counter[str]:

@@ -53,6 +53,10 @@ def resolvable(answers: Iterable[Answer], circumstances: Circumstances) -> set[s
     return found
 
 
+def part(claim: int, decided: str) -> str:
+    return f"{claim}:{decided}"
+
+
 def _reply(together: Sequence[Answer], commits: Mapping[int, Action], circumstances: Circumstances) -> Action | None:
     source = together[0].source
     owed = [answer for answer in together if answer.statement and not _is_posted(answer, circumstances)]
@@ -73,9 +77,10 @@ def _reply(together: Sequence[Answer], commits: Mapping[int, Action], circumstan
             source=source.key,
             thread=source.key if source.is_thread else "",
             resolve=resolve,
-            parts=[part for answer in owed for part in _parts(answer)],
+            parts=[each for answer in owed for each in _parts(answer)],
+            redrafts=[answer.redraft for answer in owed if answer.redraft],
         ),
-        findings=tuple(answer.finding for answer in owed),
+        findings=tuple(dict.fromkeys(answer.finding for answer in owed)),
         ticked=only_bots and all(action.ticked for action in cited),
         routine=only_bots and not any(map(_dismisses_something_serious, owed)),
         needs=tuple(action.key for action in cited),
@@ -93,7 +98,7 @@ def _by_source(answers: Iterable[Answer]) -> dict[str, list[Answer]]:
 def _parts(answer: Answer) -> list[str]:
     """One for each claim and what was decided about it. No part is ever posted twice."""
     decided = f"fix {answer.cites_fix}" if answer.cites_fix else answer.outcome
-    return [f"{claim}:{decided}" for claim in answer.claims]
+    return [part(claim, decided) for claim in answer.claims]
 
 
 def _is_posted(answer: Answer, circumstances: Circumstances) -> bool:

@@ -41,6 +41,7 @@ class Answer:
     outcome: Outcome
     statement: str = ""  # empty while there is nothing to tell
     cites_fix: int = 0  # which of the finding's fixes, counted from 1
+    redraft: int | None = None  # that fix's id, unless it is the first that was drafted
     awaits_commit: bool = False  # that fix has yet to be pushed
     flipped: bool = False
     serious: bool = False

@@ -98,10 +98,12 @@ def _post(write: Write) -> str:
 
 
 def _cited_commits(write: Write) -> dict[int, str]:
-    """The latest pushed commit of each finding that the reply is about."""
-    pushed = write.pull.approvals.filter(withdrawn=False).exclude(commit="").order_by("done_at", "pk")
-    latest = {pk: commit for findings, commit in pushed.values_list("findings", "commit") for pk in findings}
-    return {pk: commit for pk, commit in latest.items() if pk in write.approval.findings}
+    """The newest commit of each finding whose claims it tells of a fix. They may have moved since it was approved."""
+    terms = write.approval.terms
+    if not isinstance(terms, Reply):
+        return {}
+    pushed = write.pull.approvals.filter(fix__finding__claims__in=terms.fixed_claims).exclude(commit="")
+    return dict(pushed.order_by("done_at", "pk").values_list("fix__finding", "commit"))
 
 
 def _thread(write: Write) -> Thread | None:

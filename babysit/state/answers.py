@@ -11,39 +11,45 @@ from babysit.proofs.models import Verdict
 from babysit.scope import wording
 from babysit.scope.values import Answer, Source
 from babysit.state.facts import FindingFacts
-from babysit.state.findings import FindingState
-from babysit.state.progress import Stage
+from babysit.state.progress import FindingState, Stage
 
 SERIOUS = re.compile(r"(?i)critical|major|high|important|\bp[01]\b")
 
 
-def of(state: FindingState, peoples_threads: Collection[str]) -> list[Answer]:
-    """Claims that came after a fix was pushed are answered by their own ruling, not by that fix."""
-    facts = state.facts
-    if not state.later:
-        return list(_answers(state, facts.claims, peoples_threads))
-    before = [claim for claim in facts.claims if claim.created_at <= facts.pushed_at]
-    after = [claim for claim in facts.claims if claim.created_at > facts.pushed_at]
-    return [*_answers(state, before, peoples_threads), *_answers(state.later, after, peoples_threads)]
+def of(state: FindingState, peoples_threads: Collection[str]) -> Iterator[Answer]:
+    """Each claim is answered by the ruling that covers it, and by no other."""
+    waiting = FindingState(facts=state.facts, outcome=Outcome.PENDING, stage=Stage.INVESTIGATE)
+    left = list(state.facts.claims)
+    for ruling in (*state.rulings, waiting):
+        covered = [claim for claim in left if ruling.is_about(claim)]
+        left = [claim for claim in left if claim not in covered]
+        # `{commit}` stands for the finding's newest commit, which is the one that its own state names.
+        yield from _answers(ruling, covered, peoples_threads, is_newest=ruling.fix == state.fix)
 
 
-def _answers(state: FindingState, claims: Sequence[Claim], peoples_threads: Collection[str]) -> Iterator[Answer]:
+def _answers(
+    ruling: FindingState, claims: Sequence[Claim], peoples_threads: Collection[str], *, is_newest: bool
+) -> Iterator[Answer]:
     by_source = defaultdict(list)
     for claim in claims:
         if claim.comment:  # Babysit's own review is answered nowhere
             by_source[claim.comment.source].append(claim)
     for together in by_source.values():
+        statement = _statement(ruling)
+        if ruling.push and not is_newest:
+            statement = wording.with_commits(statement, {ruling.finding.pk: ruling.push.commit})
         yield Answer(
-            finding=state.finding.pk,
-            title=state.finding.title,
+            finding=ruling.finding.pk,
+            title=ruling.finding.title,
             source=_source([claim.comment for claim in together if claim.comment], peoples_threads),
             claims=tuple(claim.pk for claim in together),
-            outcome=state.outcome,
-            statement=_statement(state),
-            cites_fix=_cited_fix(state),
-            awaits_commit=state.stage is Stage.DRAFTED,
-            flipped=state.verdict is not None and state.verdict.flipped,
-            serious=_is_serious(state.facts, claims),
+            outcome=ruling.outcome,
+            statement=statement,
+            cites_fix=_cited_fix(ruling),
+            redraft=_redraft(ruling),
+            awaits_commit=ruling.stage is Stage.DRAFTED,
+            flipped=ruling.verdict is not None and ruling.verdict.flipped,
+            serious=_is_serious(ruling.facts, claims),
         )
 
 
@@ -59,10 +65,17 @@ def _source(comments: Sequence[Comment], peoples_threads: Collection[str]) -> So
 
 
 def _cited_fix(state: FindingState) -> int:
-    pushed = len(state.facts.pushes)
+    pushes = state.facts.pushes
     if state.stage is Stage.DRAFTED:
-        return pushed + 1
-    return pushed if state.outcome is Outcome.FIXED else 0
+        return len(pushes) + 1
+    return pushes.index(state.push) + 1 if state.push else 0
+
+
+def _redraft(state: FindingState) -> int | None:
+    is_cited = state.stage is Stage.DRAFTED or state.push is not None
+    if is_cited and state.fix and state.fix != state.facts.fixes[0]:
+        return state.fix.pk
+    return None
 
 
 def _is_serious(facts: FindingFacts, claims: Sequence[Claim]) -> bool:
@@ -88,11 +101,11 @@ def _statement(state: FindingState) -> str:
             first = _first_alike(state.facts, state.verdict)
             return wording.not_reproduced(first.head, first.proof.command, first.observed, flipped=first.flipped)
         case Outcome.SKIP | Outcome.DISMISSED:
-            return wording.no_change(_reason(state.facts))
+            return wording.no_change(_reason(state))
         case Outcome.DISAGREE:
-            return wording.out_of_scope(_reason(state.facts))
+            return wording.out_of_scope(_reason(state))
         case Outcome.DEFERRED:
-            return wording.left_for_later(_reason(state.facts))
+            return wording.left_for_later(_reason(state))
         case Outcome.PENDING | Outcome.REPRODUCED | Outcome.REQUEST | Outcome.UNABLE | Outcome.UNSURE:
             return ""  # none of these is ever settled
         case _:
@@ -116,8 +129,8 @@ def _first_alike(facts: FindingFacts, verdict: Verdict) -> Verdict:
     return next(each for each in facts.verdicts if (each.proof_id, each.outcome, each.flipped) == alike)
 
 
-def _reason(facts: FindingFacts) -> str:
-    if facts.decision:
-        return facts.decision.reason
-    assert facts.investigation
-    return facts.investigation.explanation
+def _reason(state: FindingState) -> str:
+    if state.decision:
+        return state.decision.reason
+    assert state.facts.investigation
+    return state.facts.investigation.explanation

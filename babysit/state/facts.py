@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import TypeVar
 
 from babysit.agents.models import Job
@@ -26,6 +27,7 @@ class FindingFacts:
     finding: Finding
     pull: Pull
     claims: Sequence[Claim] = ()  # the live ones
+    withdrawn: Sequence[Claim] = ()  # retired, or set aside
     investigations: Sequence[Investigation] = ()
     decisions: Sequence[Decision] = ()
     hints: Sequence[Hint] = ()
@@ -48,27 +50,38 @@ class FindingFacts:
 
     @property
     def proof(self) -> Proof | None:
-        """The latest of this round, unless a person has asked for another or its obstacle has gone."""
-        of_this_round = [each for each in self.proofs if each.round == self.finding.round]
-        proof = latest(each for each in of_this_round if not each.rejected and not each.amends_id)
+        """The latest that covers every live claim, unless a person has asked for another or its obstacle has gone."""
+        offered = [each for each in self.proofs if not each.rejected and not each.amends_id and self.owns(each.covered)]
+        proof = latest(each for each in offered if all(claim.is_among(each.covered) for claim in self.claims))
         if not proof or is_cleared(proof.obstacle):
             return None
-        hint = self.hint(RoleName.PROVE)
-        if hint and hint.at > proof.created_at:
+        if any(hint.at > proof.created_at for hint in self.hints if hint.role != RoleName.FIX):
             return None
         return proof
 
-    @property
-    def pushed_fix(self) -> Fix | None:
-        if not self.pushes:
-            return None
-        return latest(fix for fix in self.fixes if fix.pk == self.pushes[-1].fix_id)
+    @cached_property
+    def mending(self) -> list[Approval]:
+        """The pushes that are the latest for some claim, oldest first."""
+        found: list[Approval] = []
+        mended: set[int] = set()
+        for push in reversed(self.pushes):
+            covered = self.fix_of(push).covered
+            if self.owns(covered) and not covered <= mended:
+                found.insert(0, push)
+                mended |= covered
+        return found
 
-    @property
-    def pushed_at(self) -> datetime:
-        """Only for a finding that has a pushed fix."""
-        assert self.pushes[-1].done_at
-        return self.pushes[-1].done_at
+    def owns(self, covered: frozenset[int]) -> bool:
+        """Evidence that also covers another finding's claims counts for neither."""
+        return bool(covered) and covered <= {claim.pk for claim in (*self.claims, *self.withdrawn)}
+
+    def fix_of(self, push: Approval) -> Fix:
+        return next(fix for fix in self.fixes if fix.pk == push.fix_id)
+
+    def decision_about(self, covered: frozenset[int]) -> Decision | None:
+        """Not one that was about other claims, made while these were fixed."""
+        decision = self.decision
+        return decision if decision and decision.is_about(covered) else None
 
     def hint(self, role: RoleName) -> Hint | None:
         return latest(hint for hint in self.hints if hint.role == role)
@@ -101,7 +114,7 @@ class PullFacts:
     declared_bots: Sequence[str] = ()
     troubles: Sequence[Trouble] = ()
 
-    findings: Sequence[FindingFacts] = ()  # those with a claim, or with a pushed fix to keep an eye on
+    findings: Sequence[FindingFacts] = ()
     jobs: Mapping[str, Job] = field(default_factory=dict)  # by key; none that was withdrawn
     ledger: Ledger = field(default_factory=Ledger)
     peoples_threads: Collection[str] = ()  # those that no known bot opened

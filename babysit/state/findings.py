@@ -1,183 +1,121 @@
-"""Where a finding stands, and what it needs next. Derived from the facts each time; never stored."""
+"""Where a finding stands, and what it needs next. Derived from the facts each time; never stored.
 
-from dataclasses import dataclass, replace
+Most findings have one ruling, which `rulings` gives. A pushed fix, and a bug that was once reproduced, outlast the
+round in which they came about, and each speaks only for the claims that it covers.
+"""
 
-from babysit.agents.questions import AboutFinding, RoleName, ToFixFinding, ToInvestigate, ToProve
-from babysit.findings.models import Assessment, Decision, Finding
+from dataclasses import replace
+
+from babysit.agents.questions import ToFixFinding
+from babysit.findings.models import Decision
 from babysit.outcomes import Outcome
-from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
-from babysit.state.facts import FindingFacts, latest
-from babysit.state.needs import JobNeed, TaskKind, TaskNeed
-from babysit.state.progress import Progress, Stage, with_draft
+from babysit.proofs.models import Fix, FixCheck
+from babysit.scope.models import Approval
+from babysit.state import bugs, rulings
+from babysit.state.facts import FindingFacts
+from babysit.state.needs import TaskKind, TaskNeed
+from babysit.state.progress import FindingState, Stage
 
-# A person may have these fixed without a proof.
-NOT_SHOWN_TO_FAIL = (Outcome.UNABLE, Outcome.UNSURE, Outcome.NOT_REPRODUCED, Outcome.SKIP, Outcome.DISAGREE)
 # Claimed after a fix was pushed, these leave the finding fixed.
 NOTHING_NEW = (Outcome.SKIP, Outcome.ALREADY_FIXED, Outcome.NOT_REPRODUCED, Outcome.DISMISSED)
 
 
-@dataclass(frozen=True, kw_only=True)
-class FindingState(Progress):
-    facts: FindingFacts
-    outcome: Outcome
-    proof: Proof | None = None
-    verdict: Verdict | None = None
-    later: "FindingState | None" = None  # for a fixed one: the ruling on what was claimed after the push
-
-    @property
-    def finding(self) -> Finding:
-        return self.facts.finding
-
-    @property
-    def may_fix_anyway(self) -> bool:
-        return not self.fix and self.outcome in NOT_SHOWN_TO_FAIL
+def state_of(facts: FindingFacts) -> FindingState | None:
+    """None once it has no claim, no pushed fix to keep an eye on, and no bug."""
+    now = None
+    if facts.mending:
+        now = _after_pushes(facts)
+    elif facts.claims:
+        now = rulings.heeding(facts.decision, rulings.found(facts, facts.proof))
+    if now and now.stage is not Stage.SETTLED:
+        return now
+    bug = bugs.still_open(facts)
+    if not bug:
+        return now
+    return _joined(bug, bug, *now.rulings) if now else bug
 
 
-def state_of(facts: FindingFacts) -> FindingState:
-    fix = facts.pushed_fix
-    if fix:
-        return _after_push(facts, fix)
-    return _unfixed(facts, facts.proof)
-
-
-def _unfixed(facts: FindingFacts, proof: Proof | None) -> FindingState:
-    """A person's decision comes first, then a proof, then the investigation."""
-    decision = facts.decision
-    if decision and decision.kind != Decision.Kind.FIX:
-        return FindingState(facts=facts, outcome=Outcome(decision.kind), stage=Stage.SETTLED, proof=proof)
-    now = _proven(facts, proof) if proof else _investigated(facts)
-    if now.outcome is Outcome.REPRODUCED:
-        return _fixing(now, proof)
-    asked_to_fix_anyway = decision is not None and now.may_fix_anyway
-    if now.outcome is Outcome.REQUEST or asked_to_fix_anyway:
-        return _fixing(now, proof=None)
-    return now
-
-
-def _investigated(facts: FindingFacts) -> FindingState:
-    finding = facts.finding
-    investigation = facts.investigation
-    if not investigation:
-        question = ToInvestigate(round=finding.round, path=finding.path, hint=_hint(facts, RoleName.INVESTIGATE))
-        return FindingState(facts=facts, outcome=Outcome.PENDING, stage=Stage.INVESTIGATE, need=_job(facts, question))
-    outcome = Assessment(investigation.verdict).outcome
-    if not outcome:
-        return FindingState(facts=facts, outcome=Outcome.PENDING, stage=Stage.PROVE, need=_proving(facts))
-    if outcome is Outcome.UNSURE:
-        return FindingState(facts=facts, outcome=outcome, stage=Stage.DECIDE, why=investigation.explanation)
-    return FindingState(facts=facts, outcome=outcome, stage=Stage.SETTLED)
-
-
-def _proven(facts: FindingFacts, proof: Proof) -> FindingState:
-    verdict = facts.verdict(proof)
-    unable = FindingState(facts=facts, outcome=Outcome.UNABLE, stage=Stage.DECIDE, proof=proof, verdict=verdict)
-    if proof.unable:
-        return replace(unable, why=proof.unable, obstacle=proof.obstacle)
-    if not verdict:
-        return FindingState(facts=facts, outcome=Outcome.PENDING, stage=Stage.RECHECK, need=_run(proof), proof=proof)
-    if verdict.outcome == Outcome.UNABLE:
-        return replace(unable, why=verdict.reason, obstacle=verdict.obstacle)
-    return FindingState(
-        facts=facts, outcome=Outcome(verdict.outcome), stage=Stage.SETTLED, proof=proof, verdict=verdict
-    )
-
-
-def _fixing(now: FindingState, proof: Proof | None) -> FindingState:
-    """`proof` is the one that the fix must pass. A request, or a fix that a person asked for anyway, has none."""
-    facts = now.facts
-    now = replace(now, why="", obstacle=None)
-    drafting = _drafting(facts, proof)
-    fix = latest(fix for fix in facts.fixes if _is_drafted_for(fix, proof, facts.finding.round))
-    if not fix:
-        return replace(now, stage=Stage.FIX, need=drafting)
-    fault = fix.sent_back
-    if not fault and fix.proof and fix.proof != proof:  # it came with an amended proof, which must fail here too
-        amended = facts.verdict(fix.proof)
-        if not amended:
-            return replace(now, fix=fix, stage=Stage.RECHECK, need=_run(fix.proof))
-        if amended.outcome != Outcome.REPRODUCED:
-            fault = "Its amended proof does not reproduce on this head."
-    now = with_draft(now, fix, facts.check(fix), fault, drafting)
-    if now.stage is Stage.SETTLED:  # someone has made the same change
-        return replace(now, outcome=Outcome.ALREADY_FIXED, verdict=None)
-    return now
-
-
-def _after_push(facts: FindingFacts, fix: Fix) -> FindingState:
-    delivered = _delivered(facts, fix)
-    has_newer_proof = _has_newer_proof(facts, fix)
-    if not delivered:  # the fix was lost, or no longer works
-        is_its_proof_the_latest = fix.proof is not None and not has_newer_proof
-        return _unfixed(facts, fix.proof if is_its_proof_the_latest else facts.proof)
-    is_reopened = _round_of(fix) != facts.finding.round or has_newer_proof
+def _after_pushes(facts: FindingFacts) -> FindingState:
+    fixed = []
+    for push in reversed(facts.mending):
+        state = _fixed(facts, push)
+        if not state:
+            return _lost(facts, push)
+        fixed.append(state)
+    unfixed = [claim for claim in facts.claims if not any(state.is_about(claim) for state in fixed)]
+    is_reopened = bool(unfixed) or _has_newer_proof(facts, facts.mending[-1])
+    for state in fixed:
+        if state.need:  # whether an old fix holds is learnt before a new claim is looked at
+            return replace(state, outcome=Outcome.PENDING) if is_reopened else state
     if not is_reopened:
-        return delivered
-    if delivered.need:  # whether the old fix holds is learnt before the new claim is looked at
-        return replace(delivered, outcome=Outcome.PENDING)
-    again = _unfixed(facts, facts.proof)
+        return _joined(fixed[0], *fixed)
+    found = rulings.found(facts, facts.proof)
+    if not found.proof:
+        found = replace(found, covers=frozenset(claim.pk for claim in unfixed))
+    again = rulings.heeding(facts.decision, found)
     if again.stage is Stage.SETTLED and again.outcome in NOTHING_NEW:
-        return replace(delivered, later=again)
-    return again
+        return _joined(fixed[0], *fixed, again)
+    if again.outcome is Outcome.REPRODUCED or again.stage not in (Stage.SETTLED, Stage.DRAFTED):
+        return again  # the earlier fix is in question too
+    return _joined(again, *fixed, again)
 
 
-def _delivered(facts: FindingFacts, fix: Fix) -> FindingState | None:
-    """Fixed, unless this head shows that the pushed fix does not hold."""
-    fixed = FindingState(facts=facts, outcome=Outcome.FIXED, stage=Stage.SETTLED, proof=fix.proof, fix=fix)
+def _fixed(facts: FindingFacts, push: Approval) -> FindingState | None:
+    """None if this head shows that the pushed fix does not hold."""
+    fix = facts.fix_of(push)
+    fixed = FindingState(
+        facts=facts, outcome=Outcome.FIXED, stage=Stage.SETTLED, covers=fix.covered, proof=fix.proof, fix=fix, push=push
+    )
+    assert push.done_at
     read_at = facts.pull.read_at
-    if not read_at or read_at < facts.pushed_at:  # the head in hand is from before the push
+    if not read_at or read_at < push.done_at:  # the head in hand is from before the push
         return replace(fixed, stage=Stage.RECHECK, need=TaskNeed(TaskKind.READ))
     if fix.proof:
         verdict = facts.verdict(fix.proof)
         if not verdict:
-            return replace(fixed, stage=Stage.RECHECK, need=_run(fix.proof))
+            return replace(fixed, stage=Stage.RECHECK, need=TaskNeed(TaskKind.PROVE, fix.proof.pk))
         return replace(fixed, verdict=verdict) if verdict.passes else None
-    if facts.pushes[-1].commit in facts.pull.latest_head.commits:
+    if push.commit == facts.pull.head:
         return fixed
-    # A rebase gives the commit another id, so the change itself is looked for.
+    # A revert leaves the commit in the history, and a rebase takes it out. So the change itself is looked for.
     check = facts.check(fix)
     if not check:
         return replace(fixed, stage=Stage.RECHECK, need=TaskNeed(TaskKind.CHECK_FIX, fix.pk))
     return fixed if check.state == FixCheck.State.CONTAINED else None
 
 
-def _has_newer_proof(facts: FindingFacts, fix: Fix) -> bool:
-    proof = facts.proof
-    if not proof or proof.created_at <= facts.pushed_at:
-        return False
-    return fix.proof_id is None or proof.pk > fix.proof_id
+def _lost(facts: FindingFacts, push: Approval) -> FindingState:
+    fix = facts.fix_of(push)
+    decision = facts.decision_about(fix.covered)
+    if _has_newer_proof(facts, push):
+        newer = rulings.found(facts, facts.proof)
+        if newer.stage is not Stage.SETTLED or newer.outcome is Outcome.REPRODUCED or not fix.proof:
+            return rulings.heeding(decision, newer)
+    if fix.proof:
+        return rulings.heeding(decision, rulings.found(facts, fix.proof))
+    if _can_be_offered_again(facts, fix):
+        return rulings.heeding(decision, replace(rulings.found(facts, facts.proof), covers=fix.covered))
+    why = f"The change of commit {push.commit[:7]} is no longer on the branch as it was pushed."
+    unsure = FindingState(facts=facts, outcome=Outcome.UNSURE, stage=Stage.DECIDE, covers=fix.covered, why=why)
+    return rulings.heeding(decision if _is_after(decision, push) else None, unsure)
 
 
-def _is_drafted_for(fix: Fix, proof: Proof | None, round: int) -> bool:
-    if not proof:
-        return not fix.proof and _round_of(fix) == round
-    return fix.proof is not None and proof.pk in (fix.proof.pk, fix.proof.amends_id)
+def _can_be_offered_again(facts: FindingFacts, fix: Fix) -> bool:
+    """It was cleanly taken out, and the ruling that asked for it is still the finding's."""
+    check = facts.check(fix)
+    still_applies = check is not None and check.state != FixCheck.State.UNSOUND
+    return still_applies and bool(facts.claims) and fix.job.asked(ToFixFinding).round == facts.finding.round
 
 
-def _round_of(fix: Fix) -> int:
-    return fix.job.asked(ToFixFinding).round
+def _has_newer_proof(facts: FindingFacts, push: Approval) -> bool:
+    assert push.done_at
+    return facts.proof is not None and facts.proof.created_at > push.done_at
 
 
-def _proving(facts: FindingFacts) -> JobNeed:
-    finding = facts.finding
-    after = max((proof.pk for proof in facts.proofs if not proof.rejected), default=0)
-    return _job(facts, ToProve(round=finding.round, path=finding.path, hint=_hint(facts, RoleName.PROVE), after=after))
+def _is_after(decision: Decision | None, push: Approval) -> bool:
+    assert push.done_at
+    return decision is not None and decision.at > push.done_at
 
 
-def _drafting(facts: FindingFacts, proof: Proof | None) -> JobNeed:
-    question = ToFixFinding(round=facts.finding.round, path=facts.finding.path, hint=_hint(facts, RoleName.FIX))
-    if proof:
-        question = replace(question, proof=proof.pk, files=proof.files, path=proof.target)
-    return _job(facts, question)
-
-
-def _job(facts: FindingFacts, question: AboutFinding) -> JobNeed:
-    return JobNeed(question, facts.pull.head, facts.finding.pk)
-
-
-def _hint(facts: FindingFacts, role: RoleName) -> int | None:
-    hint = facts.hint(role)
-    return hint.pk if hint else None
-
-
-def _run(proof: Proof) -> TaskNeed:
-    return TaskNeed(TaskKind.PROVE, proof.pk)
+def _joined(shown: FindingState, *by_precedence: FindingState) -> FindingState:
+    return replace(shown, parts=by_precedence) if len(by_precedence) > 1 else shown

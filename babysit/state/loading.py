@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from babysit.agents import choice
 from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
 from babysit.environments import proposals
 from babysit.findings.models import Claim, Decision, Finding, Hint, Investigation
 from babysit.github import attempts
@@ -23,12 +24,13 @@ from babysit.state.needs import TaskKind
 T = TypeVar("T")
 
 
-def overview_of(pull: Pull) -> overview.Overview:
-    return overview.derive(load(pull))
+def overview_of(pull: Pull, site: Site | None = None) -> overview.Overview:
+    """A caller that wants many can load the site once."""
+    return overview.derive(load(pull, site))
 
 
-def load(pull: Pull) -> PullFacts:
-    site = Site.load()
+def load(pull: Pull, site: Site | None = None) -> PullFacts:
+    site = site or Site.load()
     facts = PullFacts(
         pull=pull,
         now=timezone.now(),
@@ -78,24 +80,24 @@ def _with_fixes(facts: PullFacts) -> PullFacts:
 def _with_findings(facts: PullFacts, findings: Sequence[Finding]) -> PullFacts:
     pull = facts.pull
     here = Q(finding__pull=pull)
-    claims = _by_finding(Claim.objects.live().filter(here).select_related("comment").order_by("pk"))
-    investigations = _by_finding(
-        Investigation.objects.filter(here).select_related("job").defer("job__brief").order_by("pk")
-    )
+    claims = _by_finding(Claim.objects.filter(here).select_related("comment").order_by("pk"))
+    investigations = _by_finding(_investigations(facts))
     decisions = _by_finding(Decision.objects.filter(here).select_related("person").order_by("pk"))
     hints = _by_finding(Hint.objects.filter(here).order_by("pk"))
     every_proof = list(Proof.objects.filter(here).select_related("obstacle").order_by("pk"))
     every_verdict = _verdicts(pull) if every_proof else []
     proofs = _by_finding(every_proof)
-    verdicts = _grouped(every_verdict, lambda verdict: [verdict.proof.finding_id])
+    verdicts = _grouped(every_verdict, lambda verdict: verdict.proof.finding_id)
     fixes = _by_finding(facts.fixes)
-    checks = _grouped(facts.checks, lambda check: [check.fix.finding_id])
-    pushes = _grouped(facts.ledger.pushed, lambda approval: approval.findings)
-    live = [
+    checks = _grouped(facts.checks, lambda check: check.fix.finding_id)
+    fixed_finding: dict[int | None, int | None] = {fix.pk: fix.finding_id for fix in facts.fixes}
+    pushes = _grouped(facts.ledger.pushed, lambda push: fixed_finding[push.fix_id])
+    every = [
         FindingFacts(
             finding=finding,
             pull=pull,
-            claims=claims[finding.pk],
+            claims=[claim for claim in claims[finding.pk] if claim.is_live],
+            withdrawn=[claim for claim in claims[finding.pk] if not claim.is_live],
             investigations=investigations[finding.pk],
             decisions=decisions[finding.pk],
             hints=hints[finding.pk],
@@ -106,16 +108,21 @@ def _with_findings(facts: PullFacts, findings: Sequence[Finding]) -> PullFacts:
             pushes=pushes[finding.pk],
         )
         for finding in findings
-        if claims[finding.pk] or pushes[finding.pk]
     ]
     evidence: list[Proof | Verdict | FixCheck] = [*every_proof, *every_verdict, *facts.checks]
     met_an_obstacle = any(row.obstacle for row in evidence)
     return replace(
         facts,
-        findings=live,
+        findings=every,
         peoples_threads=set(pull.comments.filter(place="thread", bot="").values_list("thread", flat=True)),
         recipe_proposed=met_an_obstacle and proposals.of(pull.repository, proposals.State.OPEN).exists(),
     )
+
+
+def _investigations(facts: PullFacts) -> list[Investigation]:
+    if not any(job.role == RoleName.INVESTIGATE and job.end for job in facts.jobs.values()):
+        return []  # each comes of such a job
+    return list(Investigation.objects.filter(finding__pull=facts.pull).order_by("pk"))
 
 
 def _verdicts(pull: Pull) -> list[Verdict]:
@@ -145,13 +152,12 @@ Row = TypeVar("Row", Claim, Investigation, Decision, Hint, Proof, Fix)
 
 
 def _by_finding(rows: Iterable[Row]) -> dict[int | None, list[Row]]:
-    return _grouped(rows, lambda row: [row.finding_id])
+    return _grouped(rows, lambda row: row.finding_id)
 
 
-def _grouped(rows: Iterable[T], findings_of: Callable[[T], Iterable[int | None]]) -> dict[int | None, list[T]]:
+def _grouped(rows: Iterable[T], finding_of: Callable[[T], int | None]) -> dict[int | None, list[T]]:
     """A finding that has no rows gets an empty list."""
     grouped = defaultdict(list)
     for row in rows:
-        for finding in findings_of(row):
-            grouped[finding].append(row)
+        grouped[finding_of(row)].append(row)
     return grouped

@@ -16,9 +16,9 @@ from babysit.scope.table import Table
 from babysit.state import answers, failures, planning, pull_jobs
 from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
-from babysit.state.findings import FindingState, state_of
+from babysit.state.findings import state_of
 from babysit.state.needs import JobNeed, Need
-from babysit.state.progress import Stage, with_job
+from babysit.state.progress import FindingState, Stage, with_job
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +58,7 @@ def derive(facts: PullFacts) -> Overview:
     if not pull.head:
         return Overview(facts=facts)
     snapshot = pull.snapshot
-    findings = [with_job(state_of(each), facts.jobs) for each in facts.findings]
+    findings = [with_job(state, facts.jobs) for state in map(state_of, facts.findings) if state]
 
     listed = pull.repository.listed_reviewers
     declared = facts.declared_bots

@@ -11,8 +11,7 @@ from babysit.scope.actions import Action, ActionKind
 from babysit.scope.values import Answer, Circumstances, Draft
 from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
-from babysit.state.findings import FindingState
-from babysit.state.progress import Progress, Stage
+from babysit.state.progress import FindingState, Progress, Stage
 
 
 def why_braked(facts: PullFacts, findings: Sequence[FindingState]) -> str:
@@ -41,7 +40,7 @@ def circumstances_of(facts: PullFacts, *, braked: bool) -> Circumstances:
         own_commits=facts.ledger.own_commits,
         can_push=pull.snapshot.can_push and pull.snapshot.head_repository is not None,
         braked=braked,
-        answered=facts.ledger.answered,
+        answered=facts.ledger.answered | frozenset(_fixes_told(facts)),
         replies_in=facts.ledger.replies_in,
     )
 
@@ -68,6 +67,16 @@ def actions(
             command = who.bot.review_command if who.bot else ""
             planned.append(offers.ask_again(who.key, who.name, command, snapshot.head))
     return planned
+
+
+def _fixes_told(facts: PullFacts) -> Iterator[str]:
+    """A split or a merge numbers a finding's fixes anew. A claim that was told of one is not told again."""
+    told_at = facts.ledger.told_of_a_fix
+    for finding in facts.findings:
+        for number, push in enumerate(finding.pushes, 1):
+            for claim in finding.claims:
+                if push.done_at and claim.pk in told_at and told_at[claim.pk] > push.done_at:
+                    yield plan.part(claim.pk, f"fix {number}")
 
 
 def _drafts(findings: Sequence[FindingState]) -> dict[int, Draft]:

@@ -8,8 +8,15 @@ from typing import TypeVar, assert_never
 from babysit.agents.models import Job
 from babysit.agents.questions import ForDraft
 from babysit.environments.models import Obstacle
-from babysit.proofs.models import Fix, FixCheck
+from babysit.findings.models import Claim, Decision, Finding
+from babysit.outcomes import Outcome
+from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
+from babysit.scope.models import Approval
+from babysit.state.facts import FindingFacts
 from babysit.state.needs import JobNeed, Need, TaskKind, TaskNeed
+
+# A person may have these fixed without a proof.
+NOT_SHOWN_TO_FAIL = (Outcome.UNABLE, Outcome.UNSURE, Outcome.NOT_REPRODUCED, Outcome.SKIP, Outcome.DISAGREE)
 
 
 class Stage(StrEnum):
@@ -31,6 +38,39 @@ class Progress:
     fix: Fix | None = None
     check: FixCheck | None = None
     obstacle: Obstacle | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingState(Progress):
+    """A ruling on a finding's claims."""
+
+    facts: FindingFacts
+    outcome: Outcome
+    covers: frozenset[int] | None = None  # the claims that it speaks for; None for all
+    proof: Proof | None = None
+    verdict: Verdict | None = None
+    decision: Decision | None = None
+    push: Approval | None = None  # for a fixed one
+    parts: tuple["FindingState", ...] = ()  # where its claims have different rulings: those, by precedence
+
+    @property
+    def finding(self) -> Finding:
+        return self.facts.finding
+
+    @property
+    def rulings(self) -> tuple["FindingState", ...]:
+        return self.parts or (self,)
+
+    @property
+    def may_fix_anyway(self) -> bool:
+        return not self.fix and self.outcome in NOT_SHOWN_TO_FAIL
+
+    def is_about(self, claim: Claim) -> bool:
+        return self.covers is None or claim.is_among(self.covers)
+
+    def ruling_on(self, claim: Claim) -> "FindingState | None":
+        """None while it waits for its turn behind a bug that is about other claims."""
+        return next((ruling for ruling in self.rulings if ruling.is_about(claim)), None)
 
 
 P = TypeVar("P", bound=Progress)

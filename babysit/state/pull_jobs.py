@@ -6,9 +6,8 @@ from babysit.agents.models import Job
 from babysit.agents.questions import RoleName, ToGroup, ToJudge, ToReview, ToSetUp
 from babysit.readiness.judging import HeadReview
 from babysit.state.facts import PullFacts, is_cleared
-from babysit.state.findings import FindingState
 from babysit.state.needs import JobNeed
-from babysit.state.progress import Stage
+from babysit.state.progress import FindingState, Stage
 
 
 def grouping(facts: PullFacts, findings: Sequence[FindingState]) -> JobNeed | None:

@@ -6,10 +6,10 @@ from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
 from babysit.proofs.rule import Says
 from babysit.scope.table import Table
-from babysit.state.findings import FindingState
-from babysit.state.progress import Stage
+from babysit.state.progress import FindingState, Stage
 
 ON_BASE: dict[str, str] = {Says.FAILS: " It fails on the base too.", Says.PASSES: " This pull request introduced it."}
+WITHDRAWN = "Its claim is withdrawn, but the bug stays open until the proof passes or a person decides."
 
 
 def summary(state: FindingState) -> str:
@@ -22,7 +22,7 @@ def summary(state: FindingState) -> str:
         case Outcome.FIXED:
             return _fixed(state)
         case Outcome.DISMISSED | Outcome.DEFERRED:
-            decision = state.facts.decision
+            decision = state.decision
             assert decision
             return f"{state.outcome.capitalize()} by {decision.person}. {decision.reason}".strip()
         case Outcome.REPRODUCED | Outcome.NOT_REPRODUCED | Outcome.ALREADY_FIXED | Outcome.UNABLE:
@@ -68,7 +68,8 @@ def whereabouts(state: FindingState, table: Table) -> str:
 
 
 def _fixed(state: FindingState) -> str:
-    where = f"Fixed in {state.facts.pushes[-1].commit[:7]}."
+    assert state.push
+    where = f"Fixed in {state.push.commit[:7]}."
     if state.verdict:
         return f"{where} Its proof passes on this head."
     if not state.proof:
@@ -77,6 +78,8 @@ def _fixed(state: FindingState) -> str:
 
 
 def _what_ran(state: FindingState) -> str:
+    if state.verdict and state.outcome is Outcome.REPRODUCED and not any(map(state.is_about, state.facts.claims)):
+        return f"{_verdict(state.verdict)} {WITHDRAWN}"
     if state.verdict:
         return _verdict(state.verdict)
     if state.proof:

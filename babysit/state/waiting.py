@@ -16,10 +16,9 @@ from babysit.scope import offers
 from babysit.scope.actions import Action, ActionKind, Reply
 from babysit.state import pull_jobs, sentences
 from babysit.state.facts import PullFacts
-from babysit.state.findings import FindingState
 from babysit.state.needs import JobNeed, Need
 from babysit.state.overview import Overview
-from babysit.state.progress import Stage
+from babysit.state.progress import FindingState, Stage
 from babysit.text import count, one_line
 
 NO_AGENT = "No agent is set: choose one on the Set-up page, or work it in the console or with `babysit agent next`."

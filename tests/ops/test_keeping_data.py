@@ -30,6 +30,15 @@ def tables(installation, file):
     return found
 
 
+def as_far_as(released, value):
+    """Without the fields that later releases added."""
+    if isinstance(released, dict):
+        return {key: as_far_as(released[key], value[key]) for key in released}
+    if isinstance(released, list):
+        return [as_far_as(*pair) for pair in zip(released, value, strict=True)]
+    return value
+
+
 def searched(installation, text):
     code = f"from babysit.console import search; print(Event.objects.filter(search.by_text({text!r})).count())"
     return int(installation.run("shell", "-v0", "-c", code))
@@ -107,7 +116,7 @@ def test_a_database_written_by_a_release_opens_whole(installation, release, tmp_
         }
     status = installation.json("status", "sample/ledger#1", "--json")
     expected = json.loads(Path(f"{release}.json").read_text())
-    assert [{key: finding[key] for key in expected[0]} for finding in status["findings"]] == expected
+    assert as_far_as(expected, status["findings"]) == expected
     assert {
         name: len(rows) for name, rows in tables(installation, tmp_path / "backup").items() if name in counts
     } == counts

@@ -15,7 +15,7 @@ from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Inv
 from babysit.github import values as github
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
 from babysit.pulls.models import Head, Pull, Repository
-from babysit.scope.actions import ActionKind, Commit
+from babysit.scope.actions import ActionKind, Commit, stored
 from babysit.scope.ledger import Ledger
 from babysit.scope.models import Approval, Delivery, Grant, Write
 from babysit.state import overview, waiting
@@ -150,7 +150,7 @@ class Story:
             if kind in (None, action.kind):
                 approval = Approval(
                     pk=next(self.ids), grant=grant, digest=action.digest, kind=action.kind, title=action.title,
-                    details=vars(action.terms), findings=list(action.findings), **fields,
+                    details=stored(action.terms), findings=list(action.findings), **fields,
                     fix_id=action.terms.fix if isinstance(action.terms, Commit) else None,
                 )  # fmt: skip
                 self.rows["approvals"].append(approval)
@@ -221,7 +221,20 @@ class FindingStory:
         comment = Comment(pk=pk, node_id=said.id, thread=thread, url=said.url, author=author.login, bot=bot)
         return self._add("claims", Claim(pk=pk, comment=comment, created_at=story.tick(), **fields))
 
+    def claims(self):
+        return [claim.pk for claim in self.rows["claims"]]
+
     def reopened(self):
+        """By a new claim, in a thread of its own."""
+        self.finding.round += 1
+        return self.claimed()
+
+    def withdrawn(self, nth=0):
+        return self._add("withdrawn", self.rows["claims"].pop(nth))
+
+    def split_off(self, nth=-1):
+        """The claim goes to a finding that is no part of the story."""
+        self.rows["claims"].pop(nth)
         self.finding.round += 1
         return self
 
@@ -229,8 +242,17 @@ class FindingStory:
         investigation = Investigation(round=self.finding.round, verdict=verdict, reason="It is meant.", **fields)
         return self._add("investigations", investigation)
 
-    def decided(self, kind):
-        decision = Decision(round=self.finding.round, kind=kind, reason="We know.", person=self.story.person)
+    def decided(self, kind, **fields):
+        story = self.story
+        decision = Decision(
+            pk=next(story.ids),
+            round=self.finding.round,
+            kind=kind,
+            reason="We know.",
+            person=story.person,
+            at=story.tick(),
+            **fields,
+        )
         return self._add("decisions", decision)
 
     def hinted(self, role):
@@ -238,7 +260,7 @@ class FindingStory:
 
     def proof(self, **fields):
         story = self.story
-        fields = {"command": "python proof.py", "target": "calc.py"} | fields
+        fields = {"command": "python proof.py", "target": "calc.py", "covers": self.claims(), "job_id": 1} | fields
         return self._add(
             "proofs", Proof(pk=next(story.ids), round=self.finding.round, created_at=story.tick(), **fields)
         )
@@ -255,7 +277,7 @@ class FindingStory:
     def drafted(self, check="sound", proven=True, **fields):
         question = ToFixFinding(round=self.finding.round, path="calc.py", hint=None)
         proof = self.rows["proofs"][-1] if proven else None
-        self.story.fix(question, check, finding=self.finding, proof=proof, **fields)
+        self.story.fix(question, check, finding=self.finding, proof=proof, **{"covers": self.claims()} | fields)
         return self
 
     def checked(self, state):

@@ -20,7 +20,7 @@ from babysit.learning import log
 from babysit.outcomes import Outcome
 from babysit.proofs.models import FixCheck, Verdict
 from babysit.state import sentences
-from babysit.state.findings import FindingState
+from babysit.state.progress import FindingState
 
 register = template.Library()
 
@@ -58,6 +58,8 @@ register.filter("brief", markup.brief)
 register.filter("ticks", lambda value: markup.ticks(str(value)))
 register.filter("count", text.count)
 register.filter("dismissal", lambda state: log.verdict_for(Decision.Kind.DISMISS, state.outcome))
+register.filter("ruling_on", FindingState.ruling_on)
+register.filter("sentence", sentences.summary)
 register.filter("whereabouts", sentences.whereabouts)
 register.filter("words", lambda name: name.replace("_", " "))
 register.filter("explain_run", lambda label: RUNS.get(label, ""))

@@ -1,7 +1,9 @@
 """A finding's page."""
 
 from collections.abc import Sequence
+from typing import Any
 
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -11,12 +13,13 @@ from babysit.console.views.pull import heading
 from babysit.environments.models import Run
 from babysit.findings.models import Finding
 from babysit.outcomes import Outcome
+from babysit.proofs import shared
 from babysit.proofs.models import FixCheck, Verdict
 from babysit.pulls.models import Pull
 from babysit.state import sentences
 from babysit.state.facts import latest
-from babysit.state.findings import FindingState
 from babysit.state.loading import overview_of
+from babysit.state.progress import FindingState
 
 RUN_ORDER = ("head", "control", "base", "reviewed", "flip", "fixed", "test, head", "test, fixed")
 
@@ -44,7 +47,20 @@ def page(request: Request, pk: int) -> HttpResponse:
         "events": pull.events.filter(finding=pk).order_by("pk"),
         "others": [other.finding for other in overview.findings if other is not state],
     }
-    return render(request, "finding.html", context)
+    return render(request, "finding.html", context | _relatives(finding))
+
+
+def _relatives(finding: Finding) -> dict[str, Any]:
+    """What splits and merges have left."""
+    relatives = Finding.objects.filter(Q(went_to=finding) | Q(came_from=finding)).distinct().order_by("pk")
+    if not relatives:
+        return {}
+    return {
+        "came_from": finding.came_from.order_by("pk"),
+        "went_to": finding.went_to.order_by("pk"),
+        "shared_proofs": shared.proofs(finding),
+        "shared_fixes": shared.fixes(finding),
+    }
 
 
 def _evidence(state: FindingState) -> list[Run]:

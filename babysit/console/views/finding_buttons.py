@@ -46,3 +46,12 @@ def merge(request: Request, pk: int) -> HttpResponse:
     other = get_object_or_404(Finding, pk=given["other"])
     told = deciding.merge(finding, request.user, given["round"], other)
     return back(request, finding.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def assign(request: Request, pk: int) -> HttpResponse:
+    finding = get_object_or_404(Finding, pk=pk)
+    given = forms.AssignForm.given(request)
+    told = deciding.assign(finding, request.user, given["round"], given["proof"], given["fix"])
+    return back(request, finding.get_absolute_url(), told)

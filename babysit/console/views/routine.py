@@ -13,7 +13,7 @@ from babysit.console.scope_form import ScopeForm
 from babysit.console.views import inbox, scope
 from babysit.cycle.models import Summary
 from babysit.pulls.changes import changing_all
-from babysit.pulls.models import Pull
+from babysit.pulls.models import Pull, Site
 from babysit.state.loading import overview_of
 
 MOST_PULLS = 15
@@ -36,7 +36,8 @@ def page(request: Request) -> HttpResponse:
 
 
 def _forms(request: Request, pulls: Iterable[Pull], data: QueryDict | None) -> list[ScopeForm]:
-    return [ScopeForm(overview_of(pull), request.user, data, routine_only=True) for pull in pulls]
+    site = Site.load()
+    return [ScopeForm(overview_of(pull, site), request.user, data, routine_only=True) for pull in pulls]
 
 
 def _page(request: Request, forms: Iterable[ScopeForm], status: int = 200) -> HttpResponse:
