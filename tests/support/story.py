@@ -15,6 +15,7 @@ from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Inv
 from babysit.github import values as github
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
 from babysit.pulls.models import Head, Pull, Repository
+from babysit.readiness.models import Judgment
 from babysit.scope.actions import ActionKind, Commit
 from babysit.scope.ledger import Ledger
 from babysit.scope.models import Approval, Delivery, Grant, Write
@@ -37,7 +38,7 @@ SNAPSHOT = github.Snapshot(
 
 class Story:
     def __init__(self, **snapshot):
-        self.ids = itertools.count(1)
+        self.ids = itertools.count(2)  # 1 is the green check's
         self.now = START
         self.person = User(pk=1, username="sample-approver")
         self.pull = Pull(pk=1, repository=Repository(pk=1, name="acme/widgets"), number=1, reads_served=1)
@@ -74,11 +75,31 @@ class Story:
     def questions(self):
         return [need.question for need in self.overview().needs if isinstance(need, JobNeed)]
 
+    # How things stand
+
+    def given(self, **facts):
+        self.more |= facts
+        return self
+
+    def with_pull(self, **fields):
+        for name, value in fields.items():
+            setattr(self.pull, name, value)
+        return self
+
+    def with_row(self, name, row):
+        self.rows[name].append(row)
+        return self
+
     # What happens on GitHub
 
-    def tick(self):
-        self.now += timedelta(seconds=1)
+    def tick(self, seconds=1):
+        self.now += timedelta(seconds=seconds)
         return self.now
+
+    def waited(self, seconds):
+        """While Babysit was watching."""
+        self.pull.confirmed_at = self.tick(seconds)
+        return self
 
     def github(self, **changes):
         self.pull.snapshot = replace(self.pull.snapshot, **changes)
@@ -102,11 +123,43 @@ class Story:
         self.findings.append(FindingStory(self))
         return self.findings[-1].claimed(author, **claim)
 
-    def failed(self, name="unit", blame=None, cause="cause", log=True, run=7):
-        check = github.Check(name=name, conclusion="failure", number=next(self.ids), run=run)
-        self.github(checks=(*self.pull.snapshot.checks, check))
+    def shows(self, field, *more):
+        """Adds to one of the snapshot's lists."""
+        return self.github(**{field: (*getattr(self.pull.snapshot, field), *more)})
+
+    def comment(self, author, body="", **fields):
+        pk = next(self.ids)
+        url = f"https://example.com/{pk}"
+        return github.Comment(id=f"C{pk}", url=url, author=author, body=body, created_at=self.tick(), **fields)
+
+    def commented(self, author, body):
+        return self.shows("conversation", self.comment(author, body))
+
+    def reviewed(self, author=CODEX, body="No issues.", state="COMMENTED"):
+        return self.shows("reviews", self.comment(author, body, state=state, commit=self.pull.head))
+
+    def discussed(self, *authors, **fields):
+        """A thread from which no finding came."""
+        comments = tuple(self.comment(author, commit=self.pull.head) for author in authors)
+        thread = github.Thread(id=f"T{next(self.ids)}", path="calc.py", line=2, comments=comments, **fields)
+        return self.shows("threads", thread)
+
+    def resolved(self):
+        return self.github(threads=tuple(replace(thread, resolved=True) for thread in self.pull.snapshot.threads))
+
+    def reacted(self, content="EYES", author=CODEX):
+        return self.shows("reactions", github.Reaction(author=author, content=content, created_at=self.tick()))
+
+    def reported(self, name, conclusion="success", **fields):
+        return self.shows("checks", github.Check(name=name, conclusion=conclusion, number=next(self.ids), **fields))
+
+    def workflow(self, name="CI", conclusion="", number=7):
+        return self.shows("workflow_runs", github.WorkflowRun(number=number, name=name, conclusion=conclusion))
+
+    def failed(self, name="unit", blame=None, cause="cause", log=True, run=7, error=""):
+        check = self.reported(name, "failure", run=run).pull.snapshot.checks[-1]
         if log:
-            self.rows["job_logs"].append(JobLog(number=check.number, name=name, cause=cause))
+            self.rows["job_logs"].append(JobLog(number=check.number, name=name, cause=cause, error=error))
         if blame:
             self.rows["diagnoses"].append(Diagnosis(head=self.pull.head, cause=cause, verdict=blame))
         return self
@@ -138,6 +191,21 @@ class Story:
     def mended(self, check="sound", cause="cause"):
         """A fix for a failed check."""
         self.fix(ToFixFailure(cause=cause), check)
+        return self
+
+    def judged(self, verdict):
+        """Every reviewer, on its present evidence."""
+        for review in self.overview().reviews:
+            who = review.reviewer
+            judgment = Judgment(reviewer=who.key, head=self.pull.head, evidence=who.evidence, verdict=verdict)
+            self.rows["judgments"].append(judgment)
+        return self
+
+    def waived(self, code):
+        return self.given(waived={*self.more.get("waived", ()), self.reasons()[code].waiver})
+
+    def revoked(self):
+        self.rows["grants"][-1].revoked_at = self.tick()
         return self
 
     def grant(self, **fields):
@@ -179,8 +247,18 @@ class Story:
             approval.done_at = self.tick()
         return self.read()
 
-    def wrote(self, kind, state):
-        self.rows["writes"].append(Write(kind=kind, state=state, approval=self.rows["approvals"][-1]))
+    def held(self, why="GitHub refused."):
+        self.rows["approvals"][-1].held = why
+        return self
+
+    def reran(self, times):
+        """A flaky check, which fails again after each re-run."""
+        for _ in range(times):
+            self.approved(ActionKind.RERUN).posted().failed()
+        return self
+
+    def wrote(self, kind, state, **fields):
+        self.rows["writes"].append(Write(kind=kind, state=state, approval=self.rows["approvals"][-1], **fields))
         return self
 
 
@@ -277,6 +355,16 @@ class FindingStory:
     def _add(self, name, row):
         self.rows[name].append(row)
         return self
+
+
+def drafted(story, author=CODEX, **fields):
+    """One more finding, with a proven fix."""
+    return story.raised(author).proven().drafted(**fields).story
+
+
+def skipped(story, author=CODEX, **claim):
+    """One more finding, which needs only a reply."""
+    return story.raised(author, **claim).investigated("skip").story
 
 
 def obstacle(cleared=False):
