@@ -1,5 +1,7 @@
 """The proof rule over values, with no database or sandbox."""
 
+from dataclasses import replace
+
 import pytest
 
 from babysit.proofs import rule
@@ -80,3 +82,61 @@ def test_a_timing_claim_takes_two_failures_or_twenty_passes(runs, outcome):
 )
 def test_bisection_names_the_fix_only_when_it_is_sure(said, fixer):
     assert rule.first_passing("abcde", trial(**said), timing=False) == fixer
+
+
+@pytest.mark.parametrize(
+    ("path", "start", "is_source"),
+    [
+        ("a.py", b"", True),
+        ("a.tsx", b"", True),
+        ("run", b"#!/bin/sh", True),
+        ("a.php", b"<?", False),
+        ("a.yml", b"", False),
+    ],
+)
+def test_which_files_a_control_can_break(path, start, is_source):
+    assert rule.is_source(path, start) == is_source
+
+
+@pytest.mark.parametrize(
+    ("mishap", "why"),
+    [
+        ({"stopped": "time"}, "put `timeout` in the command"),
+        ({"stopped": "memory"}, "limit on memory"),
+        ({"changed_target": True}, "The target was changed"),
+    ],
+)
+def test_a_run_that_reaches_a_limit_or_changes_the_target_says_nothing(mishap, why):
+    seen = rule.observe(exit_code=1, output="BAD", fails_with="BAD", passes_with="GOOD", sources=[], **mishap)
+    assert (seen.says, why in seen.why) == ("nothing", True)
+
+
+@pytest.mark.parametrize(
+    ("case", "said", "outcome", "flipped"),
+    [
+        ({"flip": "patch"}, {"head": "passes", "flip": "fails"}, "not_reproduced", True),
+        ({"flip": "patch"}, {"head": "passes", "flip": "passes"}, "not_reproduced", False),
+        ({"flip": "patch"}, {"head": "passes", "flip": ["fails", "passes"]}, "not_reproduced", False),
+        ({"flip_is_known": True}, {"head": "passes"}, "not_reproduced", True),
+        ({"reviewed": ["a"]}, {"head": "passes", "a": "passes"}, "not_reproduced", False),
+        ({"reviewed": ["a", "b"]}, {"head": "passes", "b": "fails"}, "already_fixed", True),
+        ({"target_is_source": False}, {"head": "fails"}, "unable", False),
+        ({"target_is_source": False, "target": ""}, {"head": "passes"}, "unable", False),
+        ({"target_is_source": False, "flip": "patch"}, {"head": "fails", "flip": "fails"}, "unable", False),
+        ({"target_is_source": False, "flip": "patch"}, {"head": "fails", "flip": "passes"}, "reproduced", True),
+        ({"target_is_source": False, "flip": "patch"}, {"head": "passes", "flip": "fails"}, "not_reproduced", True),
+        ({"target_is_source": False, "flip_is_known": True}, {"head": "fails"}, "reproduced", True),
+    ],
+)
+def test_what_counts_as_a_flip_and_where_one_must_stand_in_for_the_control(case, said, outcome, flipped):
+    ruling = rule.judge(replace(SOURCE, **case), trial(**said))
+    assert (ruling.outcome, ruling.flipped, ruling.failed_on) == (outcome, flipped, "b" * (outcome == "already_fixed"))
+
+
+@pytest.mark.parametrize(
+    ("timing", "runs", "on_base"),
+    [(False, "passes", "passes"), (False, "fails", "fails"), (True, ["passes", "fails", "fails"], "fails")],
+)
+def test_a_reproduced_proof_is_run_on_the_merge_base_too(timing, runs, on_base):
+    ruling = rule.judge(replace(SOURCE, merge_base="base", timing=timing), trial(head="fails", base=runs))
+    assert (ruling.outcome, ruling.on_base) == ("reproduced", on_base)

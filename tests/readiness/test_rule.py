@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from babysit.github.values import Author, Check, RequiredCheck, Rules, Snapshot, Thread, WorkflowRun
+from babysit.github.values import Author, Check, Comment, RequiredCheck, Rules, Snapshot, Thread, WorkflowRun
 from babysit.readiness.rule import Situation, assess
 from babysit.readiness.values import Code, Move, Reason
 
@@ -95,3 +95,71 @@ def test_time_that_was_slept_through_is_not_quiet():
     asleep = NOW - timedelta(minutes=4)
     woken = replace(READY, changed_at=asleep - timedelta(minutes=2), confirmed_at=asleep)
     assert [reason.code for reason in assess(woken).reasons] == ["not_quiet"]
+
+
+def review(state, minute, login="sample-reviewer"):
+    at = NOW - timedelta(minutes=60 - minute)
+    return Comment(id="r", url="", author=Author(login=login), body="", created_at=at, state=state)
+
+
+def unmet(situation):
+    return [reason.code for reason in assess(situation).reasons]
+
+
+@pytest.mark.parametrize(
+    ("reviews", "decision", "against"),
+    [
+        ([review("CHANGES_REQUESTED", 1), review("COMMENTED", 2)], "", True),
+        ([review("APPROVED", 2), review("CHANGES_REQUESTED", 1)], "", False),
+        ([review("CHANGES_REQUESTED", 1), review("APPROVED", 2, "sample-colleague")], "", True),
+        ([review("CHANGES_REQUESTED", 1)], "APPROVED", False),
+    ],
+)
+def test_each_reviewers_last_word_counts_where_github_gives_no_decision(reviews, decision, against):
+    assert unmet(github(reviews=tuple(reviews), review_decision=decision)(READY)) == ["changes_requested"] * against
+
+
+@pytest.mark.parametrize("required", [False, True])
+def test_a_review_bots_red_check_counts_only_if_it_is_required(required):
+    red = Check(name="review", conclusion="failure", number=2)
+    situation = github(checks=(GREEN, red), rules=Rules(checks=(RequiredCheck(name="review"),) * required))(READY)
+    assert unmet(replace(situation, review_checks=[red])) == ["check_failed"] * required
+
+
+def test_only_the_newest_attempt_counts():
+    attempts = (GREEN, replace(GREEN, number=3), replace(GREEN, number=2, conclusion="failure"))
+    assert unmet(github(checks=attempts)(READY)) == []
+
+
+@pytest.mark.parametrize(
+    ("run", "job", "expected"),
+    [
+        ("", "", ["check_running"]),
+        ("", "success", ["workflow_running"]),
+        ("success", "success", []),
+        ("failure", "failure", ["check_failed"]),
+        ("failure", "success", ["check_failed"]),
+        ("cancelled", None, ["check_failed"]),
+    ],
+)
+def test_a_workflow_is_a_reason_only_where_its_jobs_do_not_speak_for_it(run, job, expected):
+    jobs = () if job is None else (Check(name="build", conclusion=job, number=2, run=1),)
+    runs = (WorkflowRun(number=1, name="Build", conclusion=run),)
+    assert unmet(github(checks=(GREEN, *jobs), workflow_runs=runs)(READY)) == expected
+
+
+def test_zero_checks_is_green_where_there_is_no_ci():
+    assert assess(replace(github(checks=())(READY), has_no_ci=True)).state == "ready"
+
+
+@pytest.mark.parametrize(("seconds", "state", "missing"), [(1199, "waiting", False), (1200, "blocked", True)])
+def test_a_result_is_missing_after_twenty_minutes(seconds, state, missing):
+    readiness = assess(replace(github(checks=())(READY), head_seen_at=NOW - timedelta(seconds=seconds)))
+    assert (readiness.state, "it is missing" in readiness.reasons[0].text) == (state, missing)
+
+
+@pytest.mark.parametrize(("quiet_for", "left"), [(0, "5 minutes"), (270.5, "30 seconds")])
+def test_the_quiet_time_that_is_left_is_told(quiet_for, left):
+    changed_at = NOW - timedelta(seconds=quiet_for)
+    (reason,) = assess(replace(READY, changed_at=changed_at)).reasons
+    assert (f"another {left} " in reason.text, reason.until) == (True, changed_at + READY.settle)

@@ -40,7 +40,7 @@ def test_what_a_person_withdrew_is_not_covered_again_nor_is_the_reply_that_cites
         (drafted, True, False, ["commit", "reply"]),
         (drafted, False, True, ["commit", "reply"]),
         (skipped, True, False, ["reply"]),
-        (lambda s: s.raised().fixed().story, False, True, ["ask_again"]),
+        (lambda s: s.raised().fixed().story.reviewed(), False, True, []),
         (lambda s: skipped(s, COLLEAGUE), False, False, ["reply"]),
     ],
 )

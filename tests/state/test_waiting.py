@@ -15,11 +15,6 @@ PASSING = Trouble("GitHub answered 502.", stuck=False)
 FAILED = "check_failed: the author"
 
 
-@pytest.fixture(autouse=True)
-def no_quiet_time(settings):
-    settings.SETTLE_SECONDS = 0
-
-
 def unread(s):
     return s.with_pull(head="")
 
@@ -206,6 +201,8 @@ def test_the_rows_reach_every_code():
         (lambda s: unread(s).with_pull(read_error="404."), "unknown"),
         (lambda s: raised(s).with_pull(read_error="502."), "unknown"),
         (raised, "blocked"),
+        (lambda s: s.raised(COLLEAGUE, thread="").story.waived("no_agent"), "ready"),
+        (lambda s: s.raised(COLLEAGUE, thread="").story.waived("no_agent").findings[0].proven().story, "blocked"),
         (lambda s: raised(s).given(has_agent=True), "waiting"),
         (lambda s: raised(s).github(state="merged"), "merged"),
         (lambda s: raised(s).github(state="closed"), "closed"),
