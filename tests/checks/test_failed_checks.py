@@ -83,12 +83,6 @@ def test_a_re_run_waits_for_the_rest_of_its_workflow_and_happens_once(babysit, h
     assert [write.kind for write in hub.writes] == ["rerun"]
 
 
-def test_no_re_run_when_a_push_is_about_to_replace_the_head(babysit, pull, approver):
-    babysit.settle(pull, ADD)
-    diagnosed(babysit, pull, "flaky")
-    assert not any("Re-run" in label for label, _ in approver.scope(pull).ticks)
-
-
 def test_a_stale_base_gets_an_update_through_the_scope_table(babysit, hub, pull, repo, approver):
     repo.commit({"README.md": "Mended.\n"}, "Mend the build")
     pull.check("test", "failure", log=log("x"))

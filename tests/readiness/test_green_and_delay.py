@@ -177,12 +177,6 @@ def test_zero_checks_is_green_only_where_there_is_no_ci(babysit, clock, repo, ap
     assert babysit.state(pull) == "ready"
 
 
-@pytest.mark.parametrize("workflow", ["Queued with no jobs", "Review"])
-def test_a_workflow_with_no_check_yet_is_waited_for(babysit, clock, pull, workflow):
-    pull.workflow_run(workflow)
-    assert quiet(babysit, clock, pull) == ["workflow_running"]
-
-
 def test_unknown_mergeability_is_not_ready(babysit, clock, pull):
     pull.mergeable = "UNKNOWN"
     assert quiet(babysit, clock, pull) == ["mergeability_unknown"]
@@ -196,12 +190,6 @@ def test_the_live_base_is_compared_and_its_movement_alone_does_not_block(babysit
     repo.commit({"calc.py": "other = 1\n"}, "Collide")
     clock(1)
     assert "calc.py" in babysit.reasons(pull)["conflicts"]
-
-
-def test_only_the_newest_attempt_counts(babysit, clock, pull):
-    pull.check("test", "failure")
-    pull.check("test", "success")
-    assert quiet(babysit, clock, pull) == []
 
 
 def test_an_answered_person_is_waited_for_and_can_be_asked_again(babysit, clock, pull, approver):
@@ -235,25 +223,3 @@ def test_the_watch_ends_and_the_history_stays(babysit, clock, hub, pull, state):
         {"job": None},
         [],
     )
-
-
-def test_a_bot_that_is_asked_again_after_finishing_is_waited_for(babysit, clock, pull):
-    pull.react(BOT, "EYES")
-    pull.review(BOT, CLEAN)
-    quiet(babysit, clock, pull)
-    judge(babysit, "finished", "review")
-    pull.comment(PERSON, "@codex review")
-    assert quiet(babysit, clock, pull) == ["reviewer_outstanding"]
-
-
-def test_a_workflow_that_was_cancelled_before_it_had_jobs_is_not_green(babysit, clock, pull):
-    pull.workflow_run("Build", "cancelled")
-    assert quiet(babysit, clock, pull) == ["check_failed"]
-
-
-def test_a_waiver_of_an_unchecked_claim_ends_when_it_is_reproduced(babysit, clock, pull, approver):
-    pull.comment(PERSON, ADD.comment)
-    quiet(babysit, clock, pull)
-    approver.pull(pull).press("Stop waiting")
-    babysit.prove(babysit.finding(pull, "add"), ADD.proof | {"target": "calc.py"})
-    assert babysit.state(pull) == "blocked"

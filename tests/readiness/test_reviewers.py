@@ -129,8 +129,10 @@ def test_where_a_review_stands(row):
 
 def test_a_bot_that_is_asked_again_after_finishing_is_waited_for(settings):
     settings.SETTLE_SECONDS = 300
-    story = done(Story()).judged("finished").waited(301)
-    assert list(story.reasons()) == []
+    story = done(Story()).waited(301)
+    (review,) = story.overview().reviews
+    assert judging.objection("finished", [story.pull.snapshot.reviews[0].url], review.reviewer.outputs) == ""
+    assert list(story.judged("finished").reasons()) == []
     assert list(asked(story).waited(301).reasons()) == ["reviewer_outstanding"]
 
 

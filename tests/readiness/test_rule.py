@@ -135,6 +135,7 @@ def test_only_the_newest_attempt_counts():
     ("run", "job", "expected"),
     [
         ("", "", ["check_running"]),
+        ("", None, ["workflow_running"]),
         ("", "success", ["workflow_running"]),
         ("success", "success", []),
         ("failure", "failure", ["check_failed"]),
