@@ -36,6 +36,7 @@ def cards(form: ScopeForm) -> list[dict[str, Any]]:
             "field": field,
             "fix": fixes.get(action.key),
             "failure": failures.get(action.key),
+            "unsent": form.overview.table.unsent.get(action.digest),
             "answered": _answered(action, states),
             "logged": [form.log_line(states[pk]) for pk in action.findings if pk not in proposed],
         }

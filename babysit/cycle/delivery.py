@@ -1,5 +1,6 @@
 """Carrying out what was approved: verify, push, reply, resolve."""
 
+import time
 from datetime import timedelta
 
 from django.utils import timezone
@@ -14,9 +15,13 @@ from babysit.scope import outbox, verification
 from babysit.scope.ledger import Ledger
 from babysit.scope.models import WriteKind
 from babysit.scope.schedule import Schedule
+from babysit.scope.writes import ThreadChanged
 from babysit.state.loading import overview_of
 
 PATIENCE = timedelta(seconds=60)
+SHORTLY = timedelta(seconds=5)
+FRESH_SECONDS = 30  # after which a long delivery reads GitHub again before it goes on
+NO_ANSWER = "GitHub gave no answer to a write, and does not show it yet. Babysit looks again before it sends it again."
 
 
 def verify(pull: Pull) -> None:
@@ -31,7 +36,7 @@ def deliver(pull: Pull) -> None:
     """One step, on a fresh read. `advance` asks for the next."""
     _settle(pull)
     overview = overview_of(Pull.current(pull.pk))
-    if overview.facts.paused or not overview.pull.watching or overview.schedule.in_doubt:
+    if overview.facts.paused or not overview.pull.watching or overview.schedule.is_push_in_doubt:
         return
     try:
         _send(overview.schedule)
@@ -46,7 +51,7 @@ def deliver(pull: Pull) -> None:
 
 
 def _settle(pull: Pull) -> bool:
-    """Read GitHub afresh, and look there for each write that is in doubt. False if one never arrived."""
+    """Read GitHub afresh, and look there for each write that is in doubt. False if one is not there."""
     refresh.refresh(pull)
     arrived = [outbox.settle(write) for write in Ledger.load(Pull.current(pull.pk)).in_doubt]
     return all(arrived)
@@ -58,13 +63,20 @@ def _send(schedule: Schedule) -> None:
         first = next(iter(batch.members))
         outbox.send(WriteKind.PUSH, next(each for each in schedule.commits if each.pk == first), batch)
         return
-    waiting = ""
-    for approval in schedule.to_post:
+    due = [(WriteKind(approval.kind), approval) for approval in schedule.to_post]
+    due += [(WriteKind.RESOLVE, approval) for approval in schedule.to_resolve]
+    waits = [Later(NO_ANSWER, outbox.in_doubt_until(write)) for write in schedule.in_doubt]
+    made = 0
+    stale_at = time.monotonic() + FRESH_SECONDS
+    for kind, approval in due:
         try:
-            outbox.send(WriteKind(approval.kind), approval)
+            outbox.send(kind, approval)
+            made += 1
         except (DraftReviewOpen, StillRunning) as reason:
-            waiting = str(reason)
-    for approval in schedule.to_resolve:  # only replies that the fresh read has seen
-        outbox.send(WriteKind.RESOLVE, approval)
-    if waiting and not schedule.to_resolve:
-        raise Later(waiting, timezone.now() + PATIENCE)
+            waits.append(Later(str(reason), timezone.now() + PATIENCE))
+        except ThreadChanged as reason:
+            waits.append(Later(str(reason), timezone.now() + SHORTLY))
+        if made and time.monotonic() > stale_at:
+            break
+    if waits and not made:  # otherwise the next step comes at once
+        raise min(waits, key=lambda wait: wait.until)

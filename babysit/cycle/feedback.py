@@ -7,6 +7,7 @@ from babysit.learning import log
 from babysit.learning.logfile import LogVerdict
 from babysit.outcomes import Outcome
 from babysit.state import sentences
+from babysit.state.facts import latest
 from babysit.state.progress import FindingState
 from babysit.text import one_line
 
@@ -33,7 +34,7 @@ def proposal(state: FindingState) -> LogLine:
     line = LogLine(
         finding=state.finding.pk,
         choices=choices(state),
-        verdict=log.PROPOSED.get(state.outcome, LogVerdict.ACCEPT),
+        verdict=LogVerdict.ACCEPT if state.fix else log.PROPOSED.get(state.outcome, LogVerdict.ACCEPT),
         rationale=one_line(sentences.summary(state), 500),
     )
     decided = state.finding.feedback.first() if state.decision else None
@@ -44,7 +45,7 @@ def proposal(state: FindingState) -> LogLine:
 
 def choices(state: FindingState) -> list[str]:
     """Being unable to check is never a rejection."""
-    verdict = state.facts.verdict(state.proof) if state.proof else None
+    verdict = latest(each for each in state.facts.verdicts if each.proof == state.proof)
     proof_was_unable = verdict is not None and verdict.outcome == Outcome.UNABLE
     if state.outcome is Outcome.UNABLE or proof_was_unable:
         return [each for each in LogVerdict if each is not LogVerdict.REJECT]

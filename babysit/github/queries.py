@@ -70,6 +70,7 @@ query SnapshotById($id: ID!) {{
 }}
 """
 
+THREAD = _on_node("Thread", "PullRequestReviewThread", _list("comments", _THREAD_COMMENT, _AFTER), ", $after: String")
 MORE_THREADS = _more("MoreThreads", _list("reviewThreads", _THREAD, _AFTER))
 MORE_REPLIES = _more("MoreReplies", _list("comments", _THREAD_COMMENT, _AFTER), "PullRequestReviewThread")
 MORE_REVIEWS = _more("MoreReviews", _list("reviews", _REVIEW, _AFTER))

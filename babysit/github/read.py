@@ -8,7 +8,7 @@ from babysit.github.address import Address
 from babysit.github.client import MAX_PAGES, Client, endless_list
 from babysit.github.errors import NotFound, Unavailable, expecting_shape
 from babysit.github.paging import ListVanished, Pager
-from babysit.github.values import Author, Snapshot
+from babysit.github.values import Author, Comment, Snapshot
 
 ATTEMPTS = 3
 LOG_BYTES = 2 * 2**20
@@ -32,6 +32,19 @@ def snapshot(client: Client, address: Address, node_id: str = "") -> Snapshot:
             if not pager.head_moved():
                 return found
     raise Unavailable(f"{address} kept changing while it was being read. Try again in a moment.")
+
+
+@expecting_shape()
+def thread_comments(client: Client, thread: str) -> list[Comment]:
+    comments = []
+    after = None
+    for _page in range(MAX_PAGES):
+        page = client.graphql(queries.THREAD, id=thread, after=after)["node"]["comments"]
+        comments += [parse.comment(node) for node in parse.nodes(page) if not parse.is_draft(node)]
+        if not page["pageInfo"]["hasNextPage"]:
+            return comments
+        after = page["pageInfo"]["endCursor"]
+    raise endless_list()
 
 
 @expecting_shape()

@@ -72,6 +72,7 @@ def _add(grant: Grant, action: Action, text: str) -> None:
         kind=action.kind,
         title=action.title,
         text=text,
+        edited=text.split() != proposed_text(action, grant.person).split(),
         details=stored(action.terms),
         findings=list(action.findings),
         fix_id=action.terms.fix if isinstance(action.terms, Commit) else None,

@@ -40,6 +40,7 @@ class Approval(models.Model):
     kind = models.CharField(max_length=20)
     title = models.TextField()
     text = models.TextField(blank=True)  # the reply or the commit message, as the person left it
+    edited = models.BooleanField(default=False)  # the text is in their own words
     details = models.JSONField(default=dict)  # read it through `terms`
     findings = models.JSONField(default=list)
     fix = models.ForeignKey(Fix, models.CASCADE, null=True, related_name="approvals")

@@ -3,6 +3,8 @@
 A delivery can make hundreds, and an advance after each would cost the square of that. The end of its task has one.
 """
 
+from datetime import datetime
+
 from django.utils import timezone
 
 from babysit.git.push import BranchMoved, PushRefused
@@ -17,7 +19,14 @@ from babysit.text import digest
 MOST_ATTEMPTS = 5
 State = Write.State
 # These say that nothing was written, through no fault of the write.
-NOT_NOW = (errors.DraftReviewOpen, errors.StillRunning, errors.RateLimited, errors.Unauthorized, BranchMoved)
+NOT_NOW = (
+    errors.DraftReviewOpen,
+    errors.StillRunning,
+    errors.RateLimited,
+    errors.Unauthorized,
+    BranchMoved,
+    writes.ThreadChanged,
+)
 REFUSALS = (errors.Refused, errors.NotFound, PushRefused)
 
 
@@ -40,7 +49,7 @@ def send(kind: WriteKind, approval: Approval, delivery: Delivery | None = None) 
 
 
 def settle(write: Write) -> bool:
-    """Learn from a fresh snapshot what became of a write that was sent. True unless it never arrived."""
+    """Learn from a fresh snapshot what became of a write that was sent. False if it is not there."""
     try:
         url = writes.writer(WriteKind(write.kind)).find(write)
     except writes.FateUnknown as doubt:
@@ -49,11 +58,21 @@ def settle(write: Write) -> bool:
     if url is not None:
         _finish(write, url)
         return True
+    assert write.pull.read_at
+    if write.pull.read_at < in_doubt_until(write):  # one look that finds nothing does not show that it never arrived
+        return False
     if write.attempts >= MOST_ATTEMPTS:
         _hold(write, f"GitHub did not take this in {MOST_ATTEMPTS} attempts. Try again when it is working.")
     else:
         _unsend(write, attempts=write.attempts)
     return False
+
+
+def in_doubt_until(write: Write) -> datetime:
+    assert write.sent_at
+    if writes.writer(WriteKind(write.kind)).may_repeat:
+        return write.sent_at
+    return write.sent_at + writes.LAG
 
 
 def _row(kind: WriteKind, approval: Approval, delivery: Delivery | None) -> Write:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from babysit.github.values import Snapshot
 from babysit.scope.actions import ActionKind, Reply, Rerun
 from babysit.scope.ledger import Ledger
-from babysit.scope.models import Approval, Delivery, Write
+from babysit.scope.models import Approval, Delivery, Write, WriteKind
 from babysit.scope.table import Table
 
 
@@ -16,7 +16,7 @@ class Schedule:
     batch: Delivery | None = None  # those commits, once they have been verified
     to_post: Sequence[Approval] = ()  # all other kinds
     to_resolve: Sequence[Approval] = ()  # replies that are posted, and whose thread comes next
-    in_doubt: Sequence[Write] = ()  # these must be looked for before anything else is done
+    in_doubt: Sequence[Write] = ()  # sent with no answer; they are looked for, and not sent again meanwhile
 
     @property
     def may_push(self) -> bool:
@@ -27,8 +27,12 @@ class Schedule:
         return self.batch is not None and not self.batch.may_push
 
     @property
+    def is_push_in_doubt(self) -> bool:
+        return any(write.kind == WriteKind.PUSH for write in self.in_doubt)
+
+    @property
     def needs_verifying(self) -> bool:
-        return bool(self.commits) and not self.batch and not self.in_doubt
+        return bool(self.commits) and not self.batch and not self.is_push_in_doubt
 
     @property
     def needs_delivering(self) -> bool:
@@ -41,7 +45,8 @@ def draw_up(
     """`rechecking` are the findings whose evidence is being renewed on this head."""
     cleared = _cleared(table)
     commits = [approval for approval in cleared if approval.kind == ActionKind.COMMIT]
-    others = [approval for approval in cleared if approval.kind != ActionKind.COMMIT]
+    maybe_sent = {write.approval_id for write in ledger.in_doubt}
+    others = [each for each in cleared if each.kind != ActionKind.COMMIT and each.pk not in maybe_sent]
     if _is_any_commit_rechecked(ledger, rechecking):
         commits = []  # they wait for one another, so as to go in one push
     batch = _batch(ledger, commits, snapshot.head)

@@ -1,10 +1,10 @@
 """The scope table: the planned actions that have yet to be written, beside their approvals."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from babysit.github.values import Snapshot
-from babysit.scope.actions import Action, ActionKind, Reply
+from babysit.scope.actions import Action, ActionKind, Reply, Terms
 from babysit.scope.models import Approval
 
 DRAFT_REVIEW = (
@@ -18,6 +18,7 @@ class Table:
     actions: Sequence[Action] = ()
     approvals: Mapping[str, Approval] = field(default_factory=dict)  # by the action's digest
     holds: Mapping[str, str] = field(default_factory=dict)  # why an approved action waits for a person
+    unsent: Mapping[str, Approval] = field(default_factory=dict)  # a person's own words for an earlier version of it
 
     @property
     def undecided(self) -> list[Action]:
@@ -49,21 +50,37 @@ class Table:
         return [action for action in possible if keys.issuperset(action.needs)]
 
 
-def lay_out(planned: Iterable[Action], approvals: Iterable[Approval], snapshot: Snapshot) -> Table:
+def lay_out(planned: Iterable[Action], approvals: Sequence[Approval], snapshot: Snapshot) -> Table:
     """An approval counts only while the plan has an action with its digest."""
     by_digest = {approval.digest: approval for approval in approvals}
+    last_for = {_place(approval.terms, approval.findings): approval for approval in approvals}
     actions = []
     matched = {}
     holds = {}
+    unsent = {}
     for action in planned:
         approval = by_digest.get(action.digest)
         if approval and approval.done_at:
             continue
-        actions.append(action)
         if approval:
             matched[action.digest] = approval
             holds[action.digest] = _why_held(action, approval, snapshot)
-    return Table(actions=actions, approvals=matched, holds=holds)
+            actions.append(action)
+            continue
+        earlier = last_for.get(_place(action.terms, action.findings))
+        if earlier and earlier.edited and not earlier.done_at:
+            unsent[action.digest] = earlier
+            actions.append(replace(action, ticked=False, routine=False))  # they must see that their words are not in it
+        else:
+            actions.append(action)
+    return Table(actions=actions, approvals=matched, holds=holds, unsent=unsent)
+
+
+def _place(terms: Terms, findings: Sequence[int]) -> object:
+    """Equal for the versions of one action."""
+    if isinstance(terms, Reply):
+        return terms.source
+    return terms.kind, tuple(findings)
 
 
 def _why_held(action: Action, approval: Approval, snapshot: Snapshot) -> str:

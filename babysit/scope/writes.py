@@ -1,8 +1,11 @@
 """Each kind of write: how it is made, and how it is found on GitHub after a crash."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import assert_never
+
+from django.utils import timezone
 
 from babysit.errors import Problem
 from babysit.findings.intake import marker
@@ -11,12 +14,13 @@ from babysit.git.command import GitError
 from babysit.github import read
 from babysit.github import write as github
 from babysit.github.errors import NotFound, Refused
-from babysit.github.values import Thread
+from babysit.github.values import Comment, Thread
 from babysit.pulls import access
 from babysit.scope import commits, wording
 from babysit.scope.actions import AskAgain, Reply, Rerun, UpdateBranch
 from babysit.scope.models import Approval, Write, WriteKind
 
+LAG = timedelta(seconds=60)  # for which GitHub may not show a write that it has taken
 NO_URL = ""  # it is on GitHub, and has no address of its own
 
 
@@ -24,26 +28,31 @@ class FateUnknown(Problem):
     pass
 
 
+class ThreadChanged(Problem):
+    """It is not as the last full read saw it."""
+
+
 @dataclass(frozen=True)
 class Writer:
     told: str  # for the history
     send: Callable[[Write], str]  # returns the URL of what it made
-    find: Callable[[Write], str | None]  # None if it is known not to be there
+    find: Callable[[Write], str | None]  # None if it is not there
     prepare: Callable[[Write], int | None] = lambda write: None  # a figure that `find` will need
+    may_repeat: bool = False  # making it twice does no more than making it once
 
 
 def writer(kind: WriteKind) -> Writer:
     match kind:
         case WriteKind.PUSH:
-            return Writer("Pushed {commit}: {title}", _push, _find_push)
+            return Writer("Pushed {commit}: {title}", _push, _find_push, may_repeat=True)
         case WriteKind.REPLY:
             return Writer("Replied: {url}", _post, _find_post)
         case WriteKind.RESOLVE:
-            return Writer("Resolved the thread.", _resolve, _find_resolve)
+            return Writer("Resolved the thread.", _resolve, _find_resolve, may_repeat=True)
         case WriteKind.RERUN:
             return Writer("Done: {title}", _rerun, _find_rerun, _attempt)
         case WriteKind.UPDATE_BRANCH:
-            return Writer("Done: {title}", _update_branch, _find_update)
+            return Writer("Done: {title}", _update_branch, _find_update, may_repeat=True)
         case WriteKind.ASK_AGAIN:
             return Writer("Done: {title}", _ask_again, _find_request)
         case _:
@@ -122,8 +131,24 @@ def _resolve(write: Write) -> str:
     if thread and not thread.can_resolve:
         raise Refused("The token's account may not resolve this thread. Ask someone with write access to.")
     with access.github() as client:
-        github.resolve(client, write.approval.terms_of(Reply).thread)
+        thread_id = write.approval.terms_of(Reply).thread
+        # The full read may be minutes old by now, and a thread is never resolved over what it has not seen.
+        _check_unchanged(write, thread, read.thread_comments(client, thread_id))
+        github.resolve(client, thread_id)
     return NO_URL
+
+
+def _check_unchanged(write: Write, as_read: Thread | None, now: Sequence[Comment]) -> None:
+    known = {comment.mark for comment in as_read.comments} if as_read else set()
+    others = [comment for comment in now if marker(write.token) not in comment.body]
+    if any(comment.mark not in known for comment in others):
+        raise ThreadChanged("Someone has written in the thread. Babysit reads that before it resolves anything.")
+    if len(others) < len(now):
+        return
+    assert write.approval.done_at
+    if timezone.now() < write.approval.done_at + LAG:
+        raise ThreadChanged("GitHub does not show the reply yet. Its thread is resolved once it does.")
+    raise Refused("Babysit's reply is not in the thread, so that was left open.")
 
 
 def _find_resolve(write: Write) -> str | None:
@@ -166,7 +191,7 @@ def _update_branch(write: Write) -> str:
 
 
 def _find_update(write: Write) -> str | None:
-    # A repeat is harmless, since GitHub refuses it once the head has moved.
+    # GitHub refuses a repeat once the head has moved.
     has_moved = write.pull.head != write.approval.terms_of(UpdateBranch).head
     return NO_URL if has_moved else None
 

@@ -16,15 +16,17 @@ from babysit.state.progress import FindingState, Stage
 SERIOUS = re.compile(r"(?i)critical|major|high|important|\bp[01]\b")
 
 
-def of(state: FindingState, peoples_threads: Collection[str]) -> Iterator[Answer]:
+def of(state: FindingState, peoples_threads: Collection[str]) -> list[Answer]:
     """Each claim is answered by the ruling that covers it, and by no other."""
     waiting = FindingState(facts=state.facts, outcome=Outcome.PENDING, stage=Stage.INVESTIGATE)
     left = list(state.facts.claims)
+    found: list[Answer] = []
     for ruling in (*state.rulings, waiting):
         covered = [claim for claim in left if ruling.is_about(claim)]
         left = [claim for claim in left if claim not in covered]
         # `{commit}` stands for the finding's newest commit, which is the one that its own state names.
-        yield from _answers(ruling, covered, peoples_threads, is_newest=ruling.fix == state.fix)
+        found += _answers(ruling, covered, peoples_threads, is_newest=ruling.fix == state.fix)
+    return found
 
 
 def _answers(

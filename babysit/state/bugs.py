@@ -1,6 +1,6 @@
 """A bug that was reproduced stays open until its proof passes or a person decides.
 
-Nothing on GitHub closes it, and neither does a later investigation, or an agent's other proof that passes.
+Nothing on GitHub closes it, and neither does a later investigation, or an agent's other proof.
 """
 
 from dataclasses import replace
@@ -51,13 +51,8 @@ def _is_replaced(facts: FindingFacts, proof: Proof) -> bool:
     hint = facts.hint(RoleName.PROVE)
     if hint and hint.at > proof.created_at:  # a person found fault with it
         return True
-    later = [other for other in facts.proofs if other.pk > proof.pk and not other.rejected and not other.amends_id]
-    covering = [other for other in later if other.covered >= proof.covered]
-    return any(other.job_id is None or _ever_failed(facts, other) for other in covering)
-
-
-def _ever_failed(facts: FindingFacts, proof: Proof) -> bool:
-    return any(each.proof_id == proof.pk and each.outcome == Outcome.REPRODUCED for each in facts.verdicts)
+    by_people = [other for other in facts.proofs if other.pk > proof.pk and other.job_id is None]
+    return any(other.covered >= proof.covered for other in by_people)
 
 
 def _is_decided(facts: FindingFacts, proof: Proof) -> bool:

@@ -11,7 +11,9 @@ def before_approving(snapshot: Snapshot, *, pushes: bool) -> Iterator[str]:
     if not pushes:
         return
     rules = snapshot.rules
-    approvers = {review.author.login for review in snapshot.reviews if review.state == "APPROVED"}
+    decisive = [review for review in snapshot.reviews if review.state not in ("", "COMMENTED")]
+    last_word = {review.author.login: review.state for review in sorted(decisive, key=lambda each: each.created_at)}
+    approvers = [login for login, state in last_word.items() if state == "APPROVED"]
     if approvers and (rules.dismisses_stale_approvals or rules.last_push_needs_approval):
         yield f"A push will void the approval by {', '.join(sorted(approvers))}."
     if rules.last_push_needs_approval:

@@ -117,7 +117,7 @@ class PullFacts:
     findings: Sequence[FindingFacts] = ()
     jobs: Mapping[str, Job] = field(default_factory=dict)  # by key; none that was withdrawn
     ledger: Ledger = field(default_factory=Ledger)
-    peoples_threads: Collection[str] = ()  # those that no known bot opened
+    peoples_threads: Collection[str] = ()  # those that no known bot opened, or where a comment is held
     judgments: Sequence[Judgment] = ()
     waived: Collection[str] = ()
     own_review: Review | None = None

@@ -110,11 +110,12 @@ def _with_findings(facts: PullFacts, findings: Sequence[Finding]) -> PullFacts:
         for finding in findings
     ]
     evidence: list[Proof | Verdict | FixCheck] = [*every_proof, *every_verdict, *facts.checks]
+    opened_by_a_person = Q(place="thread", bot="")
     met_an_obstacle = any(row.obstacle for row in evidence)
     return replace(
         facts,
         findings=every,
-        peoples_threads=set(pull.comments.filter(place="thread", bot="").values_list("thread", flat=True)),
+        peoples_threads=set(pull.comments.filter(opened_by_a_person | Q(held=True)).values_list("thread", flat=True)),
         recipe_proposed=met_an_obstacle and proposals.of(pull.repository, proposals.State.OPEN).exists(),
     )
 

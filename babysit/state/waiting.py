@@ -144,6 +144,9 @@ def _finding(overview: Overview, state: FindingState, actions: Sequence[Action])
     if undecided:
         what = "fix" if ActionKind.COMMIT in undecided else "reply"
         return Reason(Code.APPROVAL_NEEDED, f"The {what} for {title} waits for approval.", Move.YOU, waiver, url)
+    waits_for_the_push = any(action.kind is ActionKind.COMMIT or action.needs for action in actions)
+    if waits_for_the_push and overview.schedule.is_push_held:
+        return Reason(Code.PUSH_HELD, f"{title} is approved, and waits for the push.", Move.YOU, waiver, url)
     return Reason(Code.DELIVERING, f"{title} is approved, and being delivered.", Move.BABYSIT, waiver, url)
 
 

@@ -78,10 +78,10 @@ def test_a_stale_form_is_refused_with_its_changes_marked_and_its_edits_kept(stor
     page = Page(story)
     story.findings[0].drafted().facts().fixes[-1].message = "Mend it again"
     form = page.submit(reply="Mine.")
-    assert (form.is_valid, form.outdated) == (False, ["Mend it"])
+    assert (form.is_valid, form.outdated) == (False, ["Mend it", "Reply to chatgpt-codex-connector and resolve"])
     assert [(field.change, field.ticked, field.text) for field in form.fields] == [
         ("changed", False, "Mend it again"),
-        ("", True, "Mine."),
+        ("changed", False, "Mine."),
     ]
 
 

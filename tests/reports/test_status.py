@@ -41,8 +41,22 @@ def test_a_finding_is_listed_with_its_claims_of_which_babysits_own_link_to_the_p
             "stage": "fix",
             "summary": "It ran.",
             "claims": [
-                {"url": theirs.comment.url, "author": CODEX.login, "path": "calc.py", "line": 2, "text": "Theirs."},
-                {"url": finding.story.pull.url, "author": "babysit", "path": None, "line": None, "text": "Ours."},
+                {
+                    "id": theirs.pk,
+                    "url": theirs.comment.url,
+                    "author": CODEX.login,
+                    "path": "calc.py",
+                    "line": 2,
+                    "text": "Theirs.",
+                },
+                {
+                    "id": ours.pk,
+                    "url": finding.story.pull.url,
+                    "author": "babysit",
+                    "path": None,
+                    "line": None,
+                    "text": "Ours.",
+                },
             ],
         }
     ]

@@ -46,7 +46,7 @@ def test_a_stale_form_is_refused_shows_what_changed_and_keeps_the_edits(babysit,
         "Add the other way",
         "My own words, {commit}.",
     ]
-    refused.tick("Push a commit").press("Approve")
+    refused.tick("").press("Approve")
     babysit.sync()
     assert pull.threads[0].comments[1].body.startswith(f"My own words, {pull.head}.")
 

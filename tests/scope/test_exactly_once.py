@@ -7,13 +7,15 @@ import threading
 
 import pytest
 from django.db import connection
+from django.db.models import F
 
 from babysit.errors import Problem
 from babysit.git import push
 from babysit.scope.models import Approval, Write
+from babysit.scope.writes import LAG
 from babysit.worker import handlers
 from tests.support.driver import Person
-from tests.support.sample import ADD, DOUBLE, HALF
+from tests.support.sample import ADD, DOUBLE, HALF, PERSON
 
 REQUESTS = {"push": "git-receive-pack", "reply": "/replies", "resolve": "Resolve"}
 
@@ -30,8 +32,13 @@ def assert_delivered_once(babysit, pull, fixes=1):
 def sync_until_it_works(babysit):
     for _ in range(3):
         with contextlib.suppress(Problem):
-            return babysit.sync()
+            babysit.sync()
+        let_the_lag_pass()
     return babysit.sync()
+
+
+def let_the_lag_pass():
+    Write.objects.filter(state="sent").update(sent_at=F("sent_at") - LAG)
 
 
 @pytest.mark.parametrize("moment", ["before_write", "after_write"])
@@ -52,6 +59,8 @@ def test_killing_the_worker_around_every_write(installation, hub, pull, moment):
     for _ in range(4):
         workers.append(installation.start("sync"))
         workers[-1].wait(120)
+        if killed[-1] == "reply":
+            installation.run("shell", "-c", "Write.objects.filter(state='sent').update(sent_at='2020-01-01T00:00Z')")
     assert killed == ["push", "reply", "resolve"]
     assert_delivered_once(installation, pull)
 
@@ -154,3 +163,62 @@ def test_every_write_names_its_person(babysit, pull, approver):
     assert pull.repository.git("log", "-n1", "--format=%an, %cn", pull.head).strip() == (
         "sample-maintainer, sample-approver with Babysit"
     )
+
+
+def test_a_reply_that_github_shows_late_is_not_posted_again(babysit, hub, pull, approver, clock):
+    late, other = babysit.settle(pull, ADD, DOUBLE)
+    approver.approve(pull)
+
+    def hide(write):
+        if write.kind == "reply" and write.target == late.id:
+            late.comments[-1].lagging = True
+
+    hub.after_write = hide
+    hub.fail("/replies", status=502, after=True)
+    with pytest.raises(Problem, match="502"):
+        babysit.sync()
+    clock(10)
+    assert (len(late.comments), late.resolved, other.resolved) == (2, False, True)
+    assert "does not show it yet" in babysit.reasons(pull)["retrying"]
+    late.comments[-1].lagging = False
+    clock(10)
+    clock(301)
+    assert_delivered_once(babysit, pull)
+
+
+def test_a_reply_that_never_arrived_is_posted_once_that_is_certain(babysit, hub, pull, approver, clock):
+    (thread,) = babysit.settle(pull, DOUBLE)
+    approver.approve(pull)
+    hub.fail("/replies", status=502)
+    with pytest.raises(Problem, match="502"):
+        babysit.sync()
+    clock(59)
+    assert hub.writes == []
+    clock(2)
+    assert (len(thread.comments), thread.resolved) == (2, True)
+
+
+@pytest.mark.parametrize("association", ["MEMBER", "NONE"])
+def test_a_thread_is_not_resolved_over_what_was_said_during_the_delivery(babysit, hub, pull, approver, association):
+    first, second = babysit.settle(pull, ADD, DOUBLE)
+    approver.approve(pull)
+
+    def object_in_the_other(write):
+        if write.kind == "resolve":
+            hub.after_write = None
+            second.reply(PERSON, "No, this does lose the sign for large numbers.", association)
+
+    hub.after_write = object_in_the_other
+    babysit.sync()
+    babysit.sync()
+    assert (first.resolved, second.resolved, babysit.state(pull)) == (True, False, "blocked")
+
+
+def test_a_thread_whose_reply_was_deleted_stays_open(babysit, hub, pull, approver, clock):
+    (thread,) = babysit.settle(pull, DOUBLE)
+    approver.approve(pull)
+    hub.after_write = lambda write: thread.comments[-1].delete()
+    babysit.sync()
+    clock(61)
+    assert not thread.resolved
+    assert "not in the thread" in babysit.reasons(pull)["write_held"]

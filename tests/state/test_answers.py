@@ -111,7 +111,7 @@ def test_a_claim_is_serious_if_the_reviewer_or_the_investigator_says_so(reviewer
 
 
 def test_a_claim_made_after_the_fix_gets_its_own_ruling():
-    finding = Story().raised().fixed().claimed(COLLEAGUE).reopened().investigated("skip")
+    finding = Story().raised().fixed().reopened(COLLEAGUE).investigated("skip")
     assert [(answer.source.author, answer.statement) for answer in answers_to(finding)] == [
         (CODEX.login, PROVEN),
         (COLLEAGUE.login, "No change made. It is meant."),

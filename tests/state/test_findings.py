@@ -92,6 +92,7 @@ AFTER_A_PUSH = {
     "unproven and rebased": (lambda f: unproven_push(f).moved(), "fixed recheck task:check_fix"),
     "unproven, rebased and kept": (lambda f: unproven_push(f).moved().checked("contained"), "fixed settled"),
     "unproven, rebased and lost": (lambda f: unproven_push(f).moved().checked("sound"), "request drafted"),
+    "unproven and rewritten": (lambda f: unproven_push(f).moved().checked("unsound"), "unsure decide"),
     "reopened": (lambda f: f.fixed().reopened(), "pending investigate job:investigate"),
     "reopened before the run": (lambda f: f.proven().drafted().pushed().reopened(), "pending recheck task:prove"),
     "reopened for nothing": (lambda f: f.fixed().reopened().investigated("skip"), "fixed settled"),
@@ -99,9 +100,48 @@ AFTER_A_PUSH = {
     "a newer proof fails": (lambda f: f.fixed().proven(), "reproduced fix job:fix"),
     "a newer proof passes": (lambda f: f.fixed().proven("not_reproduced"), "fixed settled"),
 }
+BUGS = {
+    "its comment was withdrawn": (lambda f: f.proven().withdrawn(), "reproduced fix job:fix"),
+    "withdrawn, on a new head": (lambda f: f.proven().withdrawn().moved(), "pending recheck task:prove"),
+    "withdrawn, and its proof says nothing": (lambda f: f.proven().withdrawn().moved().ran("unable"), "unable decide"),
+    "an agent skips it later": (lambda f: f.proven().reopened().investigated("skip"), "reproduced fix job:fix"),
+    "an agent's other proof passes": (
+        lambda f: f.proven().reopened().proven("not_reproduced"),
+        "reproduced fix job:fix",
+    ),
+    "a person's other proof passes": (
+        lambda f: f.proven().proof(job_id=None).ran("not_reproduced"),
+        "not_reproduced settled",
+    ),
+    "a person had it proven again": (
+        lambda f: f.proven().hinted("prove").proven("not_reproduced"),
+        "not_reproduced settled",
+    ),
+    "dismissed, then skipped": (
+        lambda f: f.proven().decided("dismissed").reopened().investigated("skip"),
+        "skip settled",
+    ),
+    "only another claim was dismissed": (
+        lambda f: f.proven().reopened().decided("dismissed", covers=[0]),
+        "reproduced fix job:fix",
+    ),
+    "split, and not said which": (lambda f: f.claimed().proven().split_off(), "pending investigate job:investigate"),
+    "split, then skipped": (lambda f: f.claimed().proven().split_off().investigated("skip"), "unsure decide"),
+    "split after its fix": (lambda f: f.claimed().fixed().split_off().investigated("skip"), "skip settled"),
+    "its fix is lost behind a dismissal": (
+        lambda f: f.fixed().reopened().decided("dismissed", covers=f.claims()[1:]).moved().ran("reproduced"),
+        "reproduced recheck task:check_fix",
+    ),
+}
 ROWS = {
     f"{table}: {name}": row
-    for table, rows in {"ruling": BEFORE_A_FIX, "person": DECISIONS, "draft": DRAFTS, "pushed": AFTER_A_PUSH}.items()
+    for table, rows in {
+        "ruling": BEFORE_A_FIX,
+        "person": DECISIONS,
+        "draft": DRAFTS,
+        "pushed": AFTER_A_PUSH,
+        "bug": BUGS,
+    }.items()
     for name, row in rows.items()
 }
 
@@ -117,6 +157,20 @@ def told(state):
 def test_where_a_finding_stands(row):
     steps, expected = ROWS[row]
     assert told(steps(Story().raised()).state()) == expected
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        lambda f: f,
+        lambda f: f.investigated("skip"),
+        lambda f: f.proven("not_reproduced"),
+        lambda f: f.proven().decided("dismissed"),
+        lambda f: f.proven().moved().ran("already_fixed"),
+    ],
+)
+def test_a_finding_with_no_open_bug_goes_with_its_claims(steps):
+    assert steps(Story().raised()).withdrawn().state() is None
 
 
 def test_the_rows_reach_every_outcome_and_stage():

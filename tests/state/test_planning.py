@@ -87,7 +87,7 @@ def test_a_new_head_leaves_an_approval_standing_once_the_same_patch_is_proven_ag
 def test_another_draft_needs_another_approval():
     story = drafted(Story()).approved()
     story.findings[0].drafted()
-    assert [action.kind for action in story.overview().table.undecided] == ["commit"]
+    assert [action.kind for action in story.overview().table.undecided] == ["commit", "reply"]
 
 
 def test_a_fix_that_was_lost_is_not_pushed_again_unasked():

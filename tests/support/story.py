@@ -302,10 +302,10 @@ class FindingStory:
     def claims(self):
         return [claim.pk for claim in self.rows["claims"]]
 
-    def reopened(self):
+    def reopened(self, author=CODEX):
         """By a new claim, in a thread of its own."""
         self.finding.round += 1
-        return self.claimed()
+        return self.claimed(author)
 
     def withdrawn(self, nth=0):
         return self._add("withdrawn", self.rows["claims"].pop(nth))

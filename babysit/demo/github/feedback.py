@@ -56,6 +56,7 @@ class Comment:
         self.created_at = pull.hub.now()
         self.updated_at = pull.touch()
         self.edited_at: datetime | None = None
+        self.lagging = False  # GitHub has taken it, and does not show it yet
         self._among = among
         among.append(self)
 
@@ -68,6 +69,8 @@ class Comment:
 
     @property
     def is_visible(self) -> bool:
+        if self.lagging:
+            return False
         return self.state != "PENDING" or self.author == self.pull.hub.viewer
 
     def edit(self, body: str) -> None:

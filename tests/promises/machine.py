@@ -1,0 +1,318 @@
+"""Anything that reviewers, authors, agents, people and GitHub can do, in any order. The promises hold throughout."""
+
+import contextlib
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import time_machine
+from django.contrib.auth.models import User
+from django.db import transaction
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+
+from babysit.agents import jobs
+from babysit.agents.questions import RoleName
+from babysit.console.scope_form import ScopeForm
+from babysit.cycle import approving, deciding, polling, steering, work
+from babysit.errors import Problem
+from babysit.findings.models import Decision, Finding
+from babysit.proofs import prove, shared
+from babysit.proofs.models import Fix, Proof
+from babysit.pulls import watching
+from babysit.pulls.changes import changing
+from babysit.pulls.models import Pull
+from babysit.scope.actions import Commit, Reply
+from babysit.state.loading import overview_of
+from babysit.worker import runner
+from tests.promises import world
+from tests.promises.witness import Broken, Consent, Evidence, Witness, promise
+from tests.promises.world import TOPICS, Crash, World, patch_for, topic_of_claim
+from tests.support.story import CODEX, COLLEAGUE
+
+PICK = st.integers(0, 5)
+TOPIC = st.sampled_from(list(TOPICS))
+AUTHOR = st.sampled_from([CODEX, replace(CODEX, login="cursor"), COLLEAGUE])
+MISHAP = st.sampled_from(["late answer", "no answer", "crash before", "crash after"])
+MOST_THREADS = 5
+
+
+def pick(among, number):
+    among = list(among)
+    return among[number % len(among)] if among else None
+
+
+class PullRequest(RuleBasedStateMachine):
+    moves = 0
+
+    def __init__(self):
+        super().__init__()
+        self.witness = Witness()
+        self.world = self.witness.world = World(self.witness)
+        self.stack = contextlib.ExitStack()
+        self.clock = self.stack.enter_context(time_machine.travel(datetime(2026, 1, 1, tzinfo=UTC)))
+        self.stack.enter_context(self.world.in_place())
+        self.stack.enter_context(transaction.atomic())
+        self.stack.callback(transaction.set_rollback, True)
+        self.person = User.objects.create(username="sample-approver")
+        self.pk = watching.add(watching.repository_named("acme/widgets"), 1, "a test").pk
+        self.sync()
+
+    def teardown(self):
+        self.stack.close()
+
+    @property
+    def pull(self):
+        return Pull.current(self.pk)
+
+    @invariant()
+    def promises_hold(self):
+        PullRequest.moves += 1
+        with _as_failure():
+            self.witness.check(overview_of(self.pull))
+
+    @initialize(
+        topics=st.lists(TOPIC, min_size=1, max_size=2, unique=True), together=st.booleans(), steps=st.integers(0, 6)
+    )
+    def begin(self, topics, together, steps):
+        """Some way into the cycle, or few runs would get as far as a push."""
+        for topic in topics:
+            self.comment(COLLEAGUE if topic == "naming" else CODEX, topic, in_a_thread=True)
+        if together:
+            self.merge(0, 1)
+        for _ in range(steps):
+            self.go_on(0)
+
+    # Babysit, agents and an approver, as they mostly behave
+
+    @rule(number=PICK)
+    def go_on(self, number):
+        if self.pull.jobs.filter(end="").exists():
+            self.work_a_job(number, lazy=True, doubt=False)
+        else:
+            self.approve(0b111111, edit=bool(number % 2))
+        self.sync()
+
+    @rule(seconds=st.sampled_from([1, 10, 70]))
+    def sync(self, seconds=1):
+        self.clock.shift(seconds)
+        polling.want_read(self.pull)
+        with _as_failure(), contextlib.suppress(Crash):
+            errors = runner.drain()
+            promise(not any("unexpectedly" in error for error in errors), f"A task failed: {errors}")
+
+    @rule(mishap=MISHAP)
+    def have_a_mishap_at_the_next_write(self, mishap):
+        self.world.mishap = mishap
+
+    @rule(number=PICK, lazy=st.booleans(), doubt=st.booleans())
+    def work_a_job(self, number, lazy, doubt):
+        """A `lazy` prover names no claims. An investigator in `doubt` skips even a real bug."""
+        job = pick(self.pull.jobs.filter(end="").order_by("pk"), number)
+        if not job:
+            return
+        jobs.claim(job, "a sample agent", "")
+        claims = list(Finding.of(job).claims.live().select_related("comment")) if job.finding else []
+        with contextlib.suppress(Problem):
+            if job.role == RoleName.INVESTIGATE:
+                self._investigate(job, claims, doubt)
+            elif job.role == RoleName.PROVE:
+                result, meant = _proof_of(claims, number, lazy)
+                work.submit(job, result)
+                self._saw_proof(meant)
+            elif job.role == RoleName.FIX:
+                self._draft(job, claims)
+            else:
+                work.submit(job, {})
+
+    def _investigate(self, job, claims, doubt):
+        is_request = any(topic_of_claim(claim) == "naming" and not claim.comment.is_bot for claim in claims)
+        verdict = "request" if is_request else "candidate"
+        if doubt or all(topic_of_claim(claim) == "naming" and claim.comment.is_bot for claim in claims):
+            verdict = "skip"
+        work.submit(job, {"verdict": verdict, "hypothesis": "Try it.", "reason": "It is meant.", "severity": "minor"})
+        self.witness.evidence.append(Evidence({verdict}, {claim.pk for claim in claims}))
+
+    def _saw_proof(self, meant):
+        self.witness.evidence.append(Evidence({"proof"}, meant, proof=Proof.objects.latest("pk").pk))
+
+    def _draft(self, job, claims):
+        proof = Proof.objects.filter(pk=job.question.proof).first()
+        work.submit(job, {"message": "Mend it", "patch": patch_for(proof.command if proof else "naming", job.pk)})
+        if proof:
+            next(each for each in self.witness.evidence if each.proof == proof.pk).kinds.add("fix")
+        else:
+            meant = set(job.question.covers or [claim.pk for claim in claims])  # those in its brief
+            self.witness.evidence.append(Evidence({"fix"}, meant, fix=Fix.objects.latest("pk").pk))
+
+    # On GitHub
+
+    @rule(author=AUTHOR, topic=TOPIC, in_a_thread=st.booleans())
+    def comment(self, author, topic, in_a_thread):
+        comment = self.world.comment(author, TOPICS[topic])
+        if not in_a_thread and len(self.world.conversation) < MOST_THREADS:
+            self.world.conversation.append(comment)
+        elif len(self.world.threads) < MOST_THREADS:
+            self.world.threads.append(world.Thread(f"T{comment.number}", [comment]))
+        self.sync()
+
+    @rule(number=PICK, author=AUTHOR, topic=TOPIC, noticed=st.booleans())
+    def reply(self, number, author, topic, noticed):
+        pick(self.world.threads, number).comments.append(self.world.comment(author, f"No. {TOPICS[topic]}"))
+        if noticed:
+            self.sync()
+
+    @rule(number=PICK, topic=TOPIC)
+    def edit(self, number, topic):
+        comments = pick(self.world.threads, number).comments
+        comments[0] = replace(comments[0], body=TOPICS[topic])
+        self.sync()
+
+    @rule(number=PICK)
+    def resolve_or_reopen(self, number):
+        thread = pick(self.world.threads, number)
+        thread.resolved = not thread.resolved
+        self.sync()
+
+    @rule(mends=st.none() | TOPIC, noticed=st.booleans())
+    def push(self, mends, noticed):
+        done = self.world.commits[self.world.head].done
+        self.world.head = self.world.commit(self.world.head, done | {mends} if mends else done)
+        if noticed:
+            self.sync()
+
+    @rule(number=PICK, forced=st.booleans())
+    def revert_or_force_push(self, number, forced):
+        done = self.world.commits[self.world.head].done
+        self.world.head = self.world.commit(
+            world.BASE if forced else self.world.head, done - {pick(sorted(done), number)}
+        )
+        self.sync()
+
+    # In the console
+
+    def _finding(self, number):
+        state = pick(overview_of(self.pull).findings, number)
+        return state and Finding.objects.get(pk=state.finding.pk)
+
+    @rule(number=PICK, other=PICK)
+    def merge(self, number, other):
+        finding = self._finding(number)
+        with contextlib.suppress(Problem):
+            if finding:
+                deciding.merge(finding, self.person, None, self._finding(other))
+
+    @rule(number=PICK, claim=PICK)
+    def split(self, number, claim):
+        finding = self._finding(number)
+        leaving = finding and pick(finding.claims.live().order_by("pk"), claim)
+        with contextlib.suppress(Problem):
+            if leaving:
+                deciding.split(finding, self.person, None, leaving.pk)
+
+    @rule(number=PICK)
+    def say_which(self, number):
+        finding = self._finding(number)
+        if not finding:
+            return
+        proof, fix = pick(shared.proofs(finding), 0), pick(shared.fixes(finding), 0)
+        if proof or fix:
+            given = (proof.pk, None) if proof else (None, fix.pk)
+            deciding.assign(finding, self.person, None, *given)
+            evidence = next(each for each in self.witness.evidence if (each.proof, each.fix) == given)
+            texts = set(finding.claims.model.objects.filter(pk__in=evidence.claims).values_list("text", flat=True))
+            evidence.claims = set(finding.claims.filter(text__in=texts).values_list("pk", flat=True))
+
+    @rule(number=PICK, topic=PICK)
+    def bring_a_proof(self, number, topic):
+        finding = self._finding(number)
+        claims = list(finding.claims.live()) if finding else []
+        if claims:
+            result, meant = _proof_of(claims, topic, lazy=True)
+            prove.bring(finding, prove.Result(**result), self.person)
+            self._excuse(meant)
+            self._saw_proof(meant)
+
+    @rule(number=PICK, kind=st.sampled_from(Decision.Kind))
+    def decide(self, number, kind):
+        state = pick(overview_of(self.pull).findings, number)
+        if not state or state.outcome == "fixed":
+            return
+        deciding.decide(state.finding, self.person, None, kind, "We know.", "")
+        every = {claim.pk for claim in (*state.facts.claims, *state.facts.withdrawn)}
+        self.witness.evidence.append(Evidence({kind}, every))
+        if kind in (Decision.Kind.DISMISS, Decision.Kind.DEFER):
+            self._excuse(every)
+
+    def _excuse(self, claims):
+        for each in self.witness.evidence:
+            each.excused = each.excused or bool(each.claims & claims)
+
+    @rule(number=PICK)
+    def investigate_again(self, number):
+        finding = self._finding(number)
+        if finding:
+            deciding.retry(finding, self.person, None, RoleName.INVESTIGATE, "Look again.")
+
+    @rule(number=PICK)
+    def send_back(self, number):
+        state = pick((each for each in overview_of(self.pull).findings if each.stage == "drafted"), number)
+        if state:
+            approving.send_back(state.fix, self.person, "Otherwise.")
+
+    @rule(ticks=st.integers(1, 0b111111), edit=st.booleans())
+    def approve(self, ticks, edit):
+        with changing(self.pull) as pull:
+            overview = overview_of(pull)
+            form = ScopeForm(overview, self.person)
+            ticked = [field for place, field in enumerate(form.fields) if ticks >> (place % 6) & 1]
+            ticked = [field for field in ticked if isinstance(field.action.terms, Commit | Reply)]
+            texts = {field.action.digest: field.text + (" In my words." if edit else "") for field in ticked}
+            logged = {state.finding.pk: form.log_line(state) for state in overview.findings}
+            for action in approving.approve(overview, self.person, texts, logged):
+                self._saw_consent(overview, action, texts[action.digest])
+
+    def _saw_consent(self, overview, action, text):
+        patches = {fix.pk: fix.patch for fix in overview.facts.fixes}
+        if isinstance(action.terms, Commit):
+            self.witness.approved_patches[patches[action.terms.fix]] += 1
+            return
+        rulings = [ruling for pk in action.findings for ruling in overview.finding(pk).rulings]
+        shown = {ruling.fix.patch for ruling in rulings if ruling.fix}
+        self.witness.consents.append(Consent(action.terms.thread, text, shown, action.terms.resolve))
+
+    @rule(number=PICK)
+    def withdraw(self, number):
+        row = pick(overview_of(self.pull).table.approved, number)
+        if not row:
+            return
+        _, approval = row
+        with contextlib.suppress(Problem):
+            approving.withdraw(self.pull, self.person, approval.pk)
+            if approval.fix:
+                self.witness.approved_patches[approval.fix.patch] -= 1
+            else:
+                thread = approval.terms.thread
+                consents = self.witness.consents
+                consents.remove(
+                    next(each for each in reversed(consents) if (each.thread, each.text) == (thread, approval.text))
+                )
+
+    @rule()
+    def pause_or_resume(self):
+        (steering.resume if self.pull.paused else steering.pause)(self.pull, self.person)
+
+
+def _proof_of(claims, number, lazy):
+    """A proof of one claim's topic, and the claims that its author says it covers."""
+    topic = topic_of_claim(pick(claims, number))
+    meant = {claim.pk for claim in claims if lazy or topic_of_claim(claim) == topic}
+    result = {"command": topic, "fails_with": "FAILS", "passes_with": "PASSES"}
+    return (result if lazy else result | {"covers": sorted(meant)}), meant
+
+
+@contextlib.contextmanager
+def _as_failure():
+    try:
+        yield
+    except Broken as broken:
+        raise AssertionError(str(broken)) from None

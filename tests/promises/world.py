@@ -1,0 +1,217 @@
+"""GitHub, git and the sandbox as values, in place of the functions through which Babysit reaches them.
+
+A claim is about a topic, and a commit is the set of topics that have been dealt with. The rest is Babysit's own:
+the database, intake, jobs, rules, tasks and the outbox.
+"""
+
+import contextlib
+import itertools
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from types import SimpleNamespace
+from unittest import mock
+
+from django.utils import timezone
+
+from babysit.findings import citations
+from babysit.git import history, push
+from babysit.github import read, write
+from babysit.github import values as github
+from babysit.github.errors import Unavailable
+from babysit.proofs import drafts, fix, trials
+from babysit.proofs.models import FixCheck, Verdict
+from babysit.pulls import access
+from babysit.scope import commits, verification
+from babysit.scope.checking import Report
+from babysit.scope.models import Delivery
+from babysit.text import digest
+from tests.support.story import SNAPSHOT
+
+TOPICS = {
+    "overflow": "Totals overflow for huge invoices.",
+    "rounding": "Halves are rounded toward zero.",
+    "phantom": "Negative refunds lose their sign.",
+    "naming": "Please rename that variable.",
+}
+BUGS = ("overflow", "rounding")
+BABYSIT = github.Author(login=SNAPSHOT.viewer, association="MEMBER")
+BASE = "0" * 40
+SHOWN_LATE = timedelta(seconds=20)
+
+
+class Crash(BaseException):
+    """The process dies, so nothing catches it."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    parent: str = ""
+    done: frozenset[str] = frozenset()
+    patch: str = ""  # for one of Babysit's
+
+
+@dataclass
+class Thread:
+    id: str
+    comments: list[github.Comment] = field(default_factory=list)
+    resolved: bool = False
+
+
+def patch_for(topic, variant):
+    return f"diff --git a/calc.py b/calc.py\n--- a/calc.py\n+++ b/calc.py\n@@ -1 +1 @@\n-old\n+{topic} {variant}\n"
+
+
+def topic_of_patch(patch):
+    return patch.rpartition("\n+")[2].split()[0]
+
+
+def topic_of_claim(claim):
+    return next(topic for topic, text in TOPICS.items() if text in claim.text)
+
+
+class World:
+    def __init__(self, witness):
+        self.witness = witness  # it is told of each run and each write
+        self.ids = itertools.count(1)
+        self.commits = {BASE: Commit()}
+        self.head = self.commit(BASE, frozenset())
+        self.threads: list[Thread] = []
+        self.conversation: list[github.Comment] = []
+        self.hidden_until: dict[str, datetime] = {}
+        self.mishap = ""  # what befalls the next write
+
+    def commit(self, parent, done, patch="", name=None):
+        sha = (digest(name or next(self.ids)) * 2)[:40]
+        self.commits[sha] = Commit(parent, done, patch)
+        return sha
+
+    def ancestry(self, sha):
+        return [*self.ancestry(self.commits[sha].parent), sha] if sha != BASE else []
+
+    def comment(self, author, body):
+        pk = next(self.ids)
+        url = f"https://example.com/{pk}"
+        return github.Comment(
+            id=f"C{pk}", number=pk, url=url, author=author, body=body, created_at=timezone.now(), commit=self.head
+        )
+
+    def shown(self, comments):
+        now = timezone.now()
+        return tuple(each for each in comments if self.hidden_until.get(each.id, now) <= now)
+
+    @contextlib.contextmanager
+    def in_place(self):
+        mirror = SimpleNamespace(files=lambda commit: {}, fetch=lambda *_: None)
+        stand_ins = [
+            (access, "github", contextlib.nullcontext),
+            (access, "remote", str),
+            (access, "mirror", lambda *_: mirror),
+            (read, "snapshot", self._snapshot),
+            (read, "thread_comments", lambda _, thread: self.shown(self._thread(thread).comments)),
+            (write, "reply", self._reply),
+            (write, "comment", self._comment),
+            (write, "resolve", self._resolve),
+            (history, "merge_base", lambda *_: BASE),
+            (history, "committed_at", lambda *_: timezone.now()),
+            (history, "commits", lambda _, base, head: self.ancestry(head)),
+            (history, "changes", lambda *_: [history.Change("calc.py", 1, 1)]),
+            (history, "contains", lambda _, head, commit: commit in self.ancestry(head)),
+            (push, "tip", lambda *_: self.head),
+            (push, "landed", lambda _, remote, branch, commit: commit in self.ancestry(self.head)),
+            (push, "push", self._push),
+            (commits, "build", self._build),
+            (citations, "check", lambda *_: ([], [])),
+            (trials, "judge", self._judge),
+            (fix, "_patch", lambda job, given: given),
+            (drafts, "check", self._check),
+            (verification.Verifier, "check", lambda *_: Report(Delivery.Result.PASSED)),
+            (verification, "commands", lambda *_: []),
+        ]
+        with contextlib.ExitStack() as stack:
+            for owner, name, stand_in in stand_ins:
+                stack.enter_context(mock.patch.object(owner, name, stand_in))
+            yield
+
+    # GitHub
+
+    def _snapshot(self, *_):
+        threads = tuple(
+            github.Thread(
+                id=each.id, path="calc.py", line=2, resolved=each.resolved, comments=self.shown(each.comments)
+            )
+            for each in self.threads
+        )
+        return replace(SNAPSHOT, head=self.head, base=BASE, threads=threads, conversation=self.shown(self.conversation))
+
+    def _thread(self, thread):
+        return next(each for each in self.threads if each.id == thread)
+
+    def _reply(self, client, repository, number, first, body):
+        thread = next(each for each in self.threads if each.comments[0].number == first)
+        return self._post(thread.comments, thread.id, body)
+
+    def _comment(self, client, repository, number, body):
+        return self._post(self.conversation, "", body)
+
+    def _post(self, among, thread, body):
+        is_late = self.mishap == "late answer"
+        with self._writing():
+            self.witness.posted(thread, body)
+            among.append(self.comment(BABYSIT, body))
+            if is_late:
+                self.hidden_until[among[-1].id] = timezone.now() + SHOWN_LATE
+        return among[-1].url
+
+    def _resolve(self, client, thread):
+        with self._writing():
+            self.witness.resolved(self._thread(thread))
+            self._thread(thread).resolved = True
+
+    @contextlib.contextmanager
+    def _writing(self):
+        mishap, self.mishap = self.mishap, ""
+        if mishap == "crash before":
+            raise Crash
+        if mishap == "no answer":
+            raise Unavailable("GitHub answered 502.")
+        yield
+        if mishap == "crash after":
+            raise Crash
+        if mishap == "late answer":
+            raise Unavailable("GitHub answered 502.")
+
+    # Git
+
+    def _build(self, delivery, approvals):
+        built = []
+        tip = delivery.head
+        for approval in approvals:
+            done = self.commits[tip].done
+            topic = topic_of_patch(approval.fix.patch)
+            if topic not in done:  # two fixes for one topic overlap
+                tip = self.commit(tip, done | {topic}, approval.fix.patch, name=(tip, approval.pk))
+                built.append((approval, tip))
+        return built
+
+    def _push(self, mirror, remote, branch, commit, *, onto):
+        if self.head != onto:
+            raise push.BranchMoved("It moved.")
+        with self._writing():
+            self.witness.pushed([self.commits[sha].patch for sha in self.ancestry(commit)[len(self.ancestry(onto)) :]])
+            self.head = commit
+
+    # The sandbox
+
+    def _judge(self, proof, head, *, delivered=False):
+        topic = proof.command
+        outcome = "not_reproduced"
+        if topic in BUGS and topic not in self.commits[head].done:
+            outcome = "reproduced"
+        elif topic in BUGS and not delivered:
+            outcome = "already_fixed"
+        verdict = Verdict(head=head, outcome=outcome, reason="It ran.", flipped=True, observed=topic, failed_on=BASE)
+        return trials.Judged(proof, verdict)
+
+    def _check(self, draft, head):
+        is_there = topic_of_patch(draft.patch) in self.commits[head].done
+        return drafts.Checked(FixCheck(head=head, state="contained" if is_there else "sound", reason="It was tried."))
