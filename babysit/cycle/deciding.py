@@ -36,6 +36,8 @@ def decide(
         elif state:
             feedback.log_decision(state, kind, reason, logged_as)
         covers = _in_question(state) if state and kind is not Decision.Kind.UNDO else None
+        if state and kind in (Decision.Kind.UNDO, Decision.Kind.FIX) and _has_unheard_replies(state):
+            finding.reopen("A bot replied while the decision stood.", person)
         finding.decisions.create(round=finding.round, kind=kind, reason=reason, covers=covers, person=person)
         told, outcome = _account_of(kind)
         finding.pull.record(f"{told} {reason}".strip(), by=person, finding=finding.pk, outcome=outcome)
@@ -102,6 +104,13 @@ def _changing(finding: Finding, seen_round: int | None) -> Iterator[None]:
         if seen_round is not None and seen_round != finding.round:
             raise Problem(MOVED_ON)
         yield
+
+
+def _has_unheard_replies(state: FindingState) -> bool:
+    """A bot's reply reopens nothing that a person has put aside, so no investigation has seen it."""
+    decisions = [each for each in state.facts.decisions if each.round == state.finding.round]
+    replies = [claim for claim in state.facts.claims if claim.is_reply]
+    return bool(decisions) and any(reply.created_at > decisions[0].at for reply in replies)
 
 
 def _in_question(state: FindingState) -> list[int]:

@@ -60,4 +60,5 @@ def _is_decided(facts: FindingFacts, proof: Proof) -> bool:
     decision = latest(each for each in facts.decisions if each.is_about(proof.covered))
     if not decision or decision.kind not in (Decision.Kind.DISMISS, Decision.Kind.DEFER):
         return False
-    return decision.at > proof.created_at or decision == facts.decision
+    failures = [each for each in facts.verdicts if each.proof_id == proof.pk and each.outcome == Outcome.REPRODUCED]
+    return decision.at > failures[0].at  # one made before the bug was seen was about a mere claim

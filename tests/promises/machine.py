@@ -8,15 +8,15 @@ import time_machine
 from django.contrib.auth.models import User
 from django.db import transaction
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from babysit.agents import jobs
 from babysit.agents.questions import RoleName
 from babysit.console.scope_form import ScopeForm
 from babysit.cycle import approving, deciding, polling, steering, work
 from babysit.errors import Problem
-from babysit.findings.models import Decision, Finding
-from babysit.proofs import prove, shared
+from babysit.findings.models import Claim, Decision, Finding
+from babysit.proofs import prove
 from babysit.proofs.models import Fix, Proof
 from babysit.pulls import watching
 from babysit.pulls.changes import changing
@@ -41,8 +41,39 @@ def pick(among, number):
     return among[number % len(among)] if among else None
 
 
+def some(condition):
+    return lambda machine: any(map(condition, machine.seen.findings))
+
+
+def has_claims(state):
+    return bool(state.facts.claims)
+
+
+def has_several_claims(state):
+    return len(state.facts.claims) > 1
+
+
+def is_unfixed(state):
+    return state.outcome != "fixed"
+
+
+def is_drafted(state):
+    return state.stage == "drafted"
+
+
+def shared_evidence(state):
+    facts = state.facts
+    pushed = [facts.fix_of(push) for push in facts.pushes]
+    every = [*facts.proofs, *(fix for fix in pushed if not fix.proof)]
+    return [each for each in every if not facts.owns(each.covered) and any(c.pk in each.covered for c in facts.claims)]
+
+
+def has_shared_evidence(state):
+    return bool(shared_evidence(state))
+
+
 class PullRequest(RuleBasedStateMachine):
-    moves = 0
+    moves = 0  # in this process
 
     def __init__(self):
         super().__init__()
@@ -55,7 +86,7 @@ class PullRequest(RuleBasedStateMachine):
         self.stack.callback(transaction.set_rollback, True)
         self.person = User.objects.create(username="sample-approver")
         self.pk = watching.add(watching.repository_named("acme/widgets"), 1, "a test").pk
-        self.sync()
+        self.seen = overview_of(self.pull)
 
     def teardown(self):
         self.stack.close()
@@ -67,8 +98,9 @@ class PullRequest(RuleBasedStateMachine):
     @invariant()
     def promises_hold(self):
         PullRequest.moves += 1
+        self.seen = overview_of(self.pull)  # what the next move chooses from
         with _as_failure():
-            self.witness.check(overview_of(self.pull))
+            self.witness.check(self.seen)
 
     @initialize(
         topics=st.lists(TOPIC, min_size=1, max_size=2, unique=True), together=st.booleans(), steps=st.integers(0, 6)
@@ -77,7 +109,8 @@ class PullRequest(RuleBasedStateMachine):
         """Some way into the cycle, or few runs would get as far as a push."""
         for topic in topics:
             self.comment(COLLEAGUE if topic == "naming" else CODEX, topic, in_a_thread=True)
-        if together:
+        if together and len(topics) > 1:
+            self.seen = overview_of(self.pull)
             self.merge(0, 1)
         for _ in range(steps):
             self.go_on(0)
@@ -100,16 +133,16 @@ class PullRequest(RuleBasedStateMachine):
             errors = runner.drain()
             promise(not any("unexpectedly" in error for error in errors), f"A task failed: {errors}")
 
+    @precondition(lambda self: not self.world.mishap)
     @rule(mishap=MISHAP)
     def have_a_mishap_at_the_next_write(self, mishap):
         self.world.mishap = mishap
 
+    @precondition(lambda self: any(not job.end for job in self.seen.facts.jobs.values()))
     @rule(number=PICK, lazy=st.booleans(), doubt=st.booleans())
     def work_a_job(self, number, lazy, doubt):
         """A `lazy` prover names no claims. An investigator in `doubt` skips even a real bug."""
         job = pick(self.pull.jobs.filter(end="").order_by("pk"), number)
-        if not job:
-            return
         jobs.claim(job, "a sample agent", "")
         claims = list(Finding.of(job).claims.live().select_related("comment")) if job.finding else []
         with contextlib.suppress(Problem):
@@ -191,52 +224,48 @@ class PullRequest(RuleBasedStateMachine):
     # In the console
 
     def _finding(self, number):
-        state = pick(overview_of(self.pull).findings, number)
-        return state and Finding.objects.get(pk=state.finding.pk)
+        return pick(self.seen.findings, number).finding
 
+    @precondition(lambda self: len(self.seen.findings) > 1)
     @rule(number=PICK, other=PICK)
     def merge(self, number, other):
         finding = self._finding(number)
-        with contextlib.suppress(Problem):
-            if finding:
-                deciding.merge(finding, self.person, None, self._finding(other))
+        others = [state.finding for state in self.seen.findings if state.finding != finding]
+        deciding.merge(finding, self.person, None, pick(others, other))
 
+    @precondition(some(has_several_claims))
     @rule(number=PICK, claim=PICK)
     def split(self, number, claim):
-        finding = self._finding(number)
-        leaving = finding and pick(finding.claims.live().order_by("pk"), claim)
-        with contextlib.suppress(Problem):
-            if leaving:
-                deciding.split(finding, self.person, None, leaving.pk)
+        state = pick(filter(has_several_claims, self.seen.findings), number)
+        deciding.split(state.finding, self.person, None, pick(state.facts.claims, claim).pk)
 
+    @precondition(some(has_shared_evidence))
     @rule(number=PICK)
     def say_which(self, number):
-        finding = self._finding(number)
-        if not finding:
-            return
-        proof, fix = pick(shared.proofs(finding), 0), pick(shared.fixes(finding), 0)
-        if proof or fix:
-            given = (proof.pk, None) if proof else (None, fix.pk)
-            deciding.assign(finding, self.person, None, *given)
-            evidence = next(each for each in self.witness.evidence if (each.proof, each.fix) == given)
-            texts = set(finding.claims.model.objects.filter(pk__in=evidence.claims).values_list("text", flat=True))
-            evidence.claims = set(finding.claims.filter(text__in=texts).values_list("pk", flat=True))
+        evidence = next(each for state in self.seen.findings for each in shared_evidence(state))
+        sharing = [
+            state for state in self.seen.findings if any(claim.pk in evidence.covered for claim in state.facts.claims)
+        ]
+        finding = pick(sharing, number).finding
+        given = (evidence.pk, None) if isinstance(evidence, Proof) else (None, evidence.pk)
+        deciding.assign(finding, self.person, None, *given)
+        known = next(each for each in self.witness.evidence if (each.proof, each.fix) == given)
+        texts = Claim.objects.filter(pk__in=known.claims).values("text")
+        known.claims = set(finding.claims.filter(text__in=texts).values_list("pk", flat=True))
 
+    @precondition(some(has_claims))
     @rule(number=PICK, topic=PICK)
     def bring_a_proof(self, number, topic):
-        finding = self._finding(number)
-        claims = list(finding.claims.live()) if finding else []
-        if claims:
-            result, meant = _proof_of(claims, topic, lazy=True)
-            prove.bring(finding, prove.Result(**result), self.person)
-            self._excuse(meant)
-            self._saw_proof(meant)
+        state = pick(filter(has_claims, self.seen.findings), number)
+        result, meant = _proof_of(state.facts.claims, topic, lazy=True)
+        prove.bring(state.finding, prove.Result(**result), self.person)
+        self._excuse(meant)
+        self._saw_proof(meant)
 
+    @precondition(some(is_unfixed))
     @rule(number=PICK, kind=st.sampled_from(Decision.Kind))
     def decide(self, number, kind):
-        state = pick(overview_of(self.pull).findings, number)
-        if not state or state.outcome == "fixed":
-            return
+        state = pick(filter(is_unfixed, self.seen.findings), number)
         deciding.decide(state.finding, self.person, None, kind, "We know.", "")
         every = {claim.pk for claim in (*state.facts.claims, *state.facts.withdrawn)}
         self.witness.evidence.append(Evidence({kind}, every))
@@ -247,18 +276,18 @@ class PullRequest(RuleBasedStateMachine):
         for each in self.witness.evidence:
             each.excused = each.excused or bool(each.claims & claims)
 
+    @precondition(some(is_unfixed))
     @rule(number=PICK)
     def investigate_again(self, number):
-        finding = self._finding(number)
-        if finding:
-            deciding.retry(finding, self.person, None, RoleName.INVESTIGATE, "Look again.")
+        state = pick(filter(is_unfixed, self.seen.findings), number)
+        deciding.retry(state.finding, self.person, None, RoleName.INVESTIGATE, "Look again.")
 
+    @precondition(some(is_drafted))
     @rule(number=PICK)
     def send_back(self, number):
-        state = pick((each for each in overview_of(self.pull).findings if each.stage == "drafted"), number)
-        if state:
-            approving.send_back(state.fix, self.person, "Otherwise.")
+        approving.send_back(pick(filter(is_drafted, self.seen.findings), number).fix, self.person, "Otherwise.")
 
+    @precondition(lambda self: self.seen.table.undecided)
     @rule(ticks=st.integers(1, 0b111111), edit=st.booleans())
     def approve(self, ticks, edit):
         with changing(self.pull) as pull:
@@ -280,12 +309,10 @@ class PullRequest(RuleBasedStateMachine):
         shown = {ruling.fix.patch for ruling in rulings if ruling.fix}
         self.witness.consents.append(Consent(action.terms.thread, text, shown, action.terms.resolve))
 
+    @precondition(lambda self: self.seen.table.approved)
     @rule(number=PICK)
     def withdraw(self, number):
-        row = pick(overview_of(self.pull).table.approved, number)
-        if not row:
-            return
-        _, approval = row
+        _, approval = pick(self.seen.table.approved, number)
         with contextlib.suppress(Problem):
             approving.withdraw(self.pull, self.person, approval.pk)
             if approval.fix:

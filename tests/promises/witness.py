@@ -149,4 +149,6 @@ def _covers(evidence, claim, claims):
     was_run = evidence.kinds & {"proof", "fix"}
     if was_run and any(each.finding_id != claim.finding_id for each in meant):
         return False
+    if evidence.kinds & {"dismissed", "deferred"} and claim.is_reply and claim.comment.is_bot:
+        return any(each.finding_id == claim.finding_id for each in meant)  # a bot cannot void a person's decision
     return any(each.text == claim.text and each.finding_id == claim.finding_id for each in meant)

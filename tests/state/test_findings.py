@@ -125,6 +125,7 @@ BUGS = {
         lambda f: f.proven().reopened().decided("dismissed", covers=[0]),
         "reproduced fix job:fix",
     ),
+    "dismissed before it was seen": (lambda f: f.decided("dismissed").proven(), "reproduced fix job:fix"),
     "split, and not said which": (lambda f: f.claimed().proven().split_off(), "pending investigate job:investigate"),
     "split, then skipped": (lambda f: f.claimed().proven().split_off().investigated("skip"), "unsure decide"),
     "split after its fix": (lambda f: f.claimed().fixed().split_off().investigated("skip"), "skip settled"),

@@ -346,7 +346,9 @@ class FindingStory:
     def ran(self, outcome, **fields):
         """The latest proof, on the present head."""
         proof = self.rows["proofs"][-1]
-        verdict = Verdict(proof=proof, head=self.story.pull.head, outcome=outcome, reason="It ran.", **fields)
+        verdict = Verdict(
+            proof=proof, head=self.story.pull.head, outcome=outcome, reason="It ran.", at=self.story.tick(), **fields
+        )
         return self._add("verdicts", verdict)
 
     def proven(self, outcome="reproduced", **fields):
