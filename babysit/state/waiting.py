@@ -117,9 +117,16 @@ def _feedback(overview: Overview) -> Iterator[Reason]:
         if state.stage is Stage.SETTLED and not actions:
             continue
         spoken_for |= {claim.comment.thread for claim in state.facts.claims if claim.comment}
-        if not state.obstacle:  # one reason counts all that an obstacle holds up
+        # One reason speaks for all that an obstacle, or a held push, holds up.
+        if not state.obstacle and not _awaits_a_held_push(overview, state, actions):
             yield _finding(overview, state, actions)
     yield from _threads(overview, spoken_for)
+
+
+def _awaits_a_held_push(overview: Overview, state: FindingState, actions: Sequence[Action]) -> bool:
+    table = overview.table
+    is_cleared = all(table.is_approved(action) and not table.why_held(action) for action in actions)
+    return overview.schedule.is_push_held and state.stage is Stage.DRAFTED and is_cleared
 
 
 def _finding(overview: Overview, state: FindingState, actions: Sequence[Action]) -> Reason:
@@ -144,9 +151,6 @@ def _finding(overview: Overview, state: FindingState, actions: Sequence[Action])
     if undecided:
         what = "fix" if ActionKind.COMMIT in undecided else "reply"
         return Reason(Code.APPROVAL_NEEDED, f"The {what} for {title} waits for approval.", Move.YOU, waiver, url)
-    waits_for_the_push = any(action.kind is ActionKind.COMMIT or action.needs for action in actions)
-    if waits_for_the_push and overview.schedule.is_push_held:
-        return Reason(Code.PUSH_HELD, f"{title} is approved, and waits for the push.", Move.YOU, waiver, url)
     return Reason(Code.DELIVERING, f"{title} is approved, and being delivered.", Move.BABYSIT, waiver, url)
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from babysit.findings.models import Claim
 from tests.support.sample import ADD, BOT
 
 
@@ -14,6 +15,7 @@ def test_the_status_document(babysit, pull):
     assert (status["url"], status["head"]) == (pull.url, pull.head)
     (finding,) = status["findings"]
     claim = {"url": thread.comments[0].url, "author": BOT[:-5], "path": "calc.py", "line": 2, "text": ADD.comment}
+    claim["id"] = Claim.objects.get().pk
     assert (finding["title"], finding["claims"]) == ("add subtracts its operands", [claim])
     assert [(each["url"], each["reason"][:4]) for each in status["ignored"]] == [(held.url, "Held")]
 

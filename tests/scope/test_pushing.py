@@ -6,7 +6,7 @@ import pytest
 
 from babysit.environments.models import Run
 from babysit.pulls.models import Repository
-from tests.support.sample import ADD, BRANCH, CALC, DOUBLE, HALF, Case, patch, proof
+from tests.support.sample import ADD, BOT, BRANCH, CALC, DOUBLE, HALF, Case, patch, proof
 
 
 def verify_with(command):
@@ -79,7 +79,8 @@ def test_fixes_that_overlap_are_drafted_again_in_order(babysit, pull, approver):
     assert babysit.outcomes(pull) == ["fixed", "reproduced"]
     again = patch("return total", "return int(total)", text=pull.file("calc.py"))
     babysit.submit(babysit.next("fix"), {"message": "Cast", "patch": again})
-    assert [label for label, ticked in approver.scope(pull).ticks if ticked] == ["Push a commit"]
+    ticked = [label for label, ticked in approver.scope(pull).ticks if ticked]
+    assert ticked == ["Push a commit", f"Reply to {BOT[:-5]} and resolve"]
     approver.approve(pull)
     babysit.sync()
     assert (babysit.outcomes(pull), babysit.state(pull)) == (["fixed", "fixed"], "ready")

@@ -85,7 +85,7 @@ FINDINGS = {
     "only the fix is approved": (lambda s: drafted(s).approved("commit"), "approval_needed: you"),
     "approved": (lambda s: drafted(s).approved(), "delivering: Babysit"),
     "no right to push": (lambda s: drafted(s.github(can_push=False)), "write_held: you"),
-    "a held push": (lambda s: drafted(s).approved().verified("unclear"), "push_held: you, push_held: you"),
+    "a held push": (lambda s: drafted(s).approved().verified("unclear"), "push_held: you"),
     "a held reply": (lambda s: skipped(s).approved().held(), "write_held: you"),
     "a draft review": (lambda s: skipped(s).approved().github(viewer_has_draft_review=True), "write_held: you"),
     "its thread is resolved next": (answered, "delivering: Babysit"),
