@@ -2,13 +2,16 @@
 
 import re
 
-from babysit.text import clip, digest, lines, mask, plain, storable
+from babysit.text import clip, digest, lines
 
-KEPT = 300_000  # characters from the end of a log
 EXCERPT = 12_000
 STEP_LINES = 120
-STAMP = re.compile(r"(?m)^\d{4}-\d\d-\d\dT[\d:.]+Z ?")
 ERROR = "##[error]"
+STEP = "##[group]Run "
+EXIT = f"{ERROR}Process completed with exit code"
+# How the runner opens its own last steps, which have no group.
+CLEARING_UP = ("Post job cleanup.", "Print service container logs", "Stop and remove container")
+CUT = "[… lines cut …]"
 TELLING = re.compile(r"(?i)error|fail|panic|exception|fatal|timed? ?out|not ok|✕|✗")
 # Absolute folders, hashes, versions, timings, ports and the like. A small number may tell two tests apart.
 VARYING = re.compile(
@@ -17,12 +20,8 @@ VARYING = re.compile(
 )
 
 
-def clean(log: str) -> str:
-    """Without times, colours, credentials, or the clearing up that follows the last error."""
-    text = STAMP.sub("", plain(storable(log)))
-    rows = [row[:1_000] for row in lines(text)]
-    last = max((number for number, row in enumerate(rows) if row.startswith(ERROR)), default=len(rows))
-    return mask("\n".join(rows[: last + 1])[-KEPT:])
+def is_between_steps(previous: str, row: str) -> bool:
+    return previous.startswith(EXIT) or row.startswith((STEP, *CLEARING_UP))
 
 
 def excerpt(text: str) -> str:
@@ -43,13 +42,12 @@ def cause(excerpt: str) -> str:
 def _failed_step(rows: list[str]) -> list[str]:
     """The step with the first error; with no error, the last step."""
     first_error = next((number for number, row in enumerate(rows) if row.startswith(ERROR)), len(rows) - 1)
-    steps = [number for number, row in enumerate(rows) if row.startswith("##[group]Run ")]
-    start = max((number for number in steps if number <= first_error), default=0)
-    end = min((number for number in steps if number > first_error), default=len(rows))
+    start = max((number for number in range(first_error + 1) if rows[number].startswith(STEP)), default=0)
+    following = range(first_error + 1, len(rows))
+    end = next((number for number in following if is_between_steps(rows[number - 1], rows[number])), len(rows))
     return rows[start:end]
 
 
 def _shortened(step: list[str]) -> list[str]:
     errors = [row for row in step[1:-STEP_LINES] if TELLING.search(row)][:30]
-    cut = len(step) - STEP_LINES - len(errors) - 1
-    return [step[0], *errors, f"[… {cut:,} lines cut …]", *step[-STEP_LINES:]]
+    return [step[0], *errors, CUT, *step[-STEP_LINES:]]

@@ -1,6 +1,7 @@
 """Reading a failed job's log from GitHub."""
 
 from babysit.checks import cutting
+from babysit.checks.keeping import Keeper
 from babysit.github import read
 from babysit.github.errors import NotFound, Refused
 from babysit.pulls import access
@@ -12,12 +13,14 @@ def fetch(pull: Pull, number: int) -> None:
     check = next((check for check in pull.snapshot.checks if check.number == number), None)
     if not check or pull.job_logs.filter(number=number).exists():
         return
+    keeper = Keeper()
     try:
         with access.github() as client:
-            text = cutting.clean(read.job_log(client, pull.repository.name, number))
+            read.job_log(client, pull.repository.name, number, keeper.receive)
     except (NotFound, Refused) as gone:
         facts = {"error": str(gone)}
     else:
+        text = keeper.text()
         excerpt = cutting.excerpt(text)
         facts = {"text": text, "excerpt": excerpt, "cause": cutting.cause(excerpt)}
     with changing(pull):

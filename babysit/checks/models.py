@@ -12,7 +12,7 @@ class JobLog(models.Model):
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="job_logs")
     number = models.BigIntegerField()  # the check's
     name = models.TextField()
-    text = models.TextField(blank=True)  # its end, cleaned
+    text = models.TextField(blank=True)  # the failed step and what surrounds it, cleaned
     excerpt = models.TextField(blank=True)  # cut to the failure
     cause = models.CharField(max_length=40, blank=True)  # equal for the same failure across a matrix
     error = models.TextField(blank=True)  # why GitHub has no log to give

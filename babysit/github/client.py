@@ -11,7 +11,7 @@ from typing import Any, Self
 from babysit.github import refusals
 from babysit.github.address import Server
 from babysit.github.errors import NotFound, Refused, Unauthorized, Unavailable, expecting_shape
-from babysit.github.transport import Limits, Response, Transport
+from babysit.github.transport import Limits, Response, Stream, Transport
 
 Json = dict[str, Any]
 
@@ -95,19 +95,20 @@ class Client:
                 raise refusals.from_graphql(fatal, answer.headers)
             return Result(dict(data), errors)
 
-    def download(self, path: str, *, keep_last: int) -> bytes:
-        """The end of a file that the API redirects to. Its host is not given the token."""
-        limits = Limits(self._limits.seconds * 6, MAX_DOWNLOAD_BYTES, keep_last)
+    def download(self, path: str, receive: Callable[[bytes], None]) -> None:
+        """Pass on a file that the API redirects to. Its host is not given the token."""
+        limits = Limits(self._limits.seconds * 6, MAX_BYTES, Stream(receive, MAX_DOWNLOAD_BYTES))
         answer = self._follow("GET", self.server.rest + path, None, limits)
         if not answer.location:
-            return self._checked(answer).body
+            self._checked(answer)
+            return
         schemes = ("https://", "http://") if self.server.is_loopback else ("https://",)
         for _ in range(MAX_REDIRECTS):
             if not answer.location.startswith(schemes):
                 break
             answer = self._transport.exchange("GET", answer.location, token="", limits=limits)
         if answer.status == 200:
-            return answer.body
+            return
         kind = NotFound if answer.status in (404, 410) else Unavailable
         raise kind(f"GitHub's download failed (HTTP {answer.status}). Try again in a moment.", answer.status)
 

@@ -1,5 +1,6 @@
 """Everything that Babysit reads from GitHub. A read gives the whole answer or raises; never a part."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,7 +12,6 @@ from babysit.github.paging import ListVanished, Pager
 from babysit.github.values import Author, Snapshot
 
 ATTEMPTS = 3
-LOG_BYTES = 2 * 2**20
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,15 @@ def open_pulls(client: Client, repository: str) -> list[OpenPull]:
     raise endless_list()
 
 
-def job_log(client: Client, repository: str, job_number: int) -> str:
-    """The end of an Actions job's log, which is where it failed."""
+def job_log(client: Client, repository: str, job_number: int, receive: Callable[[bytes], None]) -> None:
+    """Pass on an Actions job's log piece by piece. If this raises, what was received is only a part."""
     try:
-        log = client.download(f"/repos/{repository}/actions/jobs/{job_number}/logs", keep_last=LOG_BYTES)
+        client.download(f"/repos/{repository}/actions/jobs/{job_number}/logs", receive)
     except NotFound as error:
         raise NotFound(
             "GitHub has no log for this job; it may have expired. Run the job again for a new one.",
             error.status,
         ) from error
-    return log.decode("utf-8-sig", errors="replace")
 
 
 @expecting_shape()

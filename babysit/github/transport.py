@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
@@ -24,10 +24,18 @@ CHUNK_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True)
+class Stream:
+    """Takes the body of a successful answer piece by piece, so that it is never held whole."""
+
+    receive: Callable[[bytes], None]
+    max_bytes: int
+
+
+@dataclass(frozen=True)
 class Limits:
     seconds: float
     max_bytes: int
-    keep_last: int | None = None  # set to keep only the end of a long body
+    stream: Stream | None = None
 
 
 @dataclass(frozen=True)
@@ -89,19 +97,22 @@ class Transport(requests.Session):
 
 
 def _read(response: requests.Response, limits: Limits, deadline: float) -> bytes:
-    kept, total = bytearray(), 0
-    while chunk := response.raw.read1(CHUNK_BYTES, decode_content=True):
+    if limits.stream and response.status_code == 200:
+        for chunk in _chunks(response, limits.stream.max_bytes, deadline):
+            limits.stream.receive(chunk)
+        return b""
+    return b"".join(_chunks(response, limits.max_bytes, deadline))
+
+
+def _chunks(response: requests.Response, max_bytes: int, deadline: float) -> Iterator[bytes]:
+    total = 0
+    for chunk in iter(lambda: response.raw.read1(CHUNK_BYTES, decode_content=True) or b"", b""):
         total += len(chunk)
-        if total > limits.max_bytes:
-            raise Unavailable(
-                f"GitHub's answer is over the limit of {limits.max_bytes:,} bytes. Read it on GitHub instead."
-            )
+        if total > max_bytes:
+            raise Unavailable(f"GitHub's answer is over the limit of {max_bytes:,} bytes. Read it on GitHub instead.")
         if time.monotonic() > deadline:
             raise TimeoutError
-        kept += chunk
-        if limits.keep_last:
-            del kept[: -limits.keep_last]
-    return bytes(kept)
+        yield chunk
 
 
 def _explain(error: Exception) -> str:

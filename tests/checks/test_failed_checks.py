@@ -1,6 +1,9 @@
+import tracemalloc
+
 import pytest
 
 from babysit.checks import cutting
+from babysit.checks.keeping import Keeper
 from tests.support.sample import ADD, CALC
 
 
@@ -18,6 +21,14 @@ def log(failure, python="3.11.4", noise=3):
     return "\ufeff" + "".join(f"2026-01-15T10:30:45.1234567Z {row}\n" for row in rows)
 
 
+def kept(log, piece=65_536):
+    keeper = Keeper()
+    raw = log.encode()
+    for start in range(0, len(raw), piece):
+        keeper.receive(raw[start : start + piece])
+    return keeper.text()
+
+
 def diagnosed(babysit, pull, verdict):
     pull.check("test", "failure", log=log("test_calc.py::test_add"))
     babysit.watch(pull)
@@ -25,12 +36,73 @@ def diagnosed(babysit, pull, verdict):
 
 
 def test_a_log_is_cut_to_the_failing_step():
-    excerpt = cutting.excerpt(cutting.clean(log("a.py token=sample12345", noise=5_000).lstrip("\ufeff")))
+    excerpt = cutting.excerpt(kept(log("a.py token=sample12345", noise=5_000)))
     assert excerpt.splitlines()[0::2] == [
         "##[group]Run pytest",
         "FAILED /opt/3.11.4/a.py token=***",
         "##[error]Process completed with exit code 1.",
     ]
+
+
+NOISE = f"db: checkpoint complete {'.' * 200}\n" * 10_000
+ALARMS = f"db: ERROR: no such role {'.' * 200}\n" * 10_000
+FAILURE = "##[group]Run pytest\nFAILED test_naïve\n"
+EXIT = "##[error]Process completed with exit code 1.\n"
+SURROUNDED = {
+    "container logs": f"{FAILURE}{EXIT}Print service container logs: db\n{ALARMS}",
+    "a later step that fails": f"{FAILURE}{EXIT}##[group]Run docker logs db\n{ALARMS}{EXIT}",
+    "a post step that fails": f"{FAILURE}##[error]It failed\nPost job cleanup.\n{ALARMS}##[error]No cache\n",
+    "output with no heading": f"{FAILURE}{EXIT}{ALARMS}##[error]No cache\n",
+    "an earlier step": f"##[group]Run make\n{ALARMS}{FAILURE}{EXIT}",
+    "its own earlier output": f"##[group]Run pytest\n{ALARMS}FAILED test_naïve\n{EXIT}",
+    "its own later output": f"{FAILURE}{NOISE}{EXIT}",
+    "its own output on both sides": f"##[group]Run pytest\n{NOISE}FAILED test_naïve\n{NOISE}{EXIT}",
+    "its own output after an annotation": f"##[group]Run pytest\n##[error]FAILED test_naïve\n{NOISE}{EXIT}",
+    "one endless line": f"{FAILURE}{'.' * 3_000_000}\n{EXIT}{'.' * 3_000_000}",
+}
+
+
+@pytest.mark.parametrize("by", SURROUNDED)
+def test_a_failure_is_kept_among_megabytes_of_other_output(by):
+    text = kept(SURROUNDED[by])
+    excerpt = cutting.excerpt(text).splitlines()
+    assert excerpt[0] == "##[group]Run pytest"
+    assert any(row.endswith("FAILED test_naïve") for row in excerpt)
+    assert excerpt[-1].startswith("##[error]")
+    assert "No cache" not in excerpt[-1]
+    assert len(text) < 300_000
+
+
+@pytest.mark.parametrize("piece", [1, 7, 65_536])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_log_may_arrive_in_any_pieces(piece, end):
+    given = f"\ufeff2026-01-15T10:30:45.1Z {FAILURE}{EXIT}".replace("\n", end).removesuffix(end)
+    assert kept(given, piece) == f"{FAILURE}{EXIT}".strip()
+
+
+def test_an_empty_log_has_an_empty_excerpt():
+    assert cutting.excerpt(kept("")) == ""
+
+
+def test_the_memory_for_a_log_does_not_grow_with_it():
+    keeper = Keeper()
+    piece = f"##[group]Run step\n{ALARMS[:60_000]}\n{EXIT}".encode()
+    tracemalloc.start()
+    try:
+        for _ in range(150):
+            keeper.receive(piece)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 2_000_000
+
+
+def test_a_failure_before_megabytes_of_container_logs_is_in_the_diagnosis(babysit, pull):
+    pull.check("test", "failure", log=log("test_calc.py::test_add") + ALARMS)
+    babysit.watch(pull)
+    job = babysit.next("diagnose")
+    assert "test_calc.py::test_add" in job["brief"]
+    assert "test_calc.py::test_add" in babysit.call(job, "read_log")["text"]
 
 
 @pytest.mark.both_databases

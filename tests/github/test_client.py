@@ -140,7 +140,9 @@ def test_netrc_neither_replaces_the_token_nor_signs_a_download(stub, tmp_path, m
     storage = recording(Response(200, b"log"))
     api = Client(recording(Response(302, headers={"Location": f"{storage.url}/log"})), TOKEN)
     api._transport.trust_env = True  # as it is for any server that is not on loopback
-    assert read.job_log(api, "acme/widgets", 1) == "log"
+    log = bytearray()
+    read.job_log(api, "acme/widgets", 1, log.extend)
+    assert log == b"log"
     assert signed == [f"Bearer {TOKEN}", None]
 
 
@@ -157,7 +159,7 @@ def test_the_token_is_in_no_error_even_if_the_server_repeats_it(stub, status):
 
 def test_the_token_is_in_no_url(hub, api, pull, snapshot):
     snapshot(pull)
-    read.job_log(api, "acme/widgets", pull.check("tests").number)
+    read.job_log(api, "acme/widgets", pull.check("tests").number, bytearray().extend)
     assert hub.token not in " ".join(hub.requests)
 
 

@@ -20,18 +20,15 @@ def test_open_pull_requests_are_listed_past_the_first_page(api, repo, pull):
     assert (found[-1].author.login, found[-1].labels) == ("sample-author", ("watch",))
 
 
-def test_a_log_is_fetched_without_the_token_or_its_byte_order_mark(hub, api, repo, pull):
-    job = pull.check("tests", "failure", log="naïve failure\n")
+def test_a_log_is_fetched_piece_by_piece_without_the_token(hub, api, repo, pull):
+    log = "naïve failure\n" * 300_000
+    job = pull.check("tests", "failure", log=log)
     repo.rename("acme/gadgets")
-    assert read.job_log(api, "acme/widgets", job.number) == "naïve failure\n"
+    pieces = []
+    read.job_log(api, "acme/widgets", job.number, pieces.append)
+    assert b"".join(pieces).decode("utf-8-sig") == log
+    assert max(map(len, pieces)) < 100_000
     assert hub.violations == []
-
-
-def test_only_the_end_of_a_long_log_is_kept(api, pull):
-    job = pull.check("tests", "failure", log="é" * 3 * read.LOG_BYTES + "the end")
-    log = read.job_log(api, "acme/widgets", job.number)
-    assert log.endswith("éthe end")
-    assert len(log) < read.LOG_BYTES
 
 
 @pytest.mark.parametrize(
@@ -41,5 +38,7 @@ def test_only_the_end_of_a_long_log_is_kept(api, pull):
 def test_a_log_that_cannot_be_had_does_not_blame_the_token(hub, api, pull, where, status, error):
     job = pull.check("tests", "failure")
     hub.fail(where, status)
+    pieces = []
     with pytest.raises(error):
-        read.job_log(api, "acme/widgets", job.number)
+        read.job_log(api, "acme/widgets", job.number, pieces.append)
+    assert pieces == []
