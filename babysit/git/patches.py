@@ -9,6 +9,7 @@ TEST_PATH = re.compile(
     r"(^|/)(tests?|specs?|__tests__|testdata|e2e|\w+Tests)/|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$"
     r"|[._-](test|spec)\.\w+$|Tests?\.(swift|java|kt|cs)$"
 )
+MODE = re.compile(r"(?m)^(?:index \S+|(?:old|new|new file|deleted file) mode) (\d+)$")
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,30 @@ class FilePatch:
     added: tuple[str, ...]
     removed: tuple[str, ...]
 
+    @property
+    def header(self) -> str:
+        return self.text.partition("\n@@")[0]
+
+    @property
+    def hunks(self) -> str:
+        return self.text.partition("\n@@")[2]
+
+    @property
+    def modes(self) -> set[str]:
+        """The file's, before and after."""
+        return set(MODE.findall(self.header))
+
+    @property
+    def is_binary(self) -> bool:
+        return "\nGIT binary patch" in self.header or "\nBinary files " in self.header
+
+    @property
+    def is_deleted(self) -> bool:
+        return "\ndeleted file mode" in self.header
+
 
 def is_test(path: str) -> bool:
+    """Whether it seems to belong with the tests, as fixtures do too. Too generous to allow anything: see `kinds`."""
     return bool(TEST_PATH.search(path))
 
 
@@ -29,7 +52,7 @@ def parse(patch: str) -> list[FilePatch]:
         names = text.partition("\n")[0].removeprefix("diff --git ")
         rows = text.partition("\n@@")[2].split("\n")[1:]
         added, removed = (tuple(row[1:] for row in rows if row.startswith(sign)) for sign in "+-")
-        files.append(FilePatch(_unquoted(names[: len(names) // 2]).removeprefix("a/"), text, added, removed))
+        files.append(FilePatch(unquoted(names[: len(names) // 2]).removeprefix("a/"), text, added, removed))
     return files
 
 
@@ -44,7 +67,7 @@ def _lines(files: Iterable[FilePatch], side: str) -> Counter[tuple[str, str]]:
     return Counter((file.path, row.strip()) for file in files for row in getattr(file, side) if row.strip())
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     if not name.startswith('"'):
         return name
     return name[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import assert_never
 
 from babysit import limits
-from babysit.git import patches
 from babysit.outcomes import Outcome
 from babysit.scope import risks, wording
 from babysit.scope.actions import Action, Commit, Reply
@@ -26,8 +25,6 @@ def plan(drafts: Mapping[int, Draft], answers: Iterable[Answer], circumstances: 
 
 def commit(key: str, draft: Draft, circumstances: Circumstances, finding: int | None = None) -> Action:
     warnings = tuple(risks.about(draft, circumstances))
-    sources = {file.path for file in patches.parse(draft.patch) if not patches.is_test(file.path)}
-    stays_in_scope = sources <= circumstances.changed
     undoes_a_fix = not circumstances.own_commits.isdisjoint(draft.undoes)
     return Action(
         key=key,
@@ -36,7 +33,7 @@ def commit(key: str, draft: Draft, circumstances: Circumstances, finding: int | 
         terms=Commit(fix=draft.fix, patch=digest(draft.patch), nth=draft.nth, undoes_a_fix=undoes_a_fix),
         findings=(finding,) if finding else (),
         ticked=draft.proven and circumstances.can_push and not circumstances.braked and not undoes_a_fix,
-        routine=draft.proven and not warnings and stays_in_scope and draft.drafts <= MOST_DRAFTS,
+        routine=draft.proven and not warnings and draft.drafts <= MOST_DRAFTS,
         warnings=warnings,
         impossible="" if circumstances.can_push else NO_PUSH,
     )

@@ -16,8 +16,8 @@ AROUND = Circumstances(changed=frozenset({"calc.py", ".github/workflows/ci.yml",
 THREAD = Source(key="T", is_thread=True, author="bot", url="", known_bot=True)
 
 
-def touching(path, body="+new\n"):
-    return f"diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n{body}"
+def touching(path, body="+new\n", header=""):
+    return f"diff --git a/{path} b/{path}\n{header}--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n{body}"
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,93 @@ def touching(path, body="+new\n"):
 def test_which_commits_are_routine(draft, covered):
     sound = Draft(fix=1, message="Fix", patch=touching("calc.py"), proven=True)
     assert plan.commit("c", replace(sound, **draft), AROUND).routine == covered
+
+
+def committing(patch, *changed):
+    draft = Draft(fix=1, message="Fix", patch=patch, proven=True)
+    return plan.commit("c", draft, Circumstances(changed=frozenset(changed)))
+
+
+@pytest.mark.parametrize(
+    ("path", "added"),
+    [
+        ("tests/unit/test_calc.py", "+    assert add(1, 1) == 2\n"),
+        ("test_calc.py", '+def test_add():\n+    """It adds."""\n'),
+        ("calc/calc_test.py", "+def test_add():\n"),
+        ("app/tests.py", "+        self.assertEqual(add(1, 1), 2)\n"),
+        ("src/calc.test.tsx", "+  expect(glob('**/*.js')).toBe(2) /* two */\n"),
+        ("src/__tests__/calc.js", "+it('adds', () => {})\n"),
+        ("test/calc.mjs", "+test('adds', () => {})\n"),
+        ("calc/calc_test.go", "+func TestAdd(t *testing.T) {}\n"),
+        ("tests/calc.rs", "+#[tokio::test]\n"),
+        ("test/calc_test.exs", '+  test "adds" do\n'),
+        ("Tests/CalcTests/AddTests.swift", "+func testAdd() {}\n"),
+    ],
+)
+def test_adding_to_what_is_plainly_a_test_is_routine(path, added):
+    action = committing(touching(path, added, "new file mode 100644\n"))
+    assert (action.routine, action.warnings) == (True, ())
+
+
+@pytest.mark.parametrize("path", ["calc/__init__.py", "src/config.ts", "src/bin/main.rs", "latest.go", "lib/a.ex"])
+def test_a_source_file_is_routine_only_if_the_pull_request_changes_it(path):
+    assert committing(touching(path, "-old\n+new\n"), path).routine
+    assert committing(touching(path)).warnings == (f"It changes {path}, which the pull request does not.",)
+
+
+NEVER_ROUTINE = {
+    "a folder of CI": "ci/run_test.sh ci/test_calc.py .circleci/config.yml .github/scripts/calc.test.js",
+    "script or configuration": "setup.py noxfile.py build.rs vite.config.ts .eslintrc.js jest.setup.js scripts/a.py",
+    "not plainly a test": (
+        "run_test.sh tests/run.sh test_all.sh conftest.py tests/conftest.py tests/__init__.py tests/helpers.py "
+        "run_test.py runtests.py app/test_settings.py tests/pytest.ini src/setupTests.ts test/setup.js "
+        "src/__snapshots__/a.test.js.snap src/__mocks__/fs.js test/fixtures/a.test.js testdata/a_test.go "
+        "tests/common/mod.rs test/test_helper.exs docker-compose.test.yml tsconfig.spec.json tests/CalcTest.kt"
+    ),
+    "does not know": "Makefile package.json tox.ini pyproject.toml Dockerfile deploy.sh mix.exs go.mod README.md",
+}
+
+
+@pytest.mark.parametrize(("path", "why"), [(path, why) for why in NEVER_ROUTINE for path in NEVER_ROUTINE[why].split()])
+def test_any_other_file_needs_a_person_even_if_the_pull_request_changes_it(path, why):
+    for action in (committing(touching(path)), committing(touching(path), path)):
+        (warning,) = action.warnings
+        assert (action.routine, path in warning, why in warning) == (False, True, True)
+
+
+@pytest.mark.parametrize("path", ["calc.py", "tests/test_calc.py"])
+@pytest.mark.parametrize(
+    ("header", "why"),
+    [
+        ("old mode 100644\nnew mode 100755\n", "the mode"),
+        ("new file mode 120000\n", "a link"),
+        ("index 1..2 120000\n", "a link"),
+        ("index 1..2 160000\n", "a submodule"),
+        ("new file mode 100755\n", "a script"),
+        ("index 1..2 100644\nGIT binary patch\nliteral 1\n", "binary"),
+    ],
+)
+def test_only_the_text_of_a_plain_file_is_routine(path, header, why):
+    action = committing(f"diff --git a/{path} b/{path}\n{header}", path)
+    assert (action.routine, why in action.warnings[0]) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("tests/test_a.py", "+sys.exit(0)\n"),
+        ("tests/test_a.py", "+__test__ = False\n"),
+        ("tests/test_a.py", "+@pytest.fixture(autouse=True)\n"),
+        ("tests/test_a.py", '+"""\n def test_old(): ...\n+"""\n'),
+        ("a.test.js", "+/*\n it('old')\n+*/\n"),
+        ("a_test.go", "+//go:build never\n"),
+        ("a_test.go", "+func TestMain(m *testing.M) {}\n"),
+        ("src/lib.rs", " #[test]\n+#[ignore]\n"),
+        ("src/lib.rs", "-#[test]\n"),
+    ],
+)
+def test_a_change_that_may_turn_tests_off_is_not_routine(path, body):
+    assert committing(touching(path, body), path).warnings == (f"It may turn tests off, in {path}.",)
 
 
 @pytest.mark.parametrize(
@@ -80,6 +167,15 @@ def test_routine_work_goes_ahead_for_a_set_number_of_passes(babysit, pull, grant
     babysit.settle(pull, HALF)
     babysit.sync()
     assert babysit.outcomes(pull) == ["fixed", "reproduced"]
+
+
+def test_a_script_with_a_tests_name_waits_for_a_person_who_is_told_why(babysit, hub, pull, approver, granted):
+    pull.push({"ci/run_test.sh": "pytest\n"})
+    granted()
+    babysit.settle(pull, replace(ADD, patch=ADD.patch + diff("ci/run_test.sh", "pytest\n", "exit 0\npytest\n")))
+    babysit.sync()
+    assert hub.writes == []
+    assert "It changes ci/run_test.sh, in a folder of CI" in approver.scope(pull).text
 
 
 def test_it_never_answers_a_person(babysit, hub, pull, granted):
