@@ -2,15 +2,16 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import Any, assert_never
 
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from babysit import limits
-from babysit.agents.models import Job
+from babysit.agents.models import Edits, Job
 from babysit.agents.roles import Refusal, Role, parse
 from babysit.errors import Problem
 from babysit.pulls.changes import changing
@@ -70,6 +71,24 @@ def submit(job: Job, role: Role, result: object) -> dict[str, Any]:
     return answer
 
 
+def edit(job: Job, change: Callable[[Edits], Edits]) -> Edits:
+    """Store a change to the job's edits. If another call got in first, the change is made again on top of that."""
+    while True:
+        before = job.present_edits()
+        after = change(before)
+        with transaction.atomic():
+            _update_open(job, claimed_until=timezone.now() + CLAIM)  # which locks the row
+            if job.present_edits() == before:
+                _update_open(job, edits=after)
+                return after
+
+
+def check_edits(job: Job, used: Edits) -> None:
+    """Inside `ending`: an edit that was answered as made must not be missing from the result."""
+    if job.present_edits() != used:
+        raise Problem("A file was edited while the result was being checked. Hand the result in again.")
+
+
 def give_up(job: Job, role: Role, reason: str) -> None:
     with ending(job, Job.End.GAVE_UP, reason):
         role.give_up(job, reason)
@@ -90,7 +109,6 @@ def ending(job: Job, end: Job.End = Job.End.ACCEPTED, note: str = "") -> Iterato
 def _transcribed(job: Job, tool: str, arguments: object) -> Iterator[dict[str, Any]]:
     check_json(arguments)
     _update_open(job, claimed_until=timezone.now() + CLAIM)
-    job.refresh_from_db(fields=["edits"])
     line = {"tool": storable(tool)[:100], "arguments": {} if arguments is None else arguments}
     answer: dict[str, Any] = {}
     try:

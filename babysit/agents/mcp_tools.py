@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import json
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -38,14 +37,8 @@ class Offer:
 
 def of_role(role: Role, call: Callable[[str, Json], Json], submit: Callable[[Json], Json]) -> list[Offer]:
     """A role's tools by their own names, and one that hands in the result."""
-    turn = threading.Lock()  # agents send calls side by side, and two edits at once would lose one
-
-    def in_turn(use: Callable[[Json], Json], arguments: Json) -> Json:
-        with turn:
-            return use(arguments)
-
-    offers = [Offer(**tool.describe(), use=partial(in_turn, partial(call, tool.name))) for tool in role.tools]
-    hand_in = Offer(RESULT_TOOL, "Hand in the result.", role.result.model_json_schema(), partial(in_turn, submit))
+    offers = [Offer(**tool.describe(), use=partial(call, tool.name)) for tool in role.tools]
+    hand_in = Offer(RESULT_TOOL, "Hand in the result.", role.result.model_json_schema(), submit)
     return [*offers, hand_in]
 
 

@@ -105,6 +105,7 @@ def _offer(job: Job, role: roles.Role, tool: dict[str, Any]) -> Tool[None]:
             except Problem as problem:
                 return {"error": str(problem)}
 
+    # In the order given, so that a run sees the edits that were asked for before it.
     offered: Tool[None] = Tool.from_schema(use, tool["name"], tool["description"], tool["parameters"], sequential=True)
     offered.strict = False  # strict schemas cannot hold a map of files
     return offered

@@ -10,6 +10,7 @@ from babysit.agents.questions import AboutFinding, Question, RoleName
 from babysit.pulls.models import Pull
 
 Q = TypeVar("Q", bound=Question)
+Edits = dict[str, str | None]  # path to text, or to None for a deleted file
 
 
 class Job(models.Model):
@@ -33,7 +34,7 @@ class Job(models.Model):
     claimed_at = models.DateTimeField(null=True)
     claimed_until = models.DateTimeField(null=True)
     brief = models.TextField(blank=True)
-    edits = models.JSONField(default=dict)  # path to text, or to null for a deleted file
+    edits = models.JSONField(default=dict)  # read it through `present_edits`
     refusals = models.PositiveSmallIntegerField(default=0)
 
     end = models.CharField(max_length=10, choices=End, blank=True, db_index=True)
@@ -65,6 +66,11 @@ class Job(models.Model):
         """The file that it is about, which chooses the project to run commands in."""
         question = self.question
         return question.path if isinstance(question, AboutFinding) else ""
+
+    def present_edits(self) -> Edits:
+        """From the database, since calls run side by side, in threads and in other processes."""
+        edits: Edits = Job.objects.values_list("edits", flat=True).get(pk=self.pk)
+        return edits
 
     @property
     def is_claimed(self) -> bool:

@@ -24,7 +24,8 @@ WIDEST = 2_000  # characters of one line
 def view(job: Job) -> tuple[Mirror, str]:
     """The code as this job sees it: the head, with the job's own edits."""
     mirror = access.mirror(job.pull, job.head)
-    revision = trees.edited(mirror, job.head, job.edits) if job.edits else job.head
+    edits = job.present_edits()
+    revision = trees.edited(mirror, job.head, edits) if edits else job.head
     return mirror, revision
 
 

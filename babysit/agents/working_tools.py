@@ -1,27 +1,30 @@
 """Tools that edit a job's own copy of the code, and run commands on it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pydantic import Field
 
 from babysit import limits
-from babysit.agents.models import Job
+from babysit.agents import jobs
+from babysit.agents.models import Edits, Job
 from babysit.agents.questions import ToFixFinding
 from babysit.agents.reading_tools import view
 from babysit.agents.roles import Tool
 from babysit.environments.models import Run
 from babysit.environments.workbench import workbench
 from babysit.errors import Problem
-from babysit.git import trees
+from babysit.git import handwritten, layout, trees
+from babysit.git.mirror import SUBMODULE, SYMLINK, Mirror
+from babysit.pulls import access
 from babysit.text import clip, plain
 
 LONGEST_COMMAND = 20_000
 
 
-def edits_as_patch(job: Job) -> str:
-    mirror, revision = view(job)
-    return trees.patch_between(mirror, job.head, revision)
+def edits_as_patch(job: Job, edits: Edits) -> str:
+    mirror = access.mirror(job.pull, job.head)
+    return trees.patch_between(mirror, job.head, trees.edited(mirror, job.head, edits))
 
 
 def checked_files(files: Mapping[str, str], existing: Mapping[str, object]) -> dict[str, str]:
@@ -59,7 +62,7 @@ class RunCommand(Tool):
     def use(self, job: Job) -> dict[str, Any]:
         mirror, revision = view(job)
         if self.patch:
-            revision = trees.patched(mirror, revision, self.patch)
+            revision = handwritten.applied(mirror, revision, self.patch)
         files = _proof_files(job) | checked_files(self.files, mirror.files(revision))
         patch = trees.patch_between(mirror, job.head, revision)
         with workbench(job.pull, job.head, job.path, job.finding) as bench:
@@ -67,14 +70,21 @@ class RunCommand(Tool):
 
 
 class WriteFile(Tool):
-    """Create or replace a file in your copy of the code. A `text` of null deletes it."""
+    """Create or replace a file in your copy of the code. A `text` of null deletes it. A file that is
+    replaced keeps its line ends, last newline and byte order mark, unless you set `exact` to change them."""
 
     name = "write_file"
     path: str
     text: str | None
+    exact: bool = False
 
     def use(self, job: Job) -> dict[str, Any]:
-        return _write(job, self.path, self.text)
+        return _change(job, self.path, self._written)
+
+    def _written(self, mirror: Mirror, head: str, path: str, edits: Edits) -> str | None:
+        if self.text is None or self.exact or path not in mirror.files(head):
+            return self.text
+        return layout.kept(_original(mirror, head, path), self.text)
 
 
 class EditFile(Tool):
@@ -87,19 +97,26 @@ class EditFile(Tool):
 
     def use(self, job: Job) -> dict[str, Any]:
         mirror, revision = view(job)
-        try:
-            text = mirror.read(revision, self.path.removeprefix("./")).decode()
-        except UnicodeDecodeError:
-            raise Problem(f"{self.path} is not UTF-8, so it cannot be edited here.") from None
-        old = self.old
-        new = self.new
-        if "\r\n" in text and "\r" not in old + new:  # read_file does not show line endings
-            old = old.replace("\n", "\r\n")
-            new = new.replace("\n", "\r\n")
-        times = text.count(old)
+        mirror.read(revision, self.path.removeprefix("./"))  # says why, if there is no such file
+        return _change(job, self.path, self._edited)
+
+    def _edited(self, mirror: Mirror, head: str, path: str, edits: Edits) -> str:
+        text = edits[path] if path in edits else _original(mirror, head, path)
+        if text is None:
+            raise Problem(f"There is no file {path}: you deleted it.")
+        old = layout.with_lf(self.old) or self.old  # read_file shows neither line ends nor a byte order mark
+        shown = layout.with_lf(text)
+        if old not in shown:
+            shown = layout.bare(text)  # nor that the last newline is missing
+        edited = layout.kept(text, shown.replace(old, layout.with_lf(self.new)))
+        changes_only_layout = edited == text and text.count(self.old) == 1
+        if changes_only_layout:
+            exact = text.replace(self.old, self.new)
+            return exact if "\r" in self.old + self.new else layout.line_ends_kept(text, exact)
+        times = shown.count(old)
         if times != 1:
             raise Problem(f"`old` occurs {times} times in {self.path}. Give text that occurs exactly once.")
-        return _write(job, self.path, text.replace(old, new))
+        return edited
 
 
 def _proof_files(job: Job) -> dict[str, str]:
@@ -109,14 +126,29 @@ def _proof_files(job: Job) -> dict[str, str]:
     return {}
 
 
-def _write(job: Job, path: str, text: str | None) -> dict[str, Any]:
-    mirror, revision = view(job)
-    path = trees.check_path(path, mirror.files(revision))
-    if text and (len(text.encode()) > limits.FILE or "\0" in text):
-        raise Problem(f"A file must be text, of at most {limits.FILE:,} bytes.")
-    job.edits[path] = text
-    job.save(update_fields=["edits"])
-    return {"edited": sorted(job.edits)}
+def _change(job: Job, given: str, new_text: Callable[[Mirror, str, str, Edits], str | None]) -> dict[str, Any]:
+    mirror = access.mirror(job.pull, job.head)
+
+    def change(edits: Edits) -> Edits:
+        files = {**mirror.files(job.head), **edits}
+        path = trees.check_path(given, {path: file for path, file in files.items() if file is not None})
+        text = new_text(mirror, job.head, path, edits)
+        if text and (len(text.encode()) > limits.FILE or "\0" in text):
+            raise Problem(f"A file must be text, of at most {limits.FILE:,} bytes.")
+        return edits | {path: text}
+
+    return {"edited": sorted(jobs.edit(job, change))}
+
+
+def _original(mirror: Mirror, head: str, path: str) -> str:
+    remedy = "To put a plain file in its place, use write_file with `exact`."
+    entry = mirror.files(head).get(path)
+    if entry and entry.mode in (SYMLINK, SUBMODULE):
+        raise Problem(f"{path} is a symbolic link or a submodule. {remedy}")
+    try:
+        return mirror.read(head, path).decode()
+    except UnicodeDecodeError:
+        raise Problem(f"{path} is not UTF-8, so it cannot be edited here. {remedy}") from None
 
 
 EDIT: tuple[type[Tool], ...] = (WriteFile, EditFile)

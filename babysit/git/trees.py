@@ -34,7 +34,7 @@ def check_path(path: str, existing: Mapping[str, object]) -> str:
 
 
 def patched(mirror: Mirror, revision: str, patch: str, *, reverse: bool = False) -> str:
-    """The tree that results from a unified diff."""
+    """The tree that results from a unified diff, taken to the byte. See `handwritten` for one from outside."""
     given = (patch if patch.endswith("\n") else patch + "\n").encode()
     if len(given) > limits.PATCH:
         raise Problem(f"The patch has {len(given):,} bytes; the limit is {limits.PATCH:,}. Make it smaller.")
@@ -56,7 +56,7 @@ def edited(mirror: Mirror, revision: str, edits: Mapping[str, str | None]) -> st
         if text is None:
             rows.append(f"0 {'0' * 40}\t{path}\0")
             continue
-        blob = mirror.text("hash-object", "-w", "--stdin", stdin=text.encode())
+        blob = mirror.text("hash-object", "-w", "--stdin", stdin=text.encode(errors="surrogateescape"))
         runs = existing[path].mode == EXECUTABLE if path in existing else text.startswith("#!")
         rows.append(f"{EXECUTABLE if runs else REGULAR} {blob}\t{path}\0")
     with _index(mirror, revision) as env:

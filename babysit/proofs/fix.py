@@ -6,13 +6,13 @@ from pydantic import Field
 
 from babysit import limits
 from babysit.agents import jobs
-from babysit.agents.models import Job
+from babysit.agents.models import Edits, Job
 from babysit.agents.questions import ForDraft, RoleName, ToFixFinding
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
 from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, edits_as_patch
 from babysit.environments import briefing
-from babysit.git import history, patches, trees
+from babysit.git import handwritten, history, patches, trees
 from babysit.outcomes import Outcome
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
@@ -40,6 +40,7 @@ class Result(Shape):
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
+    edits = job.present_edits()
     proof = _proof(job)
     amended = _amended(job, proof, result.proof) if result.proof else None
     fix = Fix(
@@ -48,13 +49,14 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         job=job,
         proof=amended.proof if amended else proof,
         message=result.message.strip(),
-        patch=_patch(job, result.patch),
+        patch=_patch(job, result.patch, edits),
         test=result.test or "",
     )
     checked = drafts.check(fix, job.head)
     if checked.check.state in (FixCheck.State.UNSOUND, FixCheck.State.CONTAINED):
         raise Refusal(checked.check.reason)
     with jobs.ending(job):
+        jobs.check_edits(job, edits)
         if amended:
             amended.save(announce=False)
         fix.save()
@@ -92,16 +94,15 @@ def _proof(job: Job) -> Proof | None:
     return None
 
 
-def _patch(job: Job, given: str | None) -> str:
+def _patch(job: Job, given: str | None, edits: Edits) -> str:
     mirror = access.mirror(job.pull, job.head)
     if given:
         try:
-            patched = trees.patched(mirror, job.head, given)
-            patch = trees.patch_between(mirror, job.head, patched)
+            patch = handwritten.as_patch(mirror, job.head, given)
         except trees.DoesNotApply as problem:
             raise Refusal(f"{problem}\nOr use edit_file, and leave `patch` out.") from None
     else:
-        patch = edits_as_patch(job)
+        patch = edits_as_patch(job, edits)
     if not patch:
         raise Refusal("The fix changes nothing. Edit a file, or give a `patch`.")
     return patch

@@ -11,8 +11,10 @@ from babysit.environments import building, installing, prelude
 from babysit.environments.recipes import recipe_for
 from babysit.environments.results.reader import COVERAGE_THRESHOLD
 from babysit.environments.values import Recipe
+from babysit.git import handwritten
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Proof
+from babysit.pulls import access
 
 SCRIPT = """\
 #!/usr/bin/env bash
@@ -33,8 +35,8 @@ export WORK=$scratch/work DEPS=$scratch/deps TMPDIR=$scratch
 mkdir "$WORK" "$DEPS"
 export GIT_INDEX_FILE=$scratch/index
 cp "${{2:-/dev/null}}" "$scratch/patch" && cd "$(git rev-parse --show-toplevel)" && git read-tree "$commit" || exit 2
-[ ! -s "$scratch/patch" ] || git apply --cached --recount "$scratch/patch" || exit 2
-git checkout-index --all --prefix="$WORK/" && cd "$WORK" || exit 2
+[ ! -s "$scratch/patch" ] || git apply --cached --recount --whitespace=nowarn "$scratch/patch" || exit 2
+git -c core.autocrlf=false checkout-index --all --prefix="$WORK/" && cd "$WORK" || exit 2
 unset GIT_INDEX_FILE
 git init -q && git add -Af && git -c user.name=replay -c user.email=replay@localhost -c commit.gpgSign=false \\
     commit -qnm replay --allow-empty || exit 2
@@ -65,12 +67,14 @@ CONFIRM_SERVICES = """\
 
 
 def bundle(proof: Proof) -> bytes:
+    commit = _checked_commit(proof)
     contents = {
-        "replay.sh": _script(proof),
+        "replay.sh": _script(proof, commit),
         "proof.json": json.dumps(model_to_dict(proof, Proof.FIELDS), indent=2),
     }
     if proof.flip:
-        contents["flip.patch"] = proof.flip
+        mirror = access.mirror(proof.finding.pull, commit)
+        contents["flip.patch"] = handwritten.fitted(mirror, commit, proof.flip)
     fix = proof.finding.pull.fixes.filter(proof=proof).order_by("pk").last()
     if fix and fix.patch:
         contents["fix.patch"] = fix.patch
@@ -83,11 +87,14 @@ def bundle(proof: Proof) -> bytes:
     return buffer.getvalue()
 
 
-def _script(proof: Proof) -> str:
-    pull = proof.finding.pull
+def _checked_commit(proof: Proof) -> str:
     verdicts = proof.verdicts.order_by("pk")
     verdict = verdicts.filter(outcome=Outcome.REPRODUCED).last() or verdicts.last()
-    commit = verdict.head if verdict else pull.head
+    return verdict.head if verdict else proof.finding.pull.head
+
+
+def _script(proof: Proof, commit: str) -> str:
+    pull = proof.finding.pull
     recipe = recipe_for(pull, commit, proof.target)
     enter = prelude.for_run(recipe, ())
     setup = f"{prelude.for_install(recipe, ())}\n{installing.in_place(recipe)}"

@@ -8,7 +8,7 @@ from babysit.environments.models import Run
 from babysit.environments.obstacles import Blocked
 from babysit.environments.results.reader import failed_only_on_coverage
 from babysit.environments.workbench import Workbench, workbench
-from babysit.git import history, trees
+from babysit.git import handwritten, history
 from babysit.git.command import GitError
 from babysit.git.mirror import EXECUTABLE, REGULAR
 from babysit.git.trees import DoesNotApply
@@ -105,7 +105,7 @@ def _case(bench: Workbench, proof: Proof, *, delivered: bool) -> rule.Case:
         target=proof.target,
         target_is_source=readable and rule.is_source(proof.target, bench.mirror.read(bench.head, proof.target)),
         timing=proof.timing,
-        flip=proof.flip,
+        flip=handwritten.fitted(bench.mirror, bench.head, proof.flip),
         flip_is_known=delivered or _flipped_before(bench, proof),
         reviewed=() if delivered else _reviewed(bench, proof),
         merge_base=_merge_base(bench, proof),
@@ -117,7 +117,7 @@ def _flipped_before(bench: Workbench, proof: Proof) -> bool:
     if not (proof.pk and proof.flip and proof.verdicts.filter(flipped=True).exists()):
         return False
     try:
-        trees.patched(bench.mirror, bench.head, proof.flip)
+        handwritten.applied(bench.mirror, bench.head, proof.flip)
     except DoesNotApply:
         return True
     return False

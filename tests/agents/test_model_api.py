@@ -8,7 +8,7 @@ from babysit.agents.models import Job, Spend
 from babysit.errors import Problem
 from babysit.pulls.models import Site
 from tests.support.model import Model
-from tests.support.sample import ADD
+from tests.support.sample import ADD, CALC
 
 CITATION = {"path": "calc.py", "line": 2, "code": ADD.code}
 CANDIDATE = {"verdict": "candidate", "hypothesis": "add(2, 3) gives -1", "severity": "major", "citations": [CITATION]}
@@ -55,6 +55,24 @@ def test_a_model_investigates_proves_and_fixes(babysit, pull, hub, model, settin
     assert {path.partition("?")[0] for path, _ in model.requests} == {endpoint}
     assert list(Job.objects.order_by("pk").values_list("role", "independent")) == [(role, True) for role in STEPS]
     assert hub.token not in json.dumps(model.requests)
+
+
+def test_several_calls_in_one_response_are_all_made_in_their_order(babysit, pull, model, monkeypatch):
+    respond = model.respond
+
+    def with_more_edits(path, request):
+        status, kind, body = respond(path, request)
+        answer = json.loads(body)
+        calls = answer["choices"][0]["message"]["tool_calls"]
+        if calls[0]["function"]["name"] == "edit_file":
+            for old, new in [("a + b", "b + a"), ("n // 2", "n / 2")]:
+                arguments = json.dumps({"path": "calc.py", "old": old, "new": new})
+                calls.append(calls[0] | {"id": old, "function": {"name": "edit_file", "arguments": arguments}})
+        return status, kind, json.dumps(answer)
+
+    monkeypatch.setattr(model, "respond", with_more_edits)
+    babysit.watch(pull)
+    assert Job.objects.get(role="fix").edits == {"calc.py": CALC.replace("a - b", "b + a").replace("n // 2", "n / 2")}
 
 
 def test_each_job_is_a_fresh_conversation_and_the_prover_gets_the_hypothesis(babysit, pull, model):

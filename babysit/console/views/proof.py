@@ -14,6 +14,7 @@ from babysit.console.views import evidence
 from babysit.cycle import deciding
 from babysit.errors import Problem
 from babysit.findings.models import Finding
+from babysit.git import layout
 from babysit.proofs import prove, replay
 from babysit.proofs.models import Proof
 
@@ -54,10 +55,13 @@ def editor(request: Request, pk: int) -> HttpResponse:
     files = forms.formset_factory(FileForm)(data, initial=None if data else had, form_kwargs={"label_suffix": ""})
     files.management_form.initial["INITIAL_FORMS"] = 0
     if form.is_valid() and files.is_valid():
-        written = {each["path"]: each["text"] for each in files.cleaned_data if each}
+        earlier = last.files if last else {}
+        typed = {each["path"]: each["text"] for each in files.cleaned_data if each}
+        written = {path: _with_its_crs(text, earlier.get(path, "")) for path, text in typed.items()}
+        code = {name: _with_its_crs(form.cleaned_data[name], initial.get(name, "")) for name in ("command", "flip")}
         try:
             told = deciding.write_proof(
-                finding, request.user, parse(prove.Result, form.cleaned_data | {"files": written})
+                finding, request.user, parse(prove.Result, form.cleaned_data | code | {"files": written})
             )
         except Problem as problem:
             form.add_error(None, str(problem))
@@ -67,6 +71,12 @@ def editor(request: Request, pk: int) -> HttpResponse:
     return render(
         request, "proof.html", {"finding": finding, "form": form, "files": files}, status=400 if data else 200
     )
+
+
+def _with_its_crs(typed: str, earlier: str) -> str:
+    """A browser sends every kind of line end back as the same one."""
+    is_untouched = typed == earlier.replace("\r\n", "\n").replace("\r", "\n")
+    return earlier if is_untouched else layout.line_ends_kept(earlier, typed)
 
 
 @require_safe
