@@ -33,12 +33,12 @@ def check_path(path: str, existing: Mapping[str, object]) -> str:
     return str(pure)
 
 
-def patched(mirror: Mirror, revision: str, patch: str, *, reverse: bool = False) -> str:
-    """The tree that results from a unified diff."""
+def patched(mirror: Mirror, revision: str, patch: str, *how: str) -> str:
+    """The tree that results from a unified diff, taken to the byte. See `handwritten` for one from outside."""
     given = (patch if patch.endswith("\n") else patch + "\n").encode()
     if len(given) > limits.PATCH:
         raise Problem(f"The patch has {len(given):,} bytes; the limit is {limits.PATCH:,}. Make it smaller.")
-    apply = ("apply", "--cached", "--whitespace=nowarn", *(["--reverse"] if reverse else []))
+    apply = ("apply", "--cached", "--whitespace=nowarn", *how)
     with _index(mirror, revision) as env:
         errors = []
         for options in LENIENCE:
@@ -49,6 +49,15 @@ def patched(mirror: Mirror, revision: str, patch: str, *, reverse: bool = False)
     raise DoesNotApply(f"The patch does not apply: {errors[0]}")
 
 
+def has_change(mirror: Mirror, revision: str, patch: str) -> bool:
+    """Whether it could be taken out again. Only the lines right next to it must be as they were."""
+    try:
+        patched(mirror, revision, patch, "--reverse", "-C1")
+    except DoesNotApply:
+        return False
+    return True
+
+
 def edited(mirror: Mirror, revision: str, edits: Mapping[str, str | None]) -> str:
     """The tree with these files written, or deleted where the text is None."""
     existing, rows = mirror.files(revision), []
@@ -56,7 +65,7 @@ def edited(mirror: Mirror, revision: str, edits: Mapping[str, str | None]) -> st
         if text is None:
             rows.append(f"0 {'0' * 40}\t{path}\0")
             continue
-        blob = mirror.text("hash-object", "-w", "--stdin", stdin=text.encode())
+        blob = mirror.text("hash-object", "-w", "--stdin", stdin=text.encode(errors="surrogateescape"))
         runs = existing[path].mode == EXECUTABLE if path in existing else text.startswith("#!")
         rows.append(f"{EXECUTABLE if runs else REGULAR} {blob}\t{path}\0")
     with _index(mirror, revision) as env:

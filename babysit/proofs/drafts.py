@@ -35,7 +35,7 @@ def check(fix: Fix, head: str) -> Checked:
     try:
         trees.patched(mirror, head, fix.patch)
     except trees.DoesNotApply as problem:
-        state = State.CONTAINED if _is_contained(mirror, head, fix.patch) else State.UNSOUND
+        state = State.CONTAINED if trees.has_change(mirror, head, fix.patch) else State.UNSOUND
         return Checked(FixCheck(head=head, state=state, reason=str(problem)))
     paths = [file.path for file in patches.parse(fix.patch)]
     tests = [path for path in paths if patches.is_test(path)]
@@ -62,13 +62,6 @@ def _commits_undone(mirror: Mirror, fix: Fix, head: str, paths: list[str]) -> li
 
 def _has_tests(mirror: Mirror, head: str) -> bool:
     return any(patches.is_test(path) for path in mirror.files(head))
-
-
-def _is_contained(mirror: Mirror, head: str, patch: str) -> bool:
-    try:
-        return bool(trees.patched(mirror, head, patch, reverse=True))
-    except trees.DoesNotApply:
-        return False
 
 
 def _against_proof(bench: Workbench, fix: Fix) -> str:

@@ -114,7 +114,11 @@ def test_a_requested_change_is_fixed_only_while_it_is_on_the_branch(babysit, pul
     approver.approve(pull, everything=True)
     babysit.sync()
     renamed = pull.file("calc.py")
-    for text, outcome in [(renamed + "# More.\n", "fixed"), (CALC, "request"), (CALC.replace("total", "x"), "unsure")]:
+    for text, outcome in [
+        (renamed.replace("These gaps", "Gaps"), "fixed"),
+        (CALC, "request"),
+        (CALC.replace("total", "x"), "unsure"),
+    ]:
         pull.push({"calc.py": text})
         babysit.sync()
         assert babysit.outcomes(pull) == [outcome]
