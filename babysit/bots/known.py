@@ -12,12 +12,25 @@ class Bot:
     logins: tuple[str, ...]
     review_command: str = ""  # the comment that asks for another review; without one, GitHub's own request
     checks: tuple[str, ...] = ()  # the names of its review check or commit status
+    other_commands: tuple[str, ...] = ()  # that also ask for a review
 
 
 BOTS = (
-    Bot("CodeRabbit", ("coderabbitai",), "@coderabbitai review", checks=("CodeRabbit",)),
+    Bot(
+        "CodeRabbit",
+        ("coderabbitai",),
+        "@coderabbitai review",
+        checks=("CodeRabbit",),
+        other_commands=("@coderabbitai full review",),
+    ),
     Bot("Codex", ("chatgpt-codex-connector",), "@codex review"),
-    Bot("Cursor Bugbot", ("cursor",), "bugbot run", checks=("Cursor Bugbot",)),
+    Bot(
+        "Cursor Bugbot",
+        ("cursor",),
+        "bugbot run",
+        checks=("Cursor Bugbot",),
+        other_commands=("cursor review", "@cursor review"),
+    ),
     Bot("Copilot", ("copilot-pull-request-reviewer", "copilot")),
     Bot("Gemini", ("gemini-code-assist",), "/gemini review"),
     Bot("Greptile", ("greptile-apps",), "@greptileai review", checks=("Greptile Review",)),

@@ -10,6 +10,9 @@ class Stated:
     path: str = ""  # empty where the body names none; a thread's own place is then used
     line: int | None = None
     end_line: int | None = None
+    old_line: int | None = None  # in place of `line`, for a comment on the diff's old side
+    old_end_line: int | None = None
+    hunk: str = ""
     severity: str = ""  # the reviewer's own label
     category: str = ""
     suggestion: str = ""  # the suggested change

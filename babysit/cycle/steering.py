@@ -99,7 +99,7 @@ def waive(pull: Pull, person: User, key: str, why: str) -> str:
 def judge_review(pull: Pull, person: User, reviewer: str, evidence: str, verdict: Completion) -> None:
     with changing(pull) as pull:
         judged = judge.find(pull, reviewer, evidence)
-        cites = [output.urls[0] for output in judged.reviewer.outputs if output.ended]  # the page showed them all
+        cites = [output.urls[0] for output in judged.reviewer.answers if output.ended]  # the page showed them all
         judge.record(pull, judged, verdict, cites, "", person)
 
 

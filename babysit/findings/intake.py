@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from babysit.bots import bodies, known
 from babysit.bots.values import Content, Stated
 from babysit.findings import placing
-from babysit.findings.models import Claim, Comment
+from babysit.findings.models import Claim, Comment, Finding
 from babysit.github import values as github
 from babysit.pulls.models import Pull, Site
 from babysit.text import digest, one_line
@@ -15,6 +15,7 @@ from babysit.text import digest, one_line
 OWN_MARKER = re.compile(r"(?m)^<!-- babysit:[0-9a-f]+ -->\s*\Z")
 RESOLVED = "Its thread was resolved on GitHub."
 OWN_REPLY = "Babysit's own reply."
+DISMISSED = "Its review was dismissed on GitHub."
 DELETED = "It was deleted on GitHub."
 HELD = "Held: its author is no member, collaborator or known bot. Admit it in the console to have it checked."
 
@@ -48,11 +49,15 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
             silenced = OWN_REPLY
         elif _is_resolved_by_others(sighting.thread, resolved_by_babysit) and not row.late:
             silenced = RESOLVED
+        elif comment.is_dismissed:
+            silenced = DISMISSED
+        elif comment.hidden_as:
+            silenced = f"It was hidden on GitHub as {comment.hidden_as}."
         elif bot or _is_heard(comment.author, snapshot) or row.admitted == digest(comment.body):
             silenced = ""
         else:
             silenced = HELD
-        taken_as = digest(comment.body, comment.url, silenced, bot.name if bot else None)
+        taken_as = _taken_as(sighting, silenced, bot)
         if taken_as == row.taken_as:
             continue
         changed = True
@@ -88,6 +93,9 @@ def new_claim(stated: Stated, comment: Comment | None, commit: str) -> Claim:
         path=stated.path,
         line=_plausible(stated.line),
         end_line=_plausible(stated.end_line),
+        old_line=_plausible(stated.old_line),
+        old_end_line=_plausible(stated.old_end_line),
+        hunk=stated.hunk,
         commit=commit,
         severity=stated.severity,
         category=stated.category,
@@ -105,6 +113,13 @@ def _sightings(snapshot: github.Snapshot) -> Iterator[Sighting]:
     yield from (Sighting(comment, "conversation") for comment in snapshot.conversation)
 
 
+def _taken_as(sighting: Sighting, silenced: str, bot: known.Bot | None) -> str:
+    parts = [sighting.comment.body, sighting.comment.url, silenced, bot.name if bot else None]
+    if sighting.thread and sighting.thread.hunk:
+        parts.append(sighting.thread.hunk)
+    return digest(*parts)
+
+
 def _new_row(pull: Pull, sighting: Sighting, resolved_threads: Collection[str]) -> Comment:
     comment = sighting.comment
     late = sighting.thread is not None and sighting.thread.id in resolved_threads
@@ -115,7 +130,7 @@ def _is_heard(author: github.Author, snapshot: github.Snapshot) -> bool:
     same_account = author.login == snapshot.author.login and author.is_bot == snapshot.author.is_bot
     if same_account and author.login != "ghost":  # GitHub's name for every deleted account
         return True
-    return author.is_insider and not author.is_bot
+    return snapshot.is_insider(author)
 
 
 def _is_own(comment: github.Comment, viewer: str, own_urls: Collection[str]) -> bool:
@@ -147,6 +162,7 @@ def _store(
     row.save()
     alone = len(content.claims) == 1
     stated = [_located(claim, sighting.thread, alone=alone) for claim in content.claims]
+    _correct_side(row, stated)
     commit = head if edited else row.commit
     return [placing.Arrival(claim, edited=edited) for claim in _reconcile(row, stated, commit)]
 
@@ -165,9 +181,23 @@ def _located(stated: Stated, thread: github.Thread | None, *, alone: bool) -> St
         return stated
     names_its_place = bool(stated.path and stated.line)
     thread_places_it = alone and bool(thread.line)
-    if names_its_place and not thread_places_it:
+    first_line = thread.start_line or thread.line
+    repeats_old_place = thread.on_old_side and stated.path == thread.path and stated.line in (first_line, thread.line)
+    if names_its_place and not thread_places_it and not repeats_old_place:
         return stated
-    return replace(stated, path=thread.path, line=thread.start_line or thread.line, end_line=thread.line)
+    placed = replace(stated, path=thread.path, hunk=thread.hunk)
+    if thread.on_old_side:
+        return replace(placed, line=None, end_line=None, old_line=first_line, old_end_line=thread.line)
+    return replace(placed, line=first_line, end_line=thread.line)
+
+
+def _correct_side(comment: Comment, stated: list[Stated]) -> None:
+    """Earlier releases took the old side's line numbers for the new file's."""
+    for right in (each for each in stated if each.hunk):
+        for claim in comment.claims.filter(key=_key(right), hunk=""):
+            Finding.objects.filter(pk=claim.finding_id, path=claim.path, line=claim.line).update(line=right.line)
+            place = {name: getattr(right, name) for name in ("line", "end_line", "old_line", "old_end_line", "hunk")}
+            Claim.objects.filter(pk=claim.pk).update(**place)
 
 
 def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Claim]:

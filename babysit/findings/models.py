@@ -106,6 +106,9 @@ class Claim(models.Model):
     path = models.TextField(blank=True)
     line = models.PositiveIntegerField(null=True)
     end_line = models.PositiveIntegerField(null=True)
+    old_line = models.PositiveIntegerField(null=True)  # in place of `line`, for a comment on the diff's old side
+    old_end_line = models.PositiveIntegerField(null=True)
+    hunk = models.TextField(blank=True)  # the diff that it was made on, where that shows old lines
     commit = models.CharField(max_length=64)  # the one that it is about
     severity = models.TextField(blank=True)  # the reviewer's label, which decides nothing
     category = models.TextField(blank=True)
@@ -121,6 +124,14 @@ class Claim(models.Model):
     @property
     def is_live(self) -> bool:
         return not self.retired and not self.set_aside
+
+    @property
+    def old_lines(self) -> str:
+        """Such as "line 10" or "lines 10-12"; empty for a claim that is not on the old side."""
+        if not self.old_line:
+            return ""
+        is_range = self.old_end_line not in (None, self.old_line)
+        return f"lines {self.old_line}-{self.old_end_line}" if is_range else f"line {self.old_line}"
 
     @property
     def is_reply(self) -> bool:

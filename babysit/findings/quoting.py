@@ -5,6 +5,8 @@ import json
 from babysit.findings.models import Claim, ClaimSet, Investigation
 from babysit.text import clip, fenced
 
+HUNK_ROOM = 6_000
+
 
 def quote_claims(claims: ClaimSet, room: int = 20_000, room_if_whole: int = 66_000) -> str:
     quoted = []
@@ -12,6 +14,8 @@ def quote_claims(claims: ClaimSet, room: int = 20_000, room_if_whole: int = 66_0
         text = claim.text
         if claim.suggestion:
             text += f"\n\nSuggested change:\n{claim.suggestion}"
+        if claim.hunk:
+            text += f"\n\nThe diff that it was made on, down to its line:\n{clip(claim.hunk, HUNK_ROOM)}"
         limit = room_if_whole if claim.whole else room
         quoted.append(f"{_heading(claim)}:\n{fenced(clip(text, limit))}")
     return "\n\n".join(quoted)
@@ -27,8 +31,11 @@ def quote_investigation(investigation: Investigation) -> str:
 
 def _heading(claim: Claim) -> str:
     facts = [f"Claim {claim.pk}, by {claim.author} ({_kind_of_author(claim)})", f"made on commit {claim.commit[:7]}"]
-    if claim.path:
-        facts.append(f"at {json.dumps(claim.path, ensure_ascii=False)} line {claim.line or '(none)'}")
+    path = json.dumps(claim.path, ensure_ascii=False)
+    if claim.old_lines:
+        facts.append(f"on the old side of the diff, at {path} {claim.old_lines} as it was before the pull request")
+    elif claim.path:
+        facts.append(f"at {path} line {claim.line or '(none)'}")
     if claim.is_reply:
         facts.append("a reply in the thread")
     if claim.addressed:

@@ -3,11 +3,13 @@
 A token or a server may lack any of these endpoints, so a refusal means "none". A failure is still a failure.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import quote
 
-from babysit.github import parse
+from babysit.github import attempts, parse
 from babysit.github.client import Client, Json
 from babysit.github.errors import NotFound, Refused
 from babysit.github.parse import dig
@@ -23,13 +25,42 @@ def workflow_runs(client: Client, repository: str, head: str) -> tuple[WorkflowR
 
 def visible_checks(client: Client, repository: str, head: str, runs: Iterable[WorkflowRun]) -> list[Check]:
     """Actions jobs and commit statuses: all that a token without the Checks API can see."""
-    jobs = [
-        parse.rest_job(item, run)
-        for run in runs
-        for item in _list(client, f"/repos/{repository}/actions/runs/{run.number}/jobs", "jobs")
-    ]
+    jobs = [parse.rest_job(item, run) for run in runs for item in _latest_jobs(client, repository, run.number)]
     statuses = _list(client, f"/repos/{repository}/commits/{head}/status", "statuses")
     return [*jobs, *map(parse.rest_status, statuses)]
+
+
+def with_replaced_marked(client: Client, repository: str, checks: Sequence[Check]) -> tuple[Check, ...]:
+    """Checks of one name in one run are attempts of one job, or jobs of a matrix. Only the run's own list tells."""
+    namesakes = defaultdict(list)
+    for check in checks:
+        if check.run:
+            namesakes[check.run, check.name].append(check)
+    latest: dict[int, list[Json]] = {}
+    replaced: set[int] = set()
+    for (run, _), alike in namesakes.items():
+        all_passed = all(check.conclusion in attempts.PASSED for check in alike)
+        if len(alike) == 1 or all_passed:
+            continue
+        if run not in latest:
+            latest[run] = _latest_jobs(client, repository, run)
+        replaced |= _replaced(alike, latest[run])
+    return tuple(replace(check, replaced=check.number in replaced) for check in checks)
+
+
+def _replaced(alike: Sequence[Check], latest_jobs: Sequence[Json]) -> set[int]:
+    if not latest_jobs:  # refused, or a new attempt is still queued
+        return set()
+    seen = {check.number for check in alike}
+    current = {job["id"] for job in latest_jobs if job["name"] == alike[0].name}
+    if not current:  # reports that a job posted, and no jobs themselves
+        return seen - {max(seen)}
+    began_since_read = not current <= seen
+    return set() if began_since_read else seen - current
+
+
+def _latest_jobs(client: Client, repository: str, run: int) -> list[Json]:
+    return _list(client, f"/repos/{repository}/actions/runs/{run}/jobs", "jobs")
 
 
 def rules(client: Client, repository: str, branch: str, update_rule: Json | None) -> Rules:

@@ -38,6 +38,8 @@ class Pager:
         conversation = self._submitted(self._all(pull, queries.MORE_COMMENTS, "comments"))
         runs = ci.workflow_runs(self._client, repository, pull["headRefOid"])
         checks = self._checks(repository, runs)
+        events = parse.nodes(pull["timelineItems"])
+        lapsed = parse.lapsed_reviews(events)
         return Snapshot(
             id=pull["id"],
             repository_id=pull["repository"]["id"],
@@ -63,13 +65,15 @@ class Pager:
             review_decision=pull["reviewDecision"] or "",
             requested_reviewers=self._requested_reviewers(),
             threads=threads,
-            reviews=tuple(parse.comment(review, state=review["state"]) for review in reviews),
+            reviews=tuple(parse.comment(each, state=each["state"], lapsed=each["id"] in lapsed) for each in reviews),
             conversation=tuple(map(parse.comment, conversation)),
             reactions=self._reactions(),
             checks=checks,
             checks_readable=self._checks_readable,
             workflow_runs=runs,
             rules=ci.rules(self._client, repository, base_branch, dig(pull, "baseRef", "refUpdateRule")),
+            review_requests=tuple(parse.review_requests(events)),
+            left_draft_at=parse.left_draft_at(events),
         )
 
     def head_moved(self) -> bool:
@@ -142,7 +146,7 @@ class Pager:
         nodes = self._all(self._pull, queries.MORE_CHECKS, "statusCheckRollup", "contexts")
         checks = [parse.check(node) for node in nodes] if is_current else []
         if self._checks_readable:
-            return tuple(checks)
+            return ci.with_replaced_marked(self._client, repository, checks)
         # What GraphQL did give is kept in preference, since only it says who set a status.
         seen = {(check.name, check.number) for check in checks}
         others = ci.visible_checks(self._client, repository, head, runs)

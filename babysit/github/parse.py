@@ -1,12 +1,14 @@
 """GitHub's JSON, one object at a time, as values. Whatever the schema lets be null may be."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from babysit.github.client import Json
-from babysit.github.values import Author, Check, Comment, Reaction, Thread, WorkflowRun
+from babysit.github.values import Author, Check, Comment, Reaction, ReviewRequest, Thread, WorkflowRun
 
 GHOST = "ghost"
+HUNK_LINES = 60
 _BOT = "[bot]"
 _STATUS_CONCLUSIONS = {"success": "success", "failure": "failure", "error": "failure"}
 
@@ -40,7 +42,7 @@ def is_draft(node: Json) -> bool:
     return node.get("state") == "PENDING"
 
 
-def comment(node: Json, *, state: str = "") -> Comment:
+def comment(node: Json, *, state: str = "", lapsed: bool = False) -> Comment:
     return Comment(
         id=node["id"],
         url=node["url"],
@@ -52,21 +54,46 @@ def comment(node: Json, *, state: str = "") -> Comment:
         commit=dig(node, "originalCommit", "oid") or dig(node, "commit", "oid") or "",
         state=state,
         edited_at=_time(node["lastEditedAt"]),
+        hidden_as=_hidden_as(node),
+        lapsed=lapsed,
     )
 
 
 def thread(node: Json, comments: list[Json]) -> Thread:
     placed = node["line"] is not None
+    line = node["line"] if placed else node["originalLine"]
+    start_line = node["startLine"] if placed else node["originalStartLine"]
+    sides = {node["diffSide"], node["startDiffSide"] or node["diffSide"]}
+    touches_old_side = line is not None and "LEFT" in sides
     return Thread(
         id=node["id"],
         path=node["path"],
-        line=node["line"] if placed else node["originalLine"],
-        start_line=node["startLine"] if placed else node["originalStartLine"],
+        line=line,
+        start_line=start_line if len(sides) == 1 else None,  # each side has its own numbers
         resolved=node["isResolved"],
         outdated=node["isOutdated"],
         can_resolve=node["viewerCanResolve"],
         comments=tuple(map(comment, comments)),
+        on_old_side=touches_old_side and node["diffSide"] == "LEFT",
+        hunk=_end_of(comments[0]["diffHunk"]) if touches_old_side and comments else "",
     )
+
+
+def review_requests(events: list[Json]) -> Iterator[ReviewRequest]:
+    for event in events:
+        if login(event.get("requestedReviewer")):
+            reviewer = account(event["requestedReviewer"])
+            yield ReviewRequest(reviewer=reviewer, at=datetime.fromisoformat(event["createdAt"]))
+
+
+def left_draft_at(events: list[Json]) -> datetime | None:
+    times = [event["createdAt"] for event in events if event["__typename"] == "ReadyForReviewEvent"]
+    return max(map(datetime.fromisoformat, times), default=None)
+
+
+def lapsed_reviews(events: list[Json]) -> set[str]:
+    """The ids of those that a push dismissed."""
+    return {event["review"]["id"] for event in events if event.get("review") and event.get("pullRequestCommit")}
 
 
 def reaction(who: Json | None, content: str, time: str) -> Reaction:
@@ -84,6 +111,7 @@ def check(node: Json) -> Check:
         app=dig(node, "checkSuite", "app", "slug") or "",
         app_id=dig(node, "checkSuite", "app", "databaseId"),
         workflow=dig(run, "workflow", "name") or "",
+        workflow_id=dig(run, "workflow", "databaseId"),
         event=dig(run, "event") or "",
         run=dig(run, "databaseId"),
         url=node["detailsUrl"] or node["url"] or "",
@@ -105,6 +133,7 @@ def rest_job(item: Json, run: WorkflowRun) -> Check:
         number=item["id"],
         app="github-actions",
         workflow=run.name,
+        workflow_id=run.workflow_id,
         event=run.event,
         run=run.number,
         url=item.get("html_url") or "",
@@ -120,7 +149,23 @@ def rest_run(item: Json) -> WorkflowRun:
         conclusion="action_required" if item.get("status") == "action_required" else _conclusion(item),
         event=item.get("event") or "",
         url=item.get("html_url") or "",
+        workflow_id=item.get("workflow_id"),
+        path=item.get("path") or "",
     )
+
+
+def _hidden_as(node: Json) -> str:
+    if not node["isMinimized"]:
+        return ""
+    return str(node["minimizedReason"] or "unwanted").lower().replace("_", "-")
+
+
+def _end_of(hunk: str) -> str:
+    """A hunk ends at the comment's line, and may begin a whole deleted file above it."""
+    header, *lines = hunk.split("\n")
+    if len(lines) <= HUNK_LINES:
+        return hunk
+    return "\n".join([header, "…", *lines[-HUNK_LINES:]])
 
 
 def _status(node: Json, *, url: str | None, time: str | None) -> Check:

@@ -6,21 +6,32 @@ That keeps a snapshot, and a batch of 20 fingerprints, at one point each.
 
 _PAGE = "pageInfo { hasNextPage endCursor }"
 _AUTHOR = "author { __typename login } authorAssociation"
-_COMMENT = f"id fullDatabaseId url body createdAt lastEditedAt {_AUTHOR}"
-_THREAD_COMMENT = f"{_COMMENT} state commit {{ oid }} originalCommit {{ oid }}"
+_COMMENT = f"id fullDatabaseId url body createdAt lastEditedAt isMinimized minimizedReason {_AUTHOR}"
+_THREAD_COMMENT = f"{_COMMENT} state diffHunk commit {{ oid }} originalCommit {{ oid }}"
 _THREAD = f"""
-    id path line startLine originalLine originalStartLine isResolved isOutdated viewerCanResolve
+    id path line startLine originalLine originalStartLine diffSide startDiffSide
+    isResolved isOutdated viewerCanResolve
     comments(first: 100) {{ {_PAGE} nodes {{ {_THREAD_COMMENT} }} }}
 """
 _REVIEW = f"{_COMMENT} state submittedAt commit {{ oid }}"
 _REACTION = "content createdAt user { __typename login }"
 # Teams are left out: asking for any field of one needs the read:org scope.
 _REVIEW_REQUEST = "requestedReviewer { __typename ... on User { login } ... on Bot { login } }"
+_EVENTS = f"""
+    timelineItems(last: 100, itemTypes: [READY_FOR_REVIEW_EVENT, REVIEW_DISMISSED_EVENT, REVIEW_REQUESTED_EVENT]) {{
+        nodes {{
+            __typename
+            ... on ReadyForReviewEvent {{ createdAt }}
+            ... on ReviewDismissedEvent {{ review {{ id }} pullRequestCommit {{ id }} }}
+            ... on ReviewRequestedEvent {{ createdAt {_REVIEW_REQUEST} }}
+        }}
+    }}
+"""
 _CHECK = """
     __typename
     ... on CheckRun {
         databaseId name status conclusion title summary url detailsUrl startedAt completedAt
-        checkSuite { app { slug databaseId } workflowRun { databaseId event workflow { name } } }
+        checkSuite { app { slug databaseId } workflowRun { databaseId event workflow { databaseId name } } }
     }
     ... on StatusContext { context state description targetUrl createdAt creator { login } }
 """
@@ -54,6 +65,7 @@ _PULL = f"""
     {_list("comments", _COMMENT)}
     {_list("reactions", _REACTION)}
     {_list("reviewRequests", _REVIEW_REQUEST)}
+    {_EVENTS}
     statusCheckRollup {{ commit {{ oid }} {_list("contexts", _CHECK)} }}
 """
 
@@ -110,9 +122,9 @@ query Fingerprints($ids: [ID!]!) {
             mergeable mergeStateStatus reviewDecision autoMergeRequest { enabledAt } totalCommentsCount
             reviewThreads(first: 100) { totalCount nodes { id isResolved } }
             comments(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) {
-                totalCount nodes { id updatedAt }
+                totalCount nodes { id updatedAt isMinimized }
             }
-            reviews(last: 20) { totalCount nodes { id state lastEditedAt } }
+            reviews(last: 20) { totalCount nodes { id state lastEditedAt isMinimized } }
             reactions(last: 10) { totalCount nodes { id content } }
             statusCheckRollup {
                 state

@@ -3,6 +3,7 @@ so a field that is added needs a default."""
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum, auto
 from typing import Literal
 
 from babysit.text import digest
@@ -32,6 +33,12 @@ class Comment:
     commit: str = ""  # the commit that was reviewed; conversation comments have none
     state: str = ""  # reviews only: APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED
     edited_at: datetime | None = None
+    hidden_as: str = ""  # why someone hid it: outdated, resolved, duplicate, spam, ...
+    lapsed: bool = False  # a review that a push dismissed, and no person
+
+    @property
+    def is_dismissed(self) -> bool:
+        return self.state == "DISMISSED" and not self.lapsed
 
     @property
     def mark(self) -> str:
@@ -49,6 +56,8 @@ class Thread:
     outdated: bool = False
     can_resolve: bool = True
     comments: tuple[Comment, ...] = ()
+    on_old_side: bool = False  # its lines are those of the file before the pull request
+    hunk: str = ""  # the diff down to its last line; kept only where it touches the old side
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,8 +72,10 @@ class Check:
     app: str = ""  # the app's slug, or the login that set the status, without "[bot]"
     app_id: int | None = None
     workflow: str = ""
+    workflow_id: int | None = None
     event: str = ""
     run: int | None = None  # the Actions workflow run
+    replaced: bool = False  # by a later attempt of the same run
     url: str = ""
     page: str = ""  # on GitHub itself, where `url` may lead elsewhere
     summary: str = ""  # title and summary, or a status's description
@@ -81,6 +92,30 @@ class WorkflowRun:
     conclusion: str = ""  # as for a check; action_required means held for a maintainer
     event: str = ""
     url: str = ""
+    workflow_id: int | None = None
+    path: str = ""  # the workflow's file, or dynamic/... for one that GitHub provides
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewRequest:
+    reviewer: Author
+    at: datetime
+
+
+class Access(StrEnum):
+    GRANTED = auto()  # a role on the repository that the public does not have
+    NONE = auto()
+    REFUSED = auto()  # GitHub does not tell this token
+    UNKNOWN = auto()  # no answer yet
+
+
+@dataclass(frozen=True, kw_only=True)
+class Permission:
+    """What GitHub said of a commenter who shows as an outsider."""
+
+    login: str
+    access: Access
+    asked_for: str = ""  # digest of the comments that they had written by then
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,6 +180,18 @@ class Snapshot:
     checks_readable: bool = True  # False when the token may not read check runs
     workflow_runs: tuple[WorkflowRun, ...] = ()
     rules: Rules = Rules()
+    review_requests: tuple[ReviewRequest, ...] = ()  # also those that were answered or withdrawn
+    left_draft_at: datetime | None = None
+    permissions: tuple[Permission, ...] = ()
+
+    def is_insider(self, author: Author) -> bool:
+        """A member whose membership is private shows as an outsider, and only their permission tells."""
+        if author.is_bot:
+            return False
+        return author.is_insider or self.access_of(author.login) is Access.GRANTED
+
+    def access_of(self, login: str) -> Access | None:
+        return next((each.access for each in self.permissions if each.login == login), None)
 
     @property
     def from_fork(self) -> bool:

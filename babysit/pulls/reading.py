@@ -1,6 +1,6 @@
 """A full read of a pull request: first from GitHub and git, then into the database."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from babysit.errors import Problem
 from babysit.git import history
-from babysit.github import read
+from babysit.github import permissions, read
 from babysit.github.address import Address
 from babysit.github.values import Snapshot
 from babysit.pulls import access, codec, watching
@@ -30,8 +30,10 @@ class Reading:
 def fetch(pull: Pull) -> Reading:
     began_at = timezone.now()
     owner, name = pull.repository.name.split("/")
+    earlier = pull.snapshot.permissions if pull.head else ()
     with access.github() as client:
         snapshot = read.snapshot(client, Address(owner, name, pull.number), pull.node_id)
+        snapshot = replace(snapshot, permissions=permissions.of_outsiders(client, snapshot, earlier))
     watching.rename(pull.repository, snapshot.repository, snapshot.repository_id)
     same_basis = bool(pull.head) and _basis(pull.snapshot) == _basis(snapshot)
     head = {} if same_basis else _ask_git(pull, snapshot, began_at)

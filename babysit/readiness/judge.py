@@ -45,7 +45,7 @@ def find(pull: Pull, reviewer: str, evidence: str) -> HeadReview:
 
 def record(pull: Pull, review: HeadReview, verdict: Completion, cites: Sequence[str], reason: str, by: object) -> None:
     who = review.reviewer
-    objection = judging.objection(verdict, cites, who.outputs)
+    objection = judging.objection(verdict, cites, who)
     if objection:
         raise Refusal(objection)
     pull.judgments.create(
@@ -69,14 +69,15 @@ def material(job: Job) -> str:
     usual = "not measured yet"
     if pace:
         usual = f"median {pace.median:.0f} s, p90 {pace.p90:.0f} s, over {pace.count} reviews"
-    threads_last = sorted(who.outputs, key=lambda output: output.kind == Kind.THREAD)  # so that they are cut first
+    threads_last = sorted(who.answers, key=lambda output: output.kind == Kind.THREAD)  # so that they are cut first
     items = []
     for output in threads_last[:MOST_OUTPUTS]:
         ended = "ended" if output.ended else "not ended"
         items.append(f"{output.kind}, {ended}, {output.urls[0]}\n  {output.text}")
     return (
         f"## The reviewer\n{who.name} ({who.key}) is waited for because {who.expected}. The wait began "
-        f"{waited:.0f} s ago. Its time to review here: {usual}.\nOn this head it has produced:\n"
+        f"{waited:.0f} s ago. Its time to review here: {usual}.\n"
+        "On this head, and since any request to it, it has produced:\n"
     ) + fenced("\n".join(items))
 
 

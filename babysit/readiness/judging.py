@@ -35,35 +35,27 @@ class HeadReview:
 
     @property
     def needs_judging(self) -> bool:
-        return bool(self.reviewer.expected and self.reviewer.outputs and not self.verdict)
+        return bool(self.reviewer.expected and self.reviewer.answers and not self.verdict)
 
     @property
     def may_have_finished(self) -> bool:
-        return any(output.ran_to_its_end for output in self.reviewer.outputs)
+        return any(output.ran_to_its_end for output in self.reviewer.answers)
 
     @property
     def state(self) -> ReviewState:
         if not self.reviewer.expected:
             return ReviewState.NOT_WAITED_FOR
-        if not self._was_asked_again:
+        if self.reviewer.answers:
             if self.verdict == Completion.FINISHED:
                 return ReviewState.FINISHED
             if self.verdict == Completion.STOPPED:
                 return ReviewState.STOPPED
-            if self.needs_judging and any(output.stopped for output in self.reviewer.outputs):
+            if self.needs_judging and any(output.stopped for output in self.reviewer.answers):
                 return ReviewState.STOPPED
             if self.needs_judging and self.may_have_finished:
                 return ReviewState.UNJUDGED
         is_overdue = self.now >= self.since + PATIENCE
         return ReviewState.MISSING if is_overdue else ReviewState.OUTSTANDING
-
-    @property
-    def _was_asked_again(self) -> bool:
-        """All that it has produced is older than the request, so none of it answers the request."""
-        asked_at = self.reviewer.asked_at
-        if asked_at is None:
-            return False
-        return all(output.at and output.at < asked_at for output in self.reviewer.outputs)
 
 
 def reason(review: HeadReview, head: str, *, judge_at_hand: bool) -> Reason | None:
@@ -90,14 +82,16 @@ def reason(review: HeadReview, head: str, *, judge_at_hand: bool) -> Reason | No
             assert_never(review.state)
 
 
-def objection(verdict: str, cites: Sequence[str], outputs: Sequence[Output]) -> str:
+def objection(verdict: str, cites: Sequence[str], who: Reviewer) -> str:
     """All that the engine checks: what is cited exists, is this reviewer's, belongs to this head, and has ended."""
     says_it_ended = verdict != Completion.OUTSTANDING
     if says_it_ended and not cites:
         return f"Cite the item that shows that it has {verdict}."
     all_cited: list[Output] = []
     for url in cites:
-        cited = [output for output in outputs if url in output.urls]
+        cited = [output for output in who.answers if url in output.urls]
+        if not cited and any(url in output.urls for output in who.outputs):
+            return f"{url} is from before this reviewer was asked again. Cite a URL from the brief."
         if not cited:
             return f"{url} is nothing that this reviewer produced on this head. Cite a URL from the brief."
         if says_it_ended and not any(output.ended for output in cited):

@@ -1,13 +1,14 @@
 """What a reviewer produces: its comments, reactions and checks, in one form."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum, auto
 
 from babysit.bots import known, notices
 from babysit.github import attempts
-from babysit.github.values import Check, Comment, Reaction
+from babysit.github.values import Check, Comment, Reaction, WorkflowRun
 from babysit.text import digest, one_line
 
 CUT_SHORT = ("timed_out", "skipped", "cancelled", "stale", "startup_failure")
@@ -86,4 +87,19 @@ class Output:
             ended=ended,
             stopped=is_review and stopped and ended,
             announces=is_review and (stopped or check.conclusion not in attempts.PASSED),
+        )
+
+    @classmethod
+    def of_run(cls, run: WorkflowRun, jobs: Sequence[Check]) -> "Output":
+        """A review that GitHub hosts. Findings never fail it, so a failure is a spent quota or the like."""
+        conclusion = run.conclusion.replace("_", " ") or "running"
+        return cls(
+            kind=Kind.CHECK,
+            urls=(run.url, *(job.url for job in jobs)),
+            text=one_line(f"{run.name}: {conclusion}.", 400),
+            mark=digest(run.number, run.conclusion, [job.number for job in jobs]),
+            at=max((job.started_at for job in jobs if job.started_at), default=None),
+            ended=bool(run.conclusion),
+            stopped=run.conclusion not in ("", "success"),
+            announces=run.conclusion not in attempts.PASSED,
         )

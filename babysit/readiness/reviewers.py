@@ -3,18 +3,21 @@
 There is no "review in progress" state. A 👀 shows that a review started, never that it is still running.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from babysit.bots import known
+from babysit.bots import commits, known
 from babysit.github import attempts
 from babysit.github.values import Author, Check, Comment, Snapshot
+from babysit.readiness import runs
 from babysit.readiness.outputs import Kind, Output
 from babysit.text import digest
 
 ACTIONS = "github-actions"  # may comment as a reviewer, but its checks are CI
+TOGETHER = timedelta(minutes=1)  # a 👍 this soon after a bot's comment is part of the same result
 
 
 @dataclass(kw_only=True)
@@ -35,6 +38,14 @@ class Reviewer:
         return self.bot.name if self.bot else self.author.login
 
     @property
+    def answers(self) -> list[Output]:
+        """What it has produced since it was last asked. Nothing older can be the review that was asked for."""
+        return [each for each in self.outputs if not (self.asked_at and each.at and each.at < self.asked_at)]
+
+    def note_request(self, at: datetime) -> None:
+        self.asked_at = max(at, self.asked_at or at)
+
+    @property
     def evidence(self) -> str:
         return digest(sorted(output.mark for output in self.outputs))
 
@@ -43,6 +54,7 @@ class Reviewer:
 class Context:
     began_at: datetime  # the head's
     carried: Collection[str] = ()
+    commits: Collection[str] = ()  # the pull request's
     listed: Collection[str] = ()  # logins that the repository always expects
     declared: Collection[str] = ()
     finished: Mapping[str, Collection[str]] = field(default_factory=dict)  # heads judged so, by reviewer
@@ -53,6 +65,12 @@ class Context:
 
 def key_of(author: Author, bot: known.Bot | None) -> str:
     return f"{bot.logins[0] if bot else known.bare(author.login)}[bot]" if author.is_bot else author.login
+
+
+def review_checks(snapshot: Snapshot, declared: Collection[str]) -> list[Check]:
+    """Those of review bots, which are no CI."""
+    hosted = runs.of_bots(snapshot)
+    return [check for check in snapshot.checks if check.run in hosted or is_review_check(check, declared)]
 
 
 def is_review_check(check: Check, declared: Collection[str]) -> bool:
@@ -77,7 +95,9 @@ def gather(snapshot: Snapshot, context: Context) -> list[Reviewer]:
     roll.add_reviews()
     roll.add_conversation()
     roll.add_checks()
+    roll.add_runs()
     roll.add_reactions()  # after the reviews, which decide whether an old 👀 is spent
+    roll.add_requests()
     roll.mark_expected()
     return sorted(roll.found.values(), key=lambda who: (not who.author.is_bot, who.name.lower()))
 
@@ -90,13 +110,15 @@ class _Roll:
         self.context = context
         self.heard = [*context.declared, *context.listed]
         self.found: dict[str, Reviewer] = {}
+        self.commits = {*context.commits, *(review.commit for review in snapshot.reviews)}
+        self.late_at: dict[str, datetime] = {}  # by reviewer: its last result that was for another commit
 
     def add_reviews(self) -> None:
         for kind, comment in _reviews(self.snapshot):
             who = self._reviewer(comment.author)
             who.reviewed[comment.commit].append(kind)
             if comment.commit == self.snapshot.head:
-                who.outputs.append(Output.of_comment(kind, comment, who.bot))
+                self._add_comment(who, kind, comment)
 
     def add_conversation(self) -> None:
         for comment in self.snapshot.conversation:
@@ -104,29 +126,52 @@ class _Roll:
                 continue
             bot = known.identify(comment.author, self.heard)
             if bot:
-                self._reviewer(comment.author).outputs.append(Output.of_comment(Kind.COMMENT, comment, bot))
+                self._add_comment(self._reviewer(comment.author), Kind.COMMENT, comment)
                 continue
-            asked = _asked_for(comment)
-            may_ask = comment.author.is_insider or comment.author == self.snapshot.author
+            asked = _asked_for(comment, self.snapshot)
+            may_ask = self.snapshot.is_insider(comment.author) or comment.author == self.snapshot.author
             if asked and may_ask:
-                self._bot(asked.logins[0]).asked_at = comment.created_at
+                self._bot(asked.logins[0]).note_request(comment.created_at)
 
     def add_checks(self) -> None:
-        for check in attempts.newest_checks(self.snapshot.checks):
+        for check in attempts.newest_checks(self.snapshot):
             bot = owner(check, self.heard)
             if bot:
                 output = Output.of_check(check, self.snapshot.url, is_review=is_review_check(check, self.heard))
                 self._bot(bot.logins[0]).outputs.append(output)
+
+    def add_runs(self) -> None:
+        hosted = runs.of_bots(self.snapshot)
+        for run in attempts.newest_runs(self.snapshot):
+            # Under its other login, Copilot is the coding agent.
+            is_review = any(bot.logins[0] == hosted.get(run.number) for bot in known.BOTS)
+            if is_review and run.conclusion != "action_required":
+                jobs = [check for check in self.snapshot.checks if check.run == run.number]
+                self._bot(hosted[run.number]).outputs.append(Output.of_run(run, jobs))
 
     def add_reactions(self) -> None:
         for reaction in self.snapshot.reactions:
             if not reaction.author.is_bot or reaction.content not in ("EYES", "THUMBS_UP"):
                 continue
             who = self._reviewer(reaction.author)
+            late_at = self.late_at.get(who.key)
+            if reaction.content == "THUMBS_UP" and late_at and reaction.created_at <= late_at + TOGETHER:
+                continue
             # A 👀 stays for ever. An old one is spent once the bot has reviewed some earlier head.
             unspent = reaction.content == "EYES" and not self._earlier_heads(who)
             if unspent or self.context.is_since_head(reaction.mark, reaction.created_at):
                 who.outputs.append(Output.of_reaction(reaction, self.snapshot.url))
+
+    def add_requests(self) -> None:
+        for author in self.snapshot.requested_reviewers:
+            who = self._reviewer(author)
+            for request in self.snapshot.review_requests:
+                if request.reviewer == author:
+                    who.note_request(request.at)
+            # A review ends the request for it, so one that is still open came after every review.
+            for output in who.outputs:
+                if output.kind == Kind.REVIEW and output.at:
+                    who.note_request(output.at + timedelta.resolution)
 
     def mark_expected(self) -> None:
         # Looking these up also adds those that have produced nothing yet.
@@ -135,6 +180,15 @@ class _Roll:
         for who in self.found.values():
             earlier = len(self._earlier_heads(who))
             who.expected = _why_expected(who, requested=who.key in requested, listed=who.key in listed, earlier=earlier)
+
+    def _add_comment(self, who: Reviewer, kind: Kind, comment: Comment) -> None:
+        output = Output.of_comment(kind, comment, who.bot)
+        is_a_bots_result = who.bot and kind != Kind.THREAD and not output.announces
+        if is_a_bots_result and commits.is_about_another(comment.body, self.snapshot.head, self.commits):
+            at = comment.edited_at or comment.created_at
+            self.late_at[who.key] = max(at, self.late_at.get(who.key, at))
+        else:
+            who.outputs.append(output)
 
     def _reviewer(self, author: Author) -> Reviewer:
         bot = known.identify(author, self.heard)
@@ -176,9 +230,14 @@ def _reviews(snapshot: Snapshot) -> Iterator[tuple[Kind, Comment]]:
             yield Kind.THREAD, thread.comments[0]
 
 
-def _asked_for(comment: Comment) -> known.Bot | None:
-    """The bot that a comment's first line tells to review. Qodo's bare /review may be meant for another."""
-    first = comment.body.strip().partition("\n")[0].strip().lower()
-    if first in ("", "/review"):
-        return None
-    return next((bot for bot in known.BOTS if bot.review_command == first), None)
+def _asked_for(comment: Comment, snapshot: Snapshot) -> known.Bot | None:
+    """The bot that a comment's first words tell to review."""
+    said = comment.body.strip().lower()
+    for bot in known.BOTS:
+        commands = [each for each in (bot.review_command, *bot.other_commands) if each]
+        if not any(re.match(rf"{re.escape(command)}(?![\w-])", said) for command in commands):
+            continue
+        may_mean_another = bot.review_command == "/review"
+        if not may_mean_another or any(known.identify(each.author) == bot for each in snapshot.comments):
+            return bot
+    return None

@@ -60,7 +60,12 @@ def derive(
         if judgment.head == head.sha:
             verdicts[judgment.reviewer, judgment.evidence] = judgment.verdict
     context = reviewers.Context(
-        began_at=head.began_at, carried=set(head.carried), listed=listed, declared=declared, finished=finished
+        began_at=head.began_at,
+        carried=set(head.carried),
+        commits=head.commits,
+        listed=listed,
+        declared=declared,
+        finished=finished,
     )
     found = []
     for who in reviewers.gather(snapshot, context):

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from babysit.github import attempts
-from babysit.github.values import Check, RequiredCheck, Snapshot, WorkflowRun
+from babysit.github.values import Check, RequiredCheck, Snapshot
+from babysit.readiness import runs
 from babysit.readiness.values import Code, Move, Readiness, Reason, State
 from babysit.text import count, one_line
 
 PATIENCE = timedelta(minutes=20)  # after this, a result that has not come is missing
 NO_CI_CAUSE = "A path filter, a conflict, or a push made with an Actions token starts no CI."
+SKIP_CAUSE = "A workflow that skips drafts starts again only on a push, or on `ready_for_review` if it lists that."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +91,7 @@ def _branch(situation: Situation) -> Iterator[Reason]:
 
 def _checks(situation: Situation) -> Iterator[Reason]:
     snapshot = situation.snapshot
-    checks = attempts.newest_checks(snapshot.checks)
+    checks = attempts.newest_checks(snapshot)
     if not snapshot.checks_readable:
         text = "The token may not read check runs, so some may be unseen. Use a classic token with `repo`."
         yield Reason(Code.CHECKS_UNREADABLE, text, Move.YOU, f"checks_unreadable:{snapshot.head}")
@@ -103,35 +105,61 @@ def _checks(situation: Situation) -> Iterator[Reason]:
             ended = "failed" if check.conclusion == "failure" else f"ended as {check.conclusion.replace('_', ' ')}"
             text = f"{check.name} {ended}. {one_line(check.summary, 200)}".strip()
             yield Reason(Code.CHECK_FAILED, text, Move.AUTHOR, url=check.url)
+    yield from _required(situation, checks)
+    of_runs = _workflows(snapshot, checks)
+    yield from of_runs.values()
+    bots = runs.of_bots(snapshot)
+    ci_runs = [run for run in snapshot.workflow_runs if run.number not in bots and runs.tests_the_head(run.event)]
+    is_ci_spoken_for = any(run.number in of_runs for run in ci_runs)
+    if not is_ci_spoken_for and not situation.has_no_ci:
+        yield from _no_ci(situation, [check for check in checks if check not in situation.review_checks])
+
+
+def _required(situation: Situation, checks: Sequence[Check]) -> Iterator[Reason]:
+    snapshot = situation.snapshot
+    # A check of a replaced run is not missing while the new run may yet repeat it.
+    under_way = {(run.workflow_id, run.event) for run in attempts.newest_runs(snapshot) if not run.conclusion}
+    to_come = [check for check in snapshot.checks if (check.workflow_id, check.event) in under_way]
     for wanted in snapshot.rules.checks:
-        if not any(_reports(check, wanted) for check in checks):
-            yield _absent(situation, Code.REQUIRED_CHECK_MISSING, f"The required check {wanted.name} has not reported.")
-    runs = list(_workflows(snapshot, checks))
-    yield from runs
-    has_ci_check = any(check not in situation.review_checks for check in checks)
-    if not runs and not has_ci_check and not situation.has_no_ci:
-        text = "No CI check has reported on this head."
-        yield _absent(situation, Code.NO_CHECKS, text, " If this repository has no CI, say so in its settings.")
+        if not any(_reports(check, wanted) for check in [*checks, *to_come]):
+            text = f"The required check {wanted.name} has not reported."
+            yield _absent(situation, Code.REQUIRED_CHECK_MISSING, text, NO_CI_CAUSE)
 
 
-def _workflows(snapshot: Snapshot, checks: Sequence[Check]) -> Iterator[Reason]:
-    """Runs that the checks do not speak for."""
-    for run in attempts.newest_runs(snapshot.workflow_runs):
+def _no_ci(situation: Situation, ci_checks: Sequence[Check]) -> Iterator[Reason]:
+    snapshot = situation.snapshot
+    skipped = runs.skipped_as_draft(snapshot, ci_checks)
+    if skipped:
+        text = f"Every job of {', '.join(skipped)} was skipped while this was a draft, and none has run since."
+        yield _absent(situation, Code.NO_CHECKS, text, SKIP_CAUSE)
+    elif runs.has_any_run(snapshot, ci_checks, situation.review_checks):
+        return
+    elif any(runs.tests_the_head(check.event) for check in ci_checks):
+        yield _absent(situation, Code.NO_CHECKS, "Every CI check on this head was skipped.", SKIP_CAUSE)
+    else:
+        cause = f"{NO_CI_CAUSE} If this repository has no CI, say so in its settings."
+        yield _absent(situation, Code.NO_CHECKS, "No CI check has reported on this head.", cause)
+
+
+def _workflows(snapshot: Snapshot, checks: Sequence[Check]) -> dict[int, Reason]:
+    """By number, the runs that the checks do not speak for. How a bot's run ended is told of the reviewer."""
+    bots = runs.of_bots(snapshot)
+    found = {}
+    for run in attempts.newest_runs(snapshot):
         own = [check for check in checks if check.run == run.number]
         waiver = f"workflow:{run.number}"
+        if run.conclusion and run.number in bots:
+            continue
         if run.conclusion == "action_required":
             text = f"The workflow {run.name} waits for a maintainer's approval."
-            yield Reason(Code.WORKFLOW_HELD, text, Move.MAINTAINER, waiver, run.url)
+            found[run.number] = Reason(Code.WORKFLOW_HELD, text, Move.MAINTAINER, waiver, run.url)
         elif not run.conclusion and all(check.conclusion for check in own):
             text = f"The workflow {run.name} has not finished."
-            yield Reason(Code.WORKFLOW_RUNNING, text, Move.AUTOMATION, waiver, run.url)
-        elif run.conclusion not in ("", *attempts.PASSED) and not _explains(snapshot.checks, run):
+            found[run.number] = Reason(Code.WORKFLOW_RUNNING, text, Move.AUTOMATION, waiver, run.url)
+        elif run.conclusion not in ("", *attempts.PASSED) and all(check.conclusion in attempts.PASSED for check in own):
             text = f"The workflow {run.name} ended as {run.conclusion.replace('_', ' ')}, though no job of it failed."
-            yield Reason(Code.CHECK_FAILED, text, Move.AUTHOR, waiver, run.url)
-
-
-def _explains(checks: Sequence[Check], run: WorkflowRun) -> bool:
-    return any(check.run == run.number and check.conclusion not in attempts.PASSED for check in checks)
+            found[run.number] = Reason(Code.CHECK_FAILED, text, Move.AUTHOR, waiver, run.url)
+    return found
 
 
 def _reports(check: Check, wanted: RequiredCheck) -> bool:
@@ -139,12 +167,13 @@ def _reports(check: Check, wanted: RequiredCheck) -> bool:
     return check.name == wanted.name and app_fits
 
 
-def _absent(situation: Situation, code: Code, text: str, remedy: str = "") -> Reason:
+def _absent(situation: Situation, code: Code, text: str, cause: str) -> Reason:
     waiver = f"{text}:{situation.snapshot.head}"
-    overdue = situation.head_seen_at + PATIENCE
+    left_draft_at = situation.snapshot.left_draft_at or situation.head_seen_at
+    overdue = max(situation.head_seen_at, left_draft_at) + PATIENCE
     if situation.now < overdue:
-        return Reason(code, f"{text} {NO_CI_CAUSE}{remedy}", Move.AUTOMATION, waiver, until=overdue)
-    return Reason(code, f"{text} After 20 minutes, it is missing. {NO_CI_CAUSE}{remedy}", Move.YOU, waiver)
+        return Reason(code, f"{text} {cause}", Move.AUTOMATION, waiver, until=overdue)
+    return Reason(code, f"{text} After 20 minutes, it is missing. {cause}", Move.YOU, waiver)
 
 
 def _reviews(snapshot: Snapshot) -> Iterator[Reason]:

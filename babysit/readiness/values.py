@@ -66,6 +66,7 @@ class Code(StrEnum):
     REVIEWER_OUTSTANDING = auto()
     WAITING_FOR_REVIEWER = auto()
     THREAD_OPEN = auto()
+    PERMISSION_UNKNOWN = auto()
     # Findings
     FINDING_OPEN = auto()
     NO_AGENT = auto()

@@ -9,7 +9,7 @@ from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
 from babysit.checks.models import Diagnosis, JobLog
 from babysit.environments.models import Obstacle, Tryout
-from babysit.findings.models import Claim, Decision, Finding, Hint, Investigation, Review
+from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation, Review
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
 from babysit.pulls.models import Head, Pull
 from babysit.readiness.models import Judgment
@@ -105,6 +105,7 @@ class PullFacts:
     jobs: Mapping[str, Job] = field(default_factory=dict)  # by key; none that was withdrawn
     ledger: Ledger = field(default_factory=Ledger)
     peoples_threads: Collection[str] = ()  # those that no known bot opened
+    held_in_doubt: Sequence[Comment] = ()  # held, though GitHub has not said that the author is an outsider
     judgments: Sequence[Judgment] = ()
     waived: Collection[str] = ()
     own_review: Review | None = None

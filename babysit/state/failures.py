@@ -40,7 +40,7 @@ class Failure(Progress):
 def of(facts: PullFacts, checks: Iterable[Check]) -> Iterator[Failure]:
     logs = {log.number: log for log in facts.job_logs}
     by_cause = defaultdict(list)
-    for check in attempts.newest_checks(checks):
+    for check in checks:
         if check.conclusion not in attempts.FAILED:
             continue
         log = logs.get(check.number)

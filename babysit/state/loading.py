@@ -11,8 +11,9 @@ from django.utils import timezone
 from babysit.agents import choice
 from babysit.agents.models import Job
 from babysit.environments import proposals
-from babysit.findings.models import Claim, Decision, Finding, Hint, Investigation
+from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation
 from babysit.github import attempts
+from babysit.github.values import Access
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
 from babysit.pulls.models import Pull, Site
 from babysit.scope.ledger import Ledger
@@ -44,6 +45,7 @@ def load(pull: Pull) -> PullFacts:
         facts,
         jobs={job.key: job for job in pull.jobs.exclude(end=Job.End.WITHDRAWN).defer("brief", "edits")},
         ledger=Ledger.load(pull),
+        held_in_doubt=_held_in_doubt(pull),
         judgments=list(pull.judgments.order_by("pk")),
         waived=set(pull.waivers.values_list("key", flat=True)),
         own_review=pull.own_reviews.order_by("pk").last(),
@@ -64,6 +66,13 @@ def _troubles(pull: Pull) -> list[Trouble]:
     # A read that will be tried again has told its error already, as the pull request's `read_error`.
     failed = pull.tasks.exclude(error="").exclude(kind=TaskKind.READ, stuck=False).order_by("pk")
     return [Trouble(error, stuck) for error, stuck in failed.values_list("error", "stuck")]
+
+
+def _held_in_doubt(pull: Pull) -> list[Comment]:
+    logins = [each.login for each in pull.snapshot.permissions if each.access in (Access.REFUSED, Access.UNKNOWN)]
+    if not logins:
+        return []
+    return list(pull.comments.filter(held=True, is_bot=False, author__in=logins).order_by("pk"))
 
 
 def _with_fixes(facts: PullFacts) -> PullFacts:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from babysit.github import attempts
 from babysit.github.values import Check
 from babysit.outcomes import Outcome
 from babysit.pulls.models import Pull
@@ -65,8 +66,8 @@ def derive(facts: PullFacts) -> Overview:
     on_head = reviews.derive(
         snapshot, pull.latest_head, facts.judgments, listed=listed, declared=declared, now=facts.now
     )
-    review_checks = [check for check in snapshot.checks if reviewers.is_review_check(check, [*declared, *listed])]
-    ci_checks = [check for check in snapshot.checks if check not in review_checks]
+    review_checks = reviewers.review_checks(snapshot, [*declared, *listed])
+    ci_checks = [check for check in attempts.newest_checks(snapshot) if check not in review_checks]
     failed = [with_job(failure, facts.jobs) for failure in failures.of(facts, ci_checks)]
 
     brake = planning.why_braked(facts, findings)

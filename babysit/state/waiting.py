@@ -7,8 +7,9 @@ from datetime import timedelta
 from django.conf import settings
 
 from babysit.agents.questions import ToReview
-from babysit.bots import known
+from babysit.bots import known, remarks
 from babysit.checks.models import Blame
+from babysit.github.values import Access
 from babysit.outcomes import Outcome
 from babysit.readiness import judging, rule
 from babysit.readiness.values import Code, Move, Readiness, Reason, State
@@ -20,8 +21,9 @@ from babysit.state.findings import FindingState
 from babysit.state.needs import JobNeed, Need
 from babysit.state.overview import Overview
 from babysit.state.progress import Stage
-from babysit.text import count, one_line
+from babysit.text import count, digest, one_line
 
+ASK_AGAIN = timedelta(minutes=2)
 NO_AGENT = "No agent is set: choose one on the Set-up page, or work it in the console or with `babysit agent next`."
 
 
@@ -47,6 +49,7 @@ def readiness(overview: Overview) -> Readiness:
                 *_own_work(overview),
                 *_delivery(overview),
                 *_feedback(overview),
+                *_held_in_doubt(facts),
                 *_failures(overview),
                 *_other_actions(overview),
                 *_reviewers(overview),
@@ -161,6 +164,21 @@ def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:
             yield Reason(Code.WAITING_FOR_REVIEWER, text, Move.REVIEWER, waiver, opening.url)
         else:
             yield Reason(Code.THREAD_OPEN, f"{where} is still open.", Move.YOU, waiver, opening.url)
+
+
+def _held_in_doubt(facts: PullFacts) -> Iterator[Reason]:
+    """Each may be a member's objection."""
+    for comment in facts.held_in_doubt:
+        if not comment.body.strip() or remarks.pleasantry(comment.body):
+            continue
+        waiver = f"permission:{comment.node_id}:{digest(comment.body)}"
+        held = f"A comment by {comment.author} is held"
+        if facts.pull.snapshot.access_of(comment.author) is Access.REFUSED:
+            text = f"{held}, and GitHub does not tell this token whether they are a member. Admit it, or waive it."
+            yield Reason(Code.PERMISSION_UNKNOWN, text, Move.YOU, waiver, comment.url)
+        else:
+            text = f"{held} until GitHub says whether they are a member."
+            yield Reason(Code.PERMISSION_UNKNOWN, text, Move.AUTOMATION, waiver, comment.url, facts.now + ASK_AGAIN)
 
 
 def _failures(overview: Overview) -> Iterator[Reason]:

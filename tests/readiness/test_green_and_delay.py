@@ -237,12 +237,17 @@ def test_the_watch_ends_and_the_history_stays(babysit, clock, hub, pull, state):
     )
 
 
-def test_a_bot_that_is_asked_again_after_finishing_is_waited_for(babysit, clock, pull):
+@pytest.mark.parametrize("how", ["commanded", "requested"])
+def test_a_bot_that_is_asked_again_after_finishing_is_waited_for(babysit, clock, pull, how):
     pull.react(BOT, "EYES")
     pull.review(BOT, CLEAN)
     quiet(babysit, clock, pull)
     judge(babysit, "finished", "review")
-    pull.comment(PERSON, "@codex review")
+    clock(3600)
+    if how == "requested":
+        pull.request_review(BOT)
+    else:
+        pull.comment(PERSON, "@codex review")
     assert quiet(babysit, clock, pull) == ["reviewer_outstanding"]
 
 

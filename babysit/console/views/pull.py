@@ -44,7 +44,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
         "findings": [(state, sentences.summary(state)) for state in findings],
         "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
         "ignored": [(comment, reason) for comment, reason in unclaimed if not comment.held],
-        "checks": attempts.newest_checks(pull.snapshot.checks) if pull.head else [],
+        "checks": attempts.newest_checks(pull.snapshot) if pull.head else [],
         "open_jobs": [job for job in overview.facts.jobs.values() if not job.end and not job.finding],
         **_grid(overview),
         "waivers": pull.waivers.select_related("person").order_by("-pk")[:10],

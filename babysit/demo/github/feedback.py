@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, unified_diff
 from typing import Literal, Protocol
 
 from babysit.demo.github.host import Host
 from babysit.demo.github.trunk import Trunk
 
 Kind = Literal["discussion_r", "pullrequestreview-", "issuecomment-"]  # as in GitHub's anchors
+Side = Literal["LEFT", "RIGHT"]  # of the diff: the old file, and the new
 
 
 class Subject(Protocol):
@@ -19,6 +20,7 @@ class Subject(Protocol):
     hub: Host
     repository: Trunk
     head: str
+    base_at_last_push: str
 
     @property
     def url(self) -> str: ...
@@ -56,6 +58,7 @@ class Comment:
         self.created_at = pull.hub.now()
         self.updated_at = pull.touch()
         self.edited_at: datetime | None = None
+        self.hidden_as: str | None = None
         self._among = among
         among.append(self)
 
@@ -81,13 +84,16 @@ class Comment:
 
 
 class Thread:
-    def __init__(self, pull: Subject, path: str, line: int | None, start_line: int | None) -> None:
+    def __init__(self, pull: Subject, path: str, line: int | None, start_line: int | None, side: Side) -> None:
         self.pull = pull
         self.id = f"PRRT_{pull.hub.next_number()}"
         self.path = path
         self.original_line = line
         self.original_start_line = start_line
         self.commit = pull.head
+        self.base = pull.base_at_last_push
+        self.side = side
+        self.start_side = side if start_line else None
         self.resolved = False
         self.comments: list[Comment] = []
 
@@ -107,9 +113,21 @@ class Thread:
     def outdated(self) -> bool:
         return self.original_line is not None and self.line is None
 
+    @property
+    def hunk(self) -> str:
+        """The diff, from the start of a hunk down to the thread's line. Git is asked only for the old side's."""
+        if "LEFT" not in (self.side, self.start_side):
+            return ""
+        bare = self.pull.repository.bare
+        old, new = ((bare.text(at, self.path) or "").splitlines() for at in (self.base, self.commit))
+        _, _, header, *lines = unified_diff(old, new, n=len(old), lineterm="")
+        other_side = "+" if self.side == "LEFT" else "-"
+        numbered = [index for index, line in enumerate(lines) if not line.startswith(other_side)]
+        return "\n".join([header, *lines[: numbered[(self.original_line or 1) - 1] + 1]])
+
     def _on_head(self, line: int | None) -> int | None:
         """Where a line of the reviewed commit is now, or None if it has changed."""
-        if line is None or self.commit == self.pull.head:
+        if line is None or self.side == "LEFT" or self.commit == self.pull.head:
             return line
         bare = self.pull.repository.bare
         then, now = ((bare.text(at, self.path) or "").splitlines() for at in (self.commit, self.pull.head))
@@ -125,3 +143,14 @@ class Reaction:
     author: str | None
     content: str
     created_at: datetime
+
+
+@dataclass(frozen=True)
+class Event:
+    """An item of the timeline."""
+
+    kind: Literal["ReadyForReviewEvent", "ReviewDismissedEvent", "ReviewRequestedEvent"]
+    created_at: datetime
+    reviewer: str | None = None
+    review: Comment | None = None
+    commit: str = ""  # the push that dismissed the review

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from graphql import GraphQLError
 
 from babysit.demo.github.checks import PASSING, CheckRun, Results, Status
-from babysit.demo.github.feedback import Comment, Reaction, Thread
+from babysit.demo.github.feedback import Comment, Event, Reaction, Thread
 from babysit.demo.github.pull import Pull
 from babysit.demo.github.repository import Repository
 from babysit.demo.github.trunk import Trunk
@@ -82,6 +82,7 @@ def pull(it: Pull) -> Json:
         "comments": _conversation(it.conversation),
         "reactions": _connection(it.reactions, _reaction),
         "reviewRequests": _connection(it.requested_reviewers, lambda who: {"requestedReviewer": _actor(who)}),
+        "timelineItems": lambda info, last, **_: _connection(it.events, _event)(info, last=last),
     }
 
 
@@ -94,12 +95,14 @@ def thread(it: Thread) -> Json:
         "startLine": lambda _: it.start_line,
         "originalLine": it.original_line,
         "originalStartLine": it.original_start_line,
+        "diffSide": it.side,
+        "startDiffSide": it.start_side,
         "isResolved": it.resolved,
         "isOutdated": lambda _: it.outdated,
         "viewerCanResolve": it.pull.viewer_can_resolve and not it.resolved,
         "comments": _connection(
             _visible(it.comments),
-            lambda each: _comment(each) | {"commit": _commit(it.pull.head)},
+            lambda each: _comment(each) | {"commit": _commit(it.pull.head), "diffHunk": lambda _: it.hunk},
         ),
     }
 
@@ -159,9 +162,21 @@ def _comment(it: Comment) -> Json:
         "submittedAt": None if it.state == "PENDING" else stamp(it.created_at),
         "updatedAt": stamp(it.updated_at),
         "lastEditedAt": stamp(it.edited_at),
+        "isMinimized": it.hidden_as is not None,
+        "minimizedReason": it.hidden_as,
         "state": it.state,
         "commit": _commit(it.commit),
         "originalCommit": _commit(it.commit),
+    }
+
+
+def _event(it: Event) -> Json:
+    return {
+        "__typename": it.kind,
+        "createdAt": stamp(it.created_at),
+        "requestedReviewer": _actor(it.reviewer),
+        "review": it.review and _comment(it.review),
+        "pullRequestCommit": {"id": f"PURC_{it.commit}"} if it.commit else None,
     }
 
 
@@ -211,7 +226,11 @@ def _counts(states: Iterable[str]) -> list[Json]:
 
 
 def _check_run(it: CheckRun) -> Json:
-    run = it.run and {"databaseId": it.run.number, "event": "pull_request", "workflow": {"name": it.run.name}}
+    run = it.run and {
+        "databaseId": it.run.number,
+        "event": it.run.event,
+        "workflow": {"databaseId": it.run.workflow_id, "name": it.run.name},
+    }
     return {
         "__typename": "CheckRun",
         "databaseId": it.number,

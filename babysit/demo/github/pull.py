@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from babysit.demo.github.bare import Files
 from babysit.demo.github.checks import ACTIONS, PASSING, CheckRun, Results, Run, Status
-from babysit.demo.github.feedback import Comment, Reaction, Thread
+from babysit.demo.github.feedback import Comment, Event, Reaction, Side, Thread
 from babysit.demo.github.trunk import Trunk
 
 # Setting one of these moves `updatedAt`, as does adding or deleting a comment. Nothing else does.
@@ -51,6 +51,7 @@ class Pull:
         self.reviews: list[Comment] = []
         self.conversation: list[Comment] = []
         self.reactions: list[Reaction] = []
+        self.events: list[Event] = []
         self.results: dict[str, Results] = {}  # by commit
         self.on_push: Callable[[Pull], object] | None = None
         self._overrides: dict[str, str | None] = {}
@@ -62,6 +63,8 @@ class Pull:
     def __setattr__(self, name: str, value: object) -> None:
         if name in _DATED and hasattr(self, name):
             self.touch()
+        if name == "draft" and getattr(self, name, False) and not value:
+            self.events.append(Event("ReadyForReviewEvent", self.hub.now()))
         super().__setattr__(name, value)
 
     @property
@@ -138,7 +141,7 @@ class Pull:
         self.head, self.base_at_last_push = head, self.repository.head
         for review in self.reviews:
             if review.state == "APPROVED" and self.repository.dismisses_stale_approvals:
-                review.state = "DISMISSED"
+                self.dismiss(review, commit=head)
 
     # Feedback
 
@@ -151,8 +154,9 @@ class Pull:
         association: str = "MEMBER",
         start_line: int | None = None,
         pending: bool = False,
+        side: Side = "RIGHT",
     ) -> Thread:
-        thread = Thread(self, path, line, start_line)
+        thread = Thread(self, path, line, start_line, side)
         thread.reply(author, body, association, pending)
         self.threads.append(thread)
         return thread
@@ -164,6 +168,14 @@ class Pull:
         if state != "PENDING":
             self.requested_reviewers = [login for login in self.requested_reviewers if login != author]
         return Comment(self, self.reviews, "pullrequestreview-", author, body, association, state)
+
+    def dismiss(self, review: Comment, commit: str = "") -> None:
+        review.state = "DISMISSED"
+        self.events.append(Event("ReviewDismissedEvent", self.hub.now(), review=review, commit=commit))
+
+    def request_review(self, login: str) -> None:
+        self.requested_reviewers = list(dict.fromkeys([*self.requested_reviewers, login]))
+        self.events.append(Event("ReviewRequestedEvent", self.hub.now(), reviewer=login))
 
     def comment(self, author: str | None, body: str, association: str = "MEMBER") -> Comment:
         return Comment(self, self.conversation, "issuecomment-", author, body, association)

@@ -70,10 +70,17 @@ def _branch(hub: State, repo: Repository, request: Request) -> Response:
     return respond({"name": "main", "protected": protected, "protection": protection})
 
 
+@_route("GET", "/collaborators/([^/]+)/permission")
+def _permission(hub: State, repo: Repository, request: Request, login: str) -> Response:
+    _require(repo.can_push)
+    role = repo.roles.get(login, "read")
+    return respond({"permission": {"maintain": "write", "triage": "read"}.get(role, role), "role_name": role})
+
+
 @_route("GET", "/actions/runs")
 def _runs(hub: State, repo: Repository, request: Request) -> Response:
     head = request.query.get("head_sha")
-    runs = [run for _, results in _results(repo) for run in results.runs.values() if head in (None, run.head)]
+    runs = [run for _, results in _results(repo) for run in results.runs if head in (None, run.head)]
     return _page(repo, request, [_run_json(run) for run in reversed(runs)], "workflow_runs")
 
 
@@ -84,7 +91,7 @@ def _one_run(hub: State, repo: Repository, request: Request, number: str) -> Res
 
 @_route("GET", r"/actions/runs/(\d+)/jobs")
 def _jobs(hub: State, repo: Repository, request: Request, number: str) -> Response:
-    return _page(repo, request, [_job_json(job) for job in _run(repo, number)[1].jobs.values()], "jobs")
+    return _page(repo, request, [_job_json(job) for job in _run(repo, number)[1].jobs], "jobs")
 
 
 @_route("GET", r"/actions/jobs/(\d+)/logs")
@@ -173,7 +180,7 @@ def _request_review(hub: State, repo: Repository, request: Request, number: str)
             _require(repo.can_push)
             if login == pull.author:
                 raise refuse(422, "Review cannot be requested from pull request author.")
-            pull.requested_reviewers = list(dict.fromkeys([*pull.requested_reviewers, login]))
+            pull.request_review(login)
     return respond({"number": pull.number}, 201)
 
 
@@ -221,7 +228,7 @@ def _results(repo: Repository) -> list[tuple[Pull, Results]]:
 
 def _run(repo: Repository, number: str) -> tuple[Pull, Run]:
     for pull, results in _results(repo):
-        for run in results.runs.values():
+        for run in results.runs:
             if run.number == int(number):
                 return pull, run
     raise refuse(404, "Not Found")
@@ -232,7 +239,9 @@ def _run_json(run: Run) -> Json:
         "id": run.number,
         "name": run.name,
         "head_sha": run.head,
-        "event": "pull_request",
+        "workflow_id": run.workflow_id,
+        "path": run.path,
+        "event": run.event,
         "status": "completed" if run.conclusion else "in_progress" if run.jobs else "queued",
         "conclusion": run.conclusion,
         "run_attempt": run.attempt,

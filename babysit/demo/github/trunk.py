@@ -14,6 +14,7 @@ class Trunk:
         self.bare = Bare(hub.folder / f"{self.number}.git")
         self.head = ""  # the tip of main
         self.can_push = True
+        self.roles: dict[str, str] = {}  # by login: triage, write, maintain or admin. Anyone else may read.
         # A ruleset. A check is a name, or a name and the id of the app that must report it.
         self.required_checks: list[str | tuple[str, int]] = []
         self.dismisses_stale_approvals = False
