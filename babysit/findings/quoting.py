@@ -14,10 +14,11 @@ def quote_claims(claims: ClaimSet, room: int = 20_000, room_if_whole: int = 66_0
         text = claim.text
         if claim.suggestion:
             text += f"\n\nSuggested change:\n{claim.suggestion}"
-        if claim.hunk:
-            text += f"\n\nThe diff that it was made on, down to its line:\n{clip(claim.hunk, HUNK_ROOM)}"
         limit = room_if_whole if claim.whole else room
         quoted.append(f"{_heading(claim)}:\n{fenced(clip(text, limit))}")
+        if claim.hunk:
+            hunk = fenced(clip(claim.hunk, min(room, HUNK_ROOM)), "diff")
+            quoted.append(f"The diff that claim {claim.pk} was made on, down to its line:\n{hunk}")
     return "\n\n".join(quoted)
 
 
