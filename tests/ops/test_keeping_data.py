@@ -121,6 +121,8 @@ def test_a_database_written_by_a_release_opens_whole(installation, release, tmp_
         name: len(rows) for name, rows in tables(installation, tmp_path / "backup").items() if name in counts
     } == counts
     assert (found := searched(installation, "Started watching")) == 1
+    with closing(sqlite3.connect(file)) as database:  # three keep each of the search's indexes up to date
+        assert database.execute("SELECT count(*) FROM sqlite_master WHERE type = 'trigger'").fetchone() == (9,)
     installation.run("restore", f"{release}.backup.gz")
     assert installation.json("status", "sample/ledger#1", "--json")["findings"] == status["findings"]
     assert searched(installation, "Started watching") == found

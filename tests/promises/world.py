@@ -122,7 +122,7 @@ class World:
             (commits, "build", self._build),
             (citations, "check", lambda *_: ([], [])),
             (trials, "judge", self._judge),
-            (fix, "_patch", lambda job, given: given),
+            (fix, "_patch", lambda job, given, edits: given),
             (drafts, "check", self._check),
             (verification.Verifier, "check", lambda *_: Report(Delivery.Result.PASSED)),
             (verification, "commands", lambda *_: []),
