@@ -82,7 +82,9 @@ class WriteFile(Tool):
         return _change(job, self.path, self._written)
 
     def _written(self, mirror: Mirror, head: str, path: str, edits: Edits) -> str | None:
-        if self.text is None or self.exact or path not in mirror.files(head):
+        entry = mirror.files(head).get(path)
+        replaces_a_file = entry is not None and entry.mode not in (SYMLINK, SUBMODULE)
+        if self.text is None or self.exact or not replaces_a_file:
             return self.text
         return layout.kept(_original(mirror, head, path), self.text)
 
@@ -141,7 +143,7 @@ def _change(job: Job, given: str, new_text: Callable[[Mirror, str, str, Edits], 
 
 
 def _original(mirror: Mirror, head: str, path: str) -> str:
-    remedy = "To put a plain file in its place, use write_file with `exact`."
+    remedy = "To replace it, use write_file with `exact`."
     entry = mirror.files(head).get(path)
     if entry and entry.mode in (SYMLINK, SUBMODULE):
         raise Problem(f"{path} is a symbolic link or a submodule. {remedy}")
