@@ -56,7 +56,7 @@ def enclosing(path: str, text: str, line: int) -> Symbol:
         node = functions[-1]  # all are long, so the innermost
     if node and not node.has_error:  # the parser only guesses where broken code ends
         unnamed = "a function" if functions else "the statement"
-        return Symbol(_name(node) or unnamed, *_extent(node), is_function=bool(functions))
+        return Symbol(name_of(node) or unnamed, *extent(node), is_function=bool(functions))
     if len(rows) <= LONGEST:
         return Symbol("the file", 1, len(rows))
     return Symbol("the surrounding lines", max(1, line - MARGIN), min(len(rows), line + MARGIN))
@@ -66,14 +66,18 @@ def _outermost_short(nodes: list[Node]) -> Node | None:
     return next((node for node in nodes if _length(node) <= LONGEST), None)
 
 
-def _nodes_around(path: str, text: str, line: int, row: str) -> list[Node]:
-    """Outermost first, without the root. Empty where the file cannot be parsed."""
-    grammar = _grammar(path, text)
-    if not grammar:
-        return []
+def parse(grammar: str, content: bytes) -> Node:
     module, _, function = grammar.partition(".")
     language = Language(getattr(importlib.import_module(f"tree_sitter_{module}"), function)())
-    root = Parser(language).parse(text.encode()).root_node
+    return Parser(language).parse(content).root_node
+
+
+def _nodes_around(path: str, text: str, line: int, row: str) -> list[Node]:
+    """Outermost first, without the root. Empty where the file cannot be parsed."""
+    grammar = grammar_of(path, text)
+    if not grammar:
+        return []
+    root = parse(grammar, text.encode())
     found: list[Node] = []
     encoded = row.encode()  # the parser counts columns in bytes
     first_column = len(encoded) - len(encoded.lstrip())
@@ -103,7 +107,7 @@ def _is_preamble(node: Node) -> bool:
     return node.type in ATTRIBUTES or node.type.endswith("comment")
 
 
-def _grammar(path: str, text: str) -> str:
+def grammar_of(path: str, text: str) -> str:
     suffix = PurePosixPath(path).suffix
     first = text.partition("\n")[0]
     if not suffix and first.startswith("#!"):
@@ -117,10 +121,10 @@ def _is_function(node: Node) -> bool:
         return True
     if node.type not in FUNCTIONS:
         return False
-    return _length(node) > 1 or bool(_name(node))
+    return _length(node) > 1 or bool(name_of(node))
 
 
-def _name(node: Node) -> str:
+def name_of(node: Node) -> str:
     """Its own name, or that of the variable or field that holds it."""
     holders = [node, node.parent] if node.parent and node.parent.type in BINDINGS else [node]
     names = (holder.child_by_field_name(field) for holder in holders for field in ("name", "key"))
@@ -137,7 +141,7 @@ def _elixir_name(node: Node) -> str:
     return name[0] if name else _text(called)
 
 
-def _extent(node: Node) -> tuple[int, int]:
+def extent(node: Node) -> tuple[int, int]:
     """With its decorators, and with the other clauses of an Elixir function."""
     first = node
     last = node
@@ -148,15 +152,15 @@ def _extent(node: Node) -> tuple[int, int]:
         elif not _is_between_clauses(sibling):
             break
     if not name:
-        return _span(first)[0], _span(node)[1]
+        return span(first)[0], span(node)[1]
     for sibling in _siblings(node, "next_named_sibling"):
         if _elixir_name(sibling) == name:
             last = sibling
         elif not _is_between_clauses(sibling):
             break
-    start = _span(first)[0]
-    end = _span(last)[1]
-    return _span(node) if end - start >= LONGEST else (start, end)
+    start = span(first)[0]
+    end = span(last)[1]
+    return span(node) if end - start >= LONGEST else (start, end)
 
 
 def _siblings(node: Node, direction: str) -> Iterator[Node]:
@@ -174,7 +178,7 @@ def _text(node: Node | None) -> str:
     return node.text.decode(errors="replace") if node and node.text else ""
 
 
-def _span(node: Node) -> tuple[int, int]:
+def span(node: Node) -> tuple[int, int]:
     """Its first and last line, counted from 1."""
     start_row, _ = node.start_point
     end_row, end_column = node.end_point
@@ -184,5 +188,5 @@ def _span(node: Node) -> tuple[int, int]:
 
 
 def _length(node: Node) -> int:
-    start, end = _span(node)
+    start, end = span(node)
     return end - start + 1

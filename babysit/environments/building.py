@@ -63,7 +63,7 @@ class Builder:
         if not environment.recipe.build:
             return Build(archives=(*environment.links, *self.blank_data()))
         made_with = [environment.key, environment.install_key, environment.install, self._enter()]
-        key = digest(made_with, subject.mirror.tree(revision), subject.tag, sorted(broken))
+        key = digest(made_with, subject.mirror.tree(revision), subject.tag, sorted(broken.items()))
         if key not in self._seen:
             slot = Slot.named(Shelf.BUILDS, key)
             try:

@@ -3,7 +3,7 @@
 import contextlib
 import shlex
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -11,18 +11,16 @@ from pathlib import Path
 from babysit import process
 from babysit.environments import outputs, prelude, runs, services
 from babysit.environments.building import Build, Builder
-from babysit.environments.copies import Copies
+from babysit.environments.copies import Copies, Files
 from babysit.environments.environment import Environment, prepared
 from babysit.environments.models import Run
 from babysit.environments.results import reader
 from babysit.environments.subjects import Subject
 from babysit.environments.values import Part
 from babysit.git import trees
-from babysit.git.mirror import EXECUTABLE, Mirror
+from babysit.git.mirror import Mirror
 from babysit.pulls.models import Pull
 from babysit.sandbox import folders
-
-BREAKAGE = b")( "
 
 # The time and the inode give away a file that was edited and then put back.
 WATCH = """\
@@ -48,6 +46,14 @@ class Kind(Enum):
     PROOF = auto()  # or anything else that an agent runs
     LINTER = auto()
     VERIFICATION = auto()  # its tests' results are recorded
+
+
+@dataclass(frozen=True)
+class Breakage:
+    """What a control does to a run."""
+
+    files: Files  # in place of the tree's own, also for the build
+    around: Callable[[str], str] = str  # makes the command that is run from the one that is recorded
 
 
 @dataclass
@@ -77,25 +83,26 @@ class Workbench:
         patch: str = "",
         files: Mapping[str, str] | None = None,
         target: str = "",
-        broken: bool = False,
+        breakage: Breakage | None = None,
         markers: Sequence[str] = (),
         kind: Kind = Kind.PROOF,
     ) -> Run:
         """Run on the head or another commit, with a patch applied, then built, and then with files added.
 
-        A change to `target` during the run is noted. With `broken`, the target is made unloadable first.
+        A change to `target` during the run is noted.
         """
         commit, files = commit or self.head, dict(files or {})
         revision = trees.patched(self.mirror, commit, patch) if patch else commit
-        breakage = self._broken(revision, target) if broken else {}
-        build = self.builder.of(commit, revision, breakage)
+        broken = breakage.files if breakage else {}
+        wrapped = breakage.around(command) if breakage else command
+        build = self.builder.of(commit, revision, broken)
         run = Run(finding=self.finding, label=label, commit=commit, command=command, patch=patch, files=files)
         run.markers, run.note, run.build = list(markers), "\n".join(build.notes), self._log_of(build)
         run.unbuilt = bool(build.failed) and not broken and not build.failed <= self.head_build().failed
         added = {path: (text.encode(), text.startswith("#!")) for path, text in files.items()}
         request = {
-            "command": self._script(_watching(command, target), kind, build),
-            "archives": (*self.copies.of(revision), *build.archives, self.copies.overlay(added | breakage)),
+            "command": self._script(_watching(wrapped, target), kind, build),
+            "archives": (*self.copies.of(revision), *build.archives, self.copies.overlay({**added, **broken})),
             "env": prelude.OFFLINE,
             "limits": runs.run_limits(long=kind is not Kind.PROOF),
         }
@@ -126,10 +133,6 @@ class Workbench:
             return None
         logs = Run.objects.filter(pull__repository=pull.repository_id, note="\n".join(build.notes))
         return logs.filter(pk=build.run).first() if build.run else None
-
-    def _broken(self, revision: str, target: str) -> dict[str, tuple[bytes, bool]]:
-        entry = self.mirror.files(revision)[target]
-        return {target: (BREAKAGE + self.mirror.git("cat-file", "blob", entry.blob), entry.mode == EXECUTABLE)}
 
     def _script(self, command: str, kind: Kind, build: Build) -> str:
         supplies = self.environment.supplies

@@ -43,6 +43,9 @@ class Verdict(models.Model):
     failed_on = models.CharField(max_length=64, blank=True)
     fixed_by = models.CharField(max_length=64, blank=True)
     on_base = models.CharField(max_length=10, blank=True)
+    control = models.CharField(max_length=10, blank=True)  # empty if none was reached, or a release did not say
+    tripped = models.TextField(blank=True)  # the function whose tripwire signalled
+    doubt = models.TextField(blank=True)  # what the control left open, and a flip had to settle
     observed = models.TextField(blank=True)  # the end of the last run's output on the head
     obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")
     runs = models.ManyToManyField(Run, related_name="+")

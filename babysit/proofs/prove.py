@@ -32,13 +32,19 @@ literal texts. The engine runs it, and the engine decides the outcome.
   a fix will be held to this.
 - In any other case print neither: a failed import, a precondition that is not met, some other error.
   Print what you observed too; people will read it.
-- Load the `target`, the one file said to hold the fault (by default, the finding's). As a control, the engine
-  breaks that file's syntax, and your proof must then print neither marker. So do not grep the source, test a
-  copy, or take any error for the bug. Do not change existing files, the target least of all.
+- Run the real code. Do not grep the source, test a copy, mock the function, or take any error for the bug. Do
+  not change existing files, least of all the `target`: the one said to hold the fault (by default, the finding's).
+- The engine tests your proof with a control, under which it must print neither marker. If the claim lies in a
+  function in Python, JavaScript, TypeScript, Go or Rust, that is a tripwire at the function's start, which ends
+  the process. Your proof must trip it, whatever the target is; a call that importing the code makes does not
+  count. If you run the code in a child process, print neither marker when that dies. A failing proof is also run
+  with the function raising an unrelated error, and must not print `fails_with` then. For any other claim the
+  control breaks the target's syntax, so load that file.
 - If the proof passes, add a `flip`: a small unified diff that plants the claimed bug, under which the proof
   fails. Without one the thread cannot be resolved, unless the proof fails on the commit that was reviewed.
   The diff's line numbers may be rough, but its context must be exact. If the target is missing or is not source
-  code, a flip is required whichever way the proof goes, and must give the opposite verdict.
+  code, or your proof cannot meet the tripwire's terms, a flip is required whichever way the proof goes, and must
+  give the opposite verdict.
 - Set `timing` for a race: it then gets up to 20 runs. For a hang, put `timeout` in the command.
 - The sandbox has no network. Try things with the `run` tool first; it takes your files and the flip.
 

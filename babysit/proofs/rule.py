@@ -1,14 +1,16 @@
 """The proof rule: what runs of a proof amount to."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum, auto
 from pathlib import PurePosixPath
-from typing import Literal, Protocol, assert_never
+from typing import Literal, assert_never
 
 from babysit.outcomes import Outcome
-from babysit.text import plain
+from babysit.proofs import controls
+from babysit.proofs.controls import Control
+from babysit.proofs.observing import Observation, Trial
+from babysit.proofs.observing import Says as Says
 
 TIMING_RUNS = 20
 MOST_SILENT = 8  # commits on which the proof says nothing, after which the search for the fix ends
@@ -19,30 +21,8 @@ SOURCE = re.compile(
 )
 
 
-class Says(StrEnum):
-    """What a run of a proof shows."""
-
-    FAILS = auto()
-    PASSES = auto()
-    NOTHING = auto()
-
-
-@dataclass(frozen=True)
-class Observation:
-    says: Says
-    why: str = ""  # why it says nothing
-
-
-class Trial(Protocol):
-    """Runs the proof once: on the head, unless told otherwise."""
-
-    def __call__(self, label: str, *, commit: str = "", patch: str = "", broken: bool = False) -> Observation: ...
-
-
 @dataclass(frozen=True, kw_only=True)
-class Case:
-    target: str
-    target_is_source: bool
+class Case(controls.Aim):
     timing: bool = False
     flip: str = ""
     flip_is_known: bool = False  # by a delivered fix, or on an earlier head
@@ -57,40 +37,13 @@ class Ruling:
     flipped: bool = False
     failed_on: str = ""  # for already_fixed, the reviewed commit
     on_base: Says | Literal[""] = ""
+    control: Control | Literal[""] = ""
+    tripped: str = ""
+    doubt: str = ""  # what the control left open
 
 
 def is_source(path: str, start: bytes) -> bool:
     return bool(SOURCE.fullmatch(PurePosixPath(path).suffix)) or start.startswith(b"#!")
-
-
-def observe(
-    *,
-    exit_code: int | None,
-    output: str,
-    fails_with: str,
-    passes_with: str,
-    sources: Iterable[str],
-    stopped: str = "",
-    changed_target: bool = False,
-) -> Observation:
-    """What one run says. `sources` are the proof's files and its command."""
-    if stopped == "time":
-        why = "The run was stopped at the sandbox's time limit (timeout)."
-        return Observation(Says.NOTHING, f"{why} If a hang is the claim, put `timeout` in the command.")
-    if stopped:
-        return Observation(Says.NOTHING, f"The run was stopped at the sandbox's limit on {stopped}.")
-    if changed_target:
-        return Observation(Says.NOTHING, "The target was changed during the run. A proof must leave it alone.")
-    passed = exit_code == 0
-    marker = passes_with if passed else fails_with
-    seen = _lead_ins(marker, plain(output))
-    # A traceback quotes the proof, marker and all. What comes just before the marker tells a quote from a print.
-    quoted = {lead for source in sources for lead in _lead_ins(marker, source) if len(lead) == 3}
-    if seen - quoted:
-        return Observation(Says.PASSES if passed else Says.FAILS)
-    name = "passes_with" if passed else "fails_with"
-    how = "only where it quotes the proof, as a traceback does" if seen else "nowhere"
-    return Observation(Says.NOTHING, f"The command exited with {exit_code}, and its output has `{name}` {how}.")
 
 
 def repeat(trial: Trial, label: str, timing: bool, *, commit: str = "", patch: str = "") -> Observation:
@@ -113,14 +66,13 @@ def judge(case: Case, trial: Trial) -> Ruling:
     head = repeat(trial, "head", case.timing)
     if head.says == Says.NOTHING:
         return Ruling(Outcome.UNABLE, head.why)
-    if case.target_is_source:
-        control = trial("control", broken=True)
-        if control.says != Says.NOTHING:
-            return _never_loaded_target(case, control.says)
-    ruling = _failing(case, trial) if head.says == Says.FAILS else _passing(case, trial)
-    if case.target_is_source or ruling.flipped:
-        return ruling
-    return _needs_flip(case, head.says)
+    shown = controls.run(case, trial, head.says)
+    if shown.refutes and not case.flip_is_known:
+        return Ruling(Outcome.UNABLE, shown.doubt, control=shown.control, doubt=shown.doubt)
+    ruling = _failing(case, trial, in_doubt=bool(shown.doubt)) if head.says == Says.FAILS else _passing(case, trial)
+    if shown.doubt and not ruling.flipped:
+        ruling = _needs_flip(case, head.says, shown.doubt)
+    return replace(ruling, control=shown.control, tripped=shown.tripped, doubt=shown.doubt)
 
 
 def first_passing(commits: Sequence[str], trial: Trial, timing: bool) -> str:
@@ -147,27 +99,16 @@ def first_passing(commits: Sequence[str], trial: Trial, timing: bool) -> str:
     return commits[high] if low == high else ""
 
 
-def _never_loaded_target(case: Case, control: Says) -> Ruling:
-    return Ruling(
-        Outcome.UNABLE,
-        f"The control gave a verdict: the proof {control} even with {case.target} broken, so it never "
-        "loaded that file. It may print its marker regardless, grep the source, test a copy, or take any "
-        "error for the bug.",
-    )
-
-
-def _needs_flip(case: Case, on_head: Says) -> Ruling:
-    what = f"{case.target} is missing or is not source code" if case.target else "The proof names no target"
+def _needs_flip(case: Case, on_head: Says, doubt: str) -> Ruling:
     opposite = Says.PASSES if on_head == Says.FAILS else Says.FAILS
     given = " The one given does not do that." if case.flip else ""
-    reason = f"{what}, so there is no control. It needs a flip: a patch under which it {opposite}.{given}"
-    return Ruling(Outcome.UNABLE, reason)
+    return Ruling(Outcome.UNABLE, f"{doubt} It needs a flip: a patch under which it {opposite}.{given}")
 
 
-def _failing(case: Case, trial: Trial) -> Ruling:
+def _failing(case: Case, trial: Trial, *, in_doubt: bool) -> Ruling:
     ruling = Ruling(Outcome.REPRODUCED, "The proof failed twice on the head.", flipped=case.flip_is_known)
-    # A draft fix will flip it. Only where no control can be run is a flip needed now.
-    if not case.target_is_source and not ruling.flipped:
+    # A draft fix will flip it. Only where the control leaves a doubt is a flip needed now.
+    if in_doubt and not ruling.flipped:
         ruling = replace(ruling, flipped=_flips(case, trial, Says.PASSES))
     if case.merge_base:
         if case.timing:
@@ -193,8 +134,3 @@ def _passing(case: Case, trial: Trial) -> Ruling:
 
 def _flips(case: Case, trial: Trial, to: Says) -> bool:
     return bool(case.flip) and repeat(trial, "flip", case.timing, patch=case.flip).says == to
-
-
-def _lead_ins(marker: str, text: str) -> set[str]:
-    """The three characters before each occurrence."""
-    return {text[max(0, found.start() - 3) : found.start()] for found in re.finditer(re.escape(marker), text)}

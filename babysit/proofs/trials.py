@@ -1,25 +1,25 @@
 """Applying the proof rule with real runs."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
-from babysit import limits
+from babysit.environments.copies import Files
 from babysit.environments.models import Run
 from babysit.environments.obstacles import Blocked
 from babysit.environments.results.reader import failed_only_on_coverage
-from babysit.environments.workbench import Workbench, workbench
+from babysit.environments.workbench import Breakage, Workbench, workbench
 from babysit.git import history, trees
-from babysit.git.command import GitError
-from babysit.git.mirror import EXECUTABLE, REGULAR
+from babysit.git.mirror import EXECUTABLE
 from babysit.git.trees import DoesNotApply
 from babysit.outcomes import Outcome
-from babysit.proofs import rule
+from babysit.proofs import observing, places, rule
 from babysit.proofs.models import Proof, Verdict
-from babysit.pulls import access
-from babysit.pulls.models import Pull
+from babysit.proofs.observing import Damage, Observation, Says
+from babysit.proofs.tripwire import Tripwire
 from babysit.text import plain
 
 MOST_REVIEWED = 3
+SYNTAX_ERROR = b")( "
 
 
 @dataclass
@@ -50,10 +50,10 @@ def exit_code(run: Run) -> int | None:
     return run.exit_code
 
 
-def observe(proof: Proof, run: Run) -> rule.Observation:
+def observe(proof: Proof, run: Run) -> Observation:
     if run.unbuilt:
-        return rule.Observation(rule.Says.NOTHING, run.note)
-    return rule.observe(
+        return Observation(Says.NOTHING, run.note)
+    return observing.observe(
         exit_code=exit_code(run),
         output=run.output,
         fails_with=proof.fails_with,
@@ -65,17 +65,24 @@ def observe(proof: Proof, run: Run) -> rule.Observation:
 
 
 def trial(
-    bench: Workbench, proof: Proof, label: str, *, commit: str = "", patch: str = "", broken: bool = False
-) -> rule.Observation:
+    bench: Workbench,
+    proof: Proof,
+    label: str,
+    *,
+    commit: str = "",
+    patch: str = "",
+    damage: Damage | None = None,
+    tripwire: Tripwire | None = None,
+) -> Observation:
     markers = (proof.fails_with, proof.passes_with)
     try:
         run = bench.run(
             label, proof.command, commit=commit, patch=patch, files=proof.files,
-            target=proof.target, broken=broken, markers=markers,
+            target=proof.target, breakage=_breakage(bench, proof, damage, tripwire), markers=markers,
         )  # fmt: skip
     except DoesNotApply as problem:
-        return rule.Observation(rule.Says.NOTHING, str(problem))
-    return observe(proof, run)
+        return Observation(Says.NOTHING, str(problem))
+    return replace(observe(proof, run), tripped=tripwire.tripped(run.output) if tripwire else "")
 
 
 def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
@@ -83,8 +90,10 @@ def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
     finding = proof.finding
     try:
         with workbench(finding.pull, head, proof.target, finding.pk) as bench:
-            run = partial(trial, bench, proof)
-            ruling = rule.judge(_case(bench, proof, delivered=delivered), run)
+            claimed = places.functions(proof, bench.mirror, head)
+            tripwire = Tripwire(claimed.wirable, own_files=tuple(proof.files))
+            run = partial(trial, bench, proof, tripwire=tripwire)
+            ruling = rule.judge(_case(bench, proof, claimed, delivered=delivered), run)
             if ruling.outcome == Outcome.UNABLE:
                 bench.require_build()
             verdict = Verdict(head=head, **asdict(ruling))
@@ -98,12 +107,28 @@ def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
     return Judged(proof, verdict, bench.runs)
 
 
-def _case(bench: Workbench, proof: Proof, *, delivered: bool) -> rule.Case:
-    entry = bench.mirror.files(bench.head).get(proof.target)
-    readable = entry is not None and entry.mode in (REGULAR, EXECUTABLE) and entry.size <= limits.FILE
+def _breakage(bench: Workbench, proof: Proof, damage: Damage | None, tripwire: Tripwire | None) -> Breakage | None:
+    if not damage:
+        return None
+    if damage is Damage.UNLOADABLE:
+        broken = SYNTAX_ERROR + bench.mirror.read(bench.head, proof.target)
+        return Breakage(_with_modes(bench, {proof.target: broken}))
+    assert tripwire
+    return Breakage(_with_modes(bench, tripwire.files()), partial(tripwire.armed, damage))
+
+
+def _with_modes(bench: Workbench, contents: dict[str, bytes]) -> Files:
+    entries = bench.mirror.files(bench.head)
+    return {path: (content, entries[path].mode == EXECUTABLE) for path, content in contents.items()}
+
+
+def _case(bench: Workbench, proof: Proof, claimed: places.Claimed, *, delivered: bool) -> rule.Case:
+    content = places.content(bench.mirror, bench.head, proof.target)
     return rule.Case(
         target=proof.target,
-        target_is_source=readable and rule.is_source(proof.target, bench.mirror.read(bench.head, proof.target)),
+        target_is_source=content is not None and rule.is_source(proof.target, content),
+        wired=[function.label for function in claimed.wirable],
+        unwired=claimed.unwirable,
         timing=proof.timing,
         flip=proof.flip,
         flip_is_known=delivered or _flipped_before(bench, proof),
@@ -129,18 +154,8 @@ def _reviewed(bench: Workbench, proof: Proof) -> list[str]:
     claimed = proof.finding.claims.order_by("pk").values_list("commit", flat=True)
     commits = dict.fromkeys([*failed.values_list("head", flat=True)[:1], *claimed])
     earlier = [commit for commit in commits if commit != bench.head]
-    available = [commit for commit in earlier if _available(proof.finding.pull, commit)]
+    available = [commit for commit in earlier if places.is_available(proof.finding.pull, commit)]
     return available[:MOST_REVIEWED]
-
-
-def _available(pull: Pull, commit: str) -> bool:
-    try:
-        access.mirror(pull, commit)
-    except GitError as error:
-        if "not our ref" in str(error) or "unadvertised object" in str(error):  # lost in a force-push
-            return False
-        raise
-    return True
 
 
 def _merge_base(bench: Workbench, proof: Proof) -> str:

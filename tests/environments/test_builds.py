@@ -33,7 +33,7 @@ PROOF = sample.proof("add(2, 3)", 5, command="python proof.py")
 
 def what_each_run_saw():
     """By label, what its proofs printed first."""
-    proofs = Run.objects.exclude(markers=[]).exclude(label="control")
+    proofs = Run.objects.exclude(markers=[]).exclude(label__in=("control", "error"))
     return {(run.label, run.commit, run.output.split()[0]) for run in proofs}
 
 
@@ -124,9 +124,19 @@ def test_a_head_that_does_not_build_names_the_cause_and_is_tried_again_after_a_p
 
 
 def test_a_control_runs_even_though_its_build_fails(babysit, hub):
-    pull = hub.repository("acme/calc", GENERATED).open_pull("Note", {"notes.txt": ""})
+    pull = hub.repository("acme/calc", GENERATED).open_pull("Note", {"source.py": "LIMIT = 0\n"})
     ruling = prove(babysit, pull, "source.py", {"command": "echo IS_$(echo WRONG); exit 1"})
     assert "The control gave a verdict" in ruling["reason"]
+
+
+def test_a_tripwire_is_built_with_its_tree_and_does_nothing_in_the_build(babysit, hub):
+    build = "build = 'python3 -SBc \"import source; source.add(1, 1)\" && cp source.py calc.py'"
+    files = GENERATED | {".babysit.toml": build, "calc.py": None}
+    pull = hub.repository("acme/calc", files).open_pull("Note", {"notes.txt": ""})
+    assert prove(babysit, pull, "source.py", sample.ADD.proof)["outcome"] == "reproduced", logs()
+    finding = babysit.finding(pull, "wrong")
+    assert "never tripped" in babysit.prove(finding, sample.HALF.proof)["reason"]
+    assert babysit.prove(finding, sample.ADD.proof)["outcome"] == "reproduced"
 
 
 def test_a_version_from_git(babysit, hub):

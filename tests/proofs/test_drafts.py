@@ -34,7 +34,7 @@ def fixer(babysit, finding):
 def test_a_rejected_prover_is_told_why_and_tries_again(babysit, pull, finding):
     babysit.investigate(ADD)
     job = babysit.next("prove")
-    with pytest.raises(Problem, match=r"(?s)control gave a verdict.*tries left: 4"):
+    with pytest.raises(Problem, match=r"(?s)never tripped.*tries left: 4"):
         babysit.submit(job, BLUFF)
     assert babysit.outcomes(pull) == ["pending"]
     assert babysit.submit(job, ADD.proof)["outcome"] == "reproduced"
@@ -61,7 +61,7 @@ def test_a_proof_cannot_write_outside_the_tree(babysit, finding, path):
 
 def test_every_run_is_recorded(babysit, pull, finding):
     babysit.prove(finding, ADD.proof)
-    assert [run.label for run in Run.objects.order_by("pk")] == ["head", "head", "control", "base"]
+    assert [run.label for run in Run.objects.order_by("pk")] == ["head", "head", "control", "error", "base"]
     run = Run.objects.earliest("pk")
     assert (run.commit, run.sandbox, run.command, run.files) == (
         pull.head,

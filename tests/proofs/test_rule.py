@@ -1,19 +1,27 @@
 """The proof rule over values, with no database or sandbox."""
 
+from dataclasses import replace
+
 import pytest
 
-from babysit.proofs import rule
-from babysit.proofs.rule import Case, Observation
+from babysit.proofs import observing, rule
+from babysit.proofs.observing import Observation
+from babysit.proofs.rule import Case
 
 SOURCE = Case(target="a.py", target_is_source=True)
+WIRED = replace(SOURCE, wired=["`add`"])
+TRIPPED = Observation("nothing", tripped="`add`")
+HUNG = observing.observe(exit_code=None, output="BAD", fails_with="BAD", passes_with="GOOD", sources=[], stopped="time")
 
 
 def trial(**said):
     """By label: one word for every run, or a word for each. Anything else says nothing."""
 
-    def run(label, *, commit="", patch="", broken=False):
+    def run(label, *, commit="", patch="", damage=None):
         run.labels.append(label)
         says = said.get(commit or label, "nothing")
+        if isinstance(says, Observation):
+            return says
         return Observation(says if isinstance(says, str) else says.pop(0), "why")
 
     run.labels = []
@@ -35,7 +43,7 @@ def trial(**said):
 )
 def test_what_a_run_says(exit_code, output, says):
     sources = ['assert ok(), "BAD"\nprint("GOOD")']
-    seen = rule.observe(exit_code=exit_code, output=output, fails_with="BAD", passes_with="GOOD", sources=sources)
+    seen = observing.observe(exit_code=exit_code, output=output, fails_with="BAD", passes_with="GOOD", sources=sources)
     assert seen.says == says
 
 
@@ -52,6 +60,54 @@ def test_what_a_run_says(exit_code, output, says):
 )
 def test_outcomes(said, outcome):
     assert rule.judge(SOURCE, trial(**said)).outcome == outcome
+
+
+DOUBTS = {
+    "never trips": (WIRED, {}, "tripwire", "never tripped"),
+    "never trips, and gives its verdict": (WIRED, {"control": "fails"}, "tripwire", "never tripped"),
+    "trips in a child": (WIRED, {"control": replace(TRIPPED, says="fails")}, "tripwire", "prints a marker"),
+    "prints first": (WIRED, {"control": replace(TRIPPED, printed={"fails", "passes"})}, "tripwire", "prints a marker"),
+    "trips, then hangs": (WIRED, {"control": replace(HUNG, tripped="`add`")}, "tripwire", "shows nothing"),
+    "hangs on a broken file": (SOURCE, {"control": HUNG}, "file", "shows nothing"),
+    "its function takes no wire": (replace(SOURCE, unwired=["`add`"]), {}, "none", "No tripwire"),
+    "not source": (replace(WIRED, target_is_source=False), {}, "none", "not source code"),
+}
+
+
+@pytest.mark.parametrize(
+    ("head", "flip", "outcome"), [("fails", "passes", "reproduced"), ("passes", "fails", "not_reproduced")]
+)
+@pytest.mark.parametrize("name", DOUBTS)
+def test_what_a_control_leaves_open_takes_a_flip(name, head, flip, outcome):
+    case, said, control, why = DOUBTS[name]
+    alone = rule.judge(case, trial(head=head, **said))
+    assert (alone.outcome, alone.control, why in alone.reason) == ("unable", control, True)
+    with_flip = replace(case, flip="a patch")
+    assert rule.judge(with_flip, trial(head=head, flip=head, **said)).outcome == "unable"
+    flipped = rule.judge(with_flip, trial(head=head, flip=flip, **said))
+    assert (flipped.outcome, flipped.flipped, why in flipped.doubt) == (outcome, True, True)
+    assert rule.judge(replace(case, flip_is_known=True), trial(head=head, **said)).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("head", "error", "outcome"),
+    [
+        ("fails", "nothing", "reproduced"),
+        ("fails", "passes", "reproduced"),
+        ("fails", "fails", "unable"),
+        ("fails", HUNG, "unable"),
+        ("passes", "fails", "not_reproduced"),
+    ],
+)
+def test_a_proof_that_trips_the_wire_must_not_take_any_error_for_the_bug(head, error, outcome):
+    ruling = rule.judge(WIRED, trial(head=head, control=TRIPPED, error=error))
+    assert (ruling.outcome, ruling.control, ruling.tripped) == (outcome, "tripwire", "`add`")
+
+
+def test_only_a_known_flip_excuses_a_verdict_on_a_broken_file():
+    run = trial(head="passes", control="passes", flip="fails")
+    assert rule.judge(replace(SOURCE, flip="a patch"), run).outcome == "unable"
+    assert rule.judge(replace(SOURCE, flip_is_known=True), run).outcome == "not_reproduced"
 
 
 @pytest.mark.parametrize(

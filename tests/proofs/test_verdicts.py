@@ -38,13 +38,13 @@ def claim(babysit, pull):
 
 
 UNSOUND = {
-    "prints a marker": (shell('echo "IS_WRONG"; exit 1'), "control gave a verdict"),
-    "prints the other": (shell('echo "IS_RIGHT"'), "control gave a verdict"),
-    "greps": (shell('grep -q "a - b" calc.py && echo "IS_WRONG" && exit 1'), "control gave a verdict"),
-    "tests a copy": (python(CALC + "assert add(2, 3) == 5, 'IS_WRONG'"), "control gave a verdict"),
+    "prints a marker": (shell('echo "IS_WRONG"; exit 1'), "never tripped"),
+    "prints the other": (shell('echo "IS_RIGHT"'), "never tripped"),
+    "greps": (shell('grep -q "a - b" calc.py && echo "IS_WRONG" && exit 1'), "never tripped"),
+    "tests a copy": (python(CALC + "assert add(2, 3) == 5, 'IS_WRONG'"), "never tripped"),
     "takes any error": (
         python("try:\n import calc\n assert calc.add(2, 3) == 5\nexcept Exception:\n exit('IS_WRONG')"),
-        "control gave a verdict",
+        "any error for the bug",
     ),
     "fails in set-up": (python("import absent, calc\nexit('IS_WRONG')"), "nowhere"),
     "has a typo": (python("import calc\nassert calc.ad(2, 3) == 5, 'IS_WRONG'"), "quotes the proof"),
@@ -63,6 +63,17 @@ def test_unsound_proofs_get_no_verdict(babysit, pull, claim):
         ruling = babysit.prove(finding, proof)
         assert (ruling["outcome"], cause in ruling["reason"]) == ("unable", True), (name, ruling)
         assert babysit.outcomes(pull) == ["unable"]
+
+
+def test_outside_a_function_the_whole_file_is_broken(babysit, approver, claim, settings):
+    finding = claim("limits.py", {"limits.py": "RETRIES = 0\n"})
+    assert "control gave a verdict" in babysit.prove(finding, shell('echo "IS_WRONG"; exit 1'))["reason"]
+    sound = python("from limits import RETRIES\nexit('IS_WRONG' if RETRIES == 0 else 2)")
+    assert babysit.prove(finding, sound)["outcome"] == "reproduced"
+    assert "Control: the whole file was broken" in approver.finding(finding).text
+    settings.RUN_SECONDS = 3
+    hangs = shell('echo "IS_WRONG"; python3 -S limits.py || sleep 60; exit 1')
+    assert "shows nothing" in babysit.prove(finding, hangs)["reason"]
 
 
 @pytest.mark.usefixtures("memory_ceiling")
@@ -93,13 +104,12 @@ def test_a_shell_script(babysit, claim):
     assert babysit.prove(finding, proof)["outcome"] == "reproduced"
 
 
-def test_cargo_test_and_a_copy_that_resolves_nothing(babysit, pull, approver, claim):
+def test_cargo_test_and_a_copy_that_shows_nothing(babysit, pull, approver, claim):
     finding = claim("src/lib.rs", CARGO)
     proof = {"command": "cargo test -q --test proof -- --nocapture", **MARKERS}
     proof["flip"] = patch("n * 2", "n.abs() * 2", "src/lib.rs", RUST)
     copy = babysit.prove(finding, proof | {"files": {"tests/proof.rs": RUST + RUST_TEST}})
-    assert (copy["outcome"], copy["flipped"]) == ("not_reproduced", False)
-    assert approver.scope(pull).ticks == [(f"Reply to {BOT[:-5]}", True)]
+    assert (copy["outcome"], copy["flipped"]) == ("unable", False)
     sound = babysit.prove(finding, proof | {"files": {"tests/proof.rs": "use calc::double;\n" + RUST_TEST}})
     assert (sound["outcome"], sound["flipped"]) == ("not_reproduced", True)
     assert approver.scope(pull).ticks == [(f"Reply to {BOT[:-5]} and resolve", True)]

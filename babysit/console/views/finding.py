@@ -18,7 +18,7 @@ from babysit.state.facts import latest
 from babysit.state.findings import FindingState
 from babysit.state.loading import overview_of
 
-RUN_ORDER = ("head", "control", "base", "reviewed", "flip", "fixed", "test, head", "test, fixed")
+RUN_ORDER = ("head", "control", "error", "base", "reviewed", "flip", "fixed", "test, head", "test, fixed")
 
 
 @require_safe
@@ -30,6 +30,8 @@ def page(request: Request, pk: int) -> HttpResponse:
     verdicts = Verdict.objects.filter(proof__finding=finding).select_related("proof").order_by("-pk")
     if state and state.verdict:
         verdicts = verdicts.exclude(pk=state.verdict.pk)
+    shown, check = _evidence(state) if state else (None, None)
+    runs = [run for record in (shown, check) if record for run in record.runs.order_by("pk")]
     worked = pull.jobs.filter(finding=pk).exclude(claimed_at=None)
     context = heading(overview) | {
         "finding": finding,
@@ -37,7 +39,8 @@ def page(request: Request, pk: int) -> HttpResponse:
         "sentence": sentences.summary(state) if state else "None of its claims stands any more.",
         "claims": finding.claims.select_related("comment").order_by("pk"),
         "investigation": finding.investigations.select_related("job").order_by("pk").last(),
-        "runs": _side_by_side(_evidence(state)) if state else [],
+        "runs": _side_by_side(runs),
+        "verdict": shown,
         "running": pull.runs.filter(finding=pk, seconds=None).last(),
         "earlier": [(each, each.runs.defer("output", "files", "patch").order_by("pk")) for each in verdicts],
         "jobs": worked.prefetch_related("calls", "spends").order_by("pk"),
@@ -47,15 +50,15 @@ def page(request: Request, pk: int) -> HttpResponse:
     return render(request, "finding.html", context)
 
 
-def _evidence(state: FindingState) -> list[Run]:
-    """For a fixed finding, the runs that led to the fix."""
+def _evidence(state: FindingState) -> tuple[Verdict | None, FixCheck | None]:
+    """For a fixed finding, those that led to the fix."""
     verdict = state.verdict
     check = state.check
     if state.outcome is Outcome.FIXED and state.fix:
         of_its_proof = [each for each in state.facts.verdicts if each.proof == state.proof]
         verdict = latest(each for each in of_its_proof if each.outcome == Outcome.REPRODUCED) or verdict
         check = state.fix.checks.filter(state=FixCheck.State.SOUND).order_by("pk").last()
-    return [run for record in (verdict, check) if record for run in record.runs.order_by("pk")]
+    return verdict, check
 
 
 def _side_by_side(runs: Sequence[Run]) -> list[tuple[Run, list[Run]]]:
