@@ -116,7 +116,8 @@ class SourceFile:
         def likeness(function: Function) -> float:
             return len(kept.intersection(function.lines)) / len(kept.union(function.lines))
 
-        likest = max(namesakes or newcomers, key=likeness, default=None) if kept else None
+        inner_first = reversed(namesakes or newcomers)
+        likest = max(inner_first, key=likeness, default=None) if kept else None
         return likest if likest and likeness(likest) else None
 
     @cached_property

@@ -69,7 +69,7 @@ def test_fixes_that_overlap_are_drafted_again_in_order(babysit, pull, approver):
     text = Case(
         "Numeric strings crash.",
         3,
-        proof("'int(' in __import__('inspect').getsource(add)", True),
+        proof("type(add(2.0, 0.0))", "int"),
         "Cast",
         patch("return total", "return int(total)"),
     )
