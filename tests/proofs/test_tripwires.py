@@ -223,10 +223,13 @@ GO_TEST = (
 )
 
 
-def test_go(babysit, claim, kept_tools):
+def test_go(babysit, repo, claim, kept_tools):
+    # Or every run would compile the standard library.
+    repo.commit({".babysit.toml": "setup = 'GOCACHE=$DEPS/built go build testing/internal/testdeps'"})
+    command = "cp -R $DEPS/built $TMPDIR && GOCACHE=$TMPDIR/built go test -vet=off ."
     finding = claim({"go.mod": "module example.com/calc\n\ngo 1.21\n", "calc.go": GO}, "calc.go", "a - b")
     sound, empty = (
-        {"files": {"calc_test.go": GO_TEST % condition}, "command": "go test ."}
+        {"files": {"calc_test.go": GO_TEST % condition}, "command": command}
         for condition in ("Add(2, 3) == -1", "Zero == 0")
     )
     check(babysit, finding, [sound], [empty])
