@@ -116,12 +116,13 @@ def _amended(job: Job, original: Proof | None, result: prove.Result) -> trials.J
     if not original:
         raise Refusal("There is no proof to amend. Leave `proof` out.")
     result.target = result.target or original.target
-    result.covers = []
-    judged = prove.examine(original.finding, job.head, result, job.worker, job)
+    result.covers = []  # it is about the same claims, whatever it says
+    proof = prove.build(original.finding, job.head, result, job.worker, job)
+    proof.amends = original
+    proof.covers = original.covers
+    judged = prove.examine(proof, job.head)
     if judged.verdict.outcome != Outcome.REPRODUCED:
         raise Refusal(f"An amended proof must itself reproduce on the head. {judged.verdict.reason}")
-    judged.proof.amends = original
-    judged.proof.covers = original.covers
     return judged
 
 

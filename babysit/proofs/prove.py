@@ -33,13 +33,19 @@ literal texts. The engine runs it, and the engine decides the outcome.
   a fix will be held to this.
 - In any other case print neither: a failed import, a precondition that is not met, some other error.
   Print what you observed too; people will read it.
-- Load the `target`, the one file said to hold the fault (by default, the finding's). As a control, the engine
-  breaks that file's syntax, and your proof must then print neither marker. So do not grep the source, test a
-  copy, or take any error for the bug. Do not change existing files, the target least of all.
+- Run the real code. Do not grep the source, test a copy, mock the function, or take any error for the bug. Do
+  not change existing files, least of all the `target`: the one said to hold the fault (by default, the finding's).
+- The engine tests your proof with a control, under which it must print neither marker. If the claim lies in a
+  function in Python, JavaScript, TypeScript, Go or Rust, that is a tripwire at the function's start, which ends
+  the process. Your proof must trip it, whatever the target is; a call that importing the code makes does not
+  count. If you run the code in a child process, print neither marker when that dies. A failing proof is also run
+  with the function raising an unrelated error, and must not print `fails_with` then. For any other claim the
+  control breaks the target's syntax, so load that file.
 - If the proof passes, add a `flip`: a small unified diff that plants the claimed bug, under which the proof
   fails. Without one the thread cannot be resolved, unless the proof fails on the commit that was reviewed.
   The diff's line numbers may be rough, but its context must be exact. If the target is missing or is not source
-  code, a flip is required whichever way the proof goes, and must give the opposite verdict.
+  code, or your proof cannot meet the tripwire's terms, a flip is required whichever way the proof goes, and must
+  give the opposite verdict.
 - If the proof tests only some of the finding's claims, list their ids in `covers`. The rest are then looked at
   apart, and nothing that your proof shows is said of them.
 - Set `timing` for a race: it then gets up to 20 runs. For a hang, put `timeout` in the command.
@@ -71,9 +77,8 @@ class Result(Shape):
         return self
 
 
-def examine(finding: Finding, head: str, result: Result, author: object, job: Job | None = None) -> trials.Judged:
+def examine(proof: Proof, head: str) -> trials.Judged:
     """Run a proof that was handed in. Nothing but its runs is saved."""
-    proof = build(finding, head, result, author, job)
     reason = proof.unable or overwritten(proof, head)
     if reason:
         proof.unable = reason  # or a later head would run it
@@ -114,7 +119,7 @@ def bring(finding: Finding, result: Result, author: object) -> Verdict:
     """A proof from a person, in place of any waiting job or earlier proof."""
     if not finding.pull.head:
         raise Problem("The pull request has not been read yet. Run `babysit sync` first.")
-    judged = examine(finding, finding.pull.head, result, author)
+    judged = examine(build(finding, finding.pull.head, result, author), finding.pull.head)
     with changing(finding.pull):
         judged.save(author)
         _split_off_the_rest(judged.proof, result, author)
@@ -122,7 +127,7 @@ def bring(finding: Finding, result: Result, author: object) -> Verdict:
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
-    judged = examine(Finding.of(job), job.head, result, job.worker, job)
+    judged = examine(build(Finding.of(job), job.head, result, job.worker, job), job.head)
     verdict = judged.verdict
     proof_is_at_fault = verdict.outcome == Outcome.UNABLE and not result.unable and not verdict.obstacle
     if proof_is_at_fault:
@@ -138,8 +143,8 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
 
 
 def give_up(job: Job, reason: str) -> None:
-    judged = examine(Finding.of(job), job.head, Result(unable=reason[:20_000]), job.worker, job)
-    judged.save()
+    proof = build(Finding.of(job), job.head, Result(unable=reason[:20_000]), job.worker, job)
+    examine(proof, job.head).save()
 
 
 def quote_proof(proof: Proof) -> str:
