@@ -1,5 +1,6 @@
 """The state machine at length: how soon it finds each fault that is put back, and that it finds nothing else."""
 
+import gc
 import itertools
 import multiprocessing
 import os
@@ -50,6 +51,8 @@ def _own_database() -> None:
     connection.close()
     connection.settings_dict["NAME"] = Path(tempfile.mkdtemp(dir=os.environ["BABYSIT_HOME"]), "promises.sqlite3")
     upgrades.upgrade()
+    gc.freeze()  # or the collector would walk every imported module again and again
+    gc.set_threshold(20_000)
 
 
 def _with_fault(fault: str) -> tuple[int, str]:

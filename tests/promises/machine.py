@@ -32,7 +32,7 @@ from tests.support.story import CODEX, COLLEAGUE
 PICK = st.integers(0, 5)
 TOPIC = st.sampled_from(list(TOPICS))
 AUTHOR = st.sampled_from([CODEX, replace(CODEX, login="cursor"), COLLEAGUE])
-MISHAP = st.sampled_from(["late answer", "no answer", "crash before", "crash after"])
+MISHAP = st.sampled_from(["late answer", "no answer", "crash before", "crash after", "failed verification"])
 MOST_THREADS = 5
 
 
@@ -103,15 +103,19 @@ class PullRequest(RuleBasedStateMachine):
             self.witness.check(self.seen)
 
     @initialize(
-        topics=st.lists(TOPIC, min_size=1, max_size=2, unique=True), together=st.booleans(), steps=st.integers(0, 6)
+        topics=st.lists(TOPIC, min_size=1, max_size=2, unique=True),
+        together=st.booleans(),
+        steps=st.integers(0, 6),
+        mishap=st.none() | MISHAP,
     )
-    def begin(self, topics, together, steps):
+    def begin(self, topics, together, steps, mishap=None):
         """Some way into the cycle, or few runs would get as far as a push."""
         for topic in topics:
             self.comment(COLLEAGUE if topic == "naming" else CODEX, topic, in_a_thread=True)
         if together and len(topics) > 1:
             self.seen = overview_of(self.pull)
             self.merge(0, 1)
+        self.world.mishap = mishap or ""
         for _ in range(steps):
             self.go_on(0)
 
@@ -135,7 +139,7 @@ class PullRequest(RuleBasedStateMachine):
 
     @precondition(lambda self: not self.world.mishap)
     @rule(mishap=MISHAP)
-    def have_a_mishap_at_the_next_write(self, mishap):
+    def have_a_mishap(self, mishap):
         self.world.mishap = mishap
 
     @precondition(lambda self: any(not job.end for job in self.seen.facts.jobs.values()))

@@ -78,7 +78,8 @@ class World:
         self.threads: list[Thread] = []
         self.conversation: list[github.Comment] = []
         self.hidden_until: dict[str, datetime] = {}
-        self.mishap = ""  # what befalls the next write
+        self.mishap = ""  # what befalls the next write, or the next verification
+        self.failing = None  # the delivery that it befell
 
     def commit(self, parent, done, patch="", name=None):
         sha = (digest(name or next(self.ids)) * 2)[:40]
@@ -124,7 +125,7 @@ class World:
             (trials, "judge", self._judge),
             (fix, "_patch", lambda job, given, edits: given),
             (drafts, "check", self._check),
-            (verification.Verifier, "check", lambda *_: Report(Delivery.Result.PASSED)),
+            (verification.Verifier, "check", lambda verifier, _: self._verify(verifier.delivery)),
             (verification, "commands", lambda *_: []),
         ]
         with contextlib.ExitStack() as stack:
@@ -211,6 +212,12 @@ class World:
             outcome = "already_fixed"
         verdict = Verdict(head=head, outcome=outcome, reason="It ran.", flipped=True, observed=topic, failed_on=BASE)
         return trials.Judged(proof, verdict)
+
+    def _verify(self, delivery):
+        if self.mishap == "failed verification":
+            self.mishap = ""
+            self.failing = delivery
+        return Report(Delivery.Result.FAILED if delivery is self.failing else Delivery.Result.PASSED)
 
     def _check(self, draft, head):
         is_there = topic_of_patch(draft.patch) in self.commits[head].done
