@@ -161,7 +161,7 @@ def test_which_files_a_control_can_break(path, start, is_source):
     ],
 )
 def test_a_run_that_reaches_a_limit_or_changes_the_target_says_nothing(mishap, why):
-    seen = rule.observe(exit_code=1, output="BAD", fails_with="BAD", passes_with="GOOD", sources=[], **mishap)
+    seen = observing.observe(exit_code=1, output="BAD", fails_with="BAD", passes_with="GOOD", sources=[], **mishap)
     assert (seen.says, why in seen.why) == ("nothing", True)
 
 

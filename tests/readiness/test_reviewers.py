@@ -131,7 +131,7 @@ def test_a_bot_that_is_asked_again_after_finishing_is_waited_for(settings):
     settings.SETTLE_SECONDS = 300
     story = done(Story()).waited(301)
     (review,) = story.overview().reviews
-    assert judging.objection("finished", [story.pull.snapshot.reviews[0].url], review.reviewer.outputs) == ""
+    assert judging.objection("finished", [story.pull.snapshot.reviews[0].url], review.reviewer) == ""
     assert list(story.judged("finished").reasons()) == []
     assert list(asked(story).waited(301).reasons()) == ["reviewer_outstanding"]
 
@@ -192,4 +192,5 @@ OUTPUTS = [ENDED, replace(ENDED, urls=("eyes",), ended=False), replace(ENDED, ur
     ],
 )
 def test_what_a_judgment_must_cite(verdict, cites, objection):
-    assert judging.objection(verdict, cites, OUTPUTS).partition(".")[0] == objection
+    who = reviewers.Reviewer(author=CODEX, bot=None, outputs=OUTPUTS)
+    assert judging.objection(verdict, cites, who).partition(".")[0] == objection

@@ -2,7 +2,7 @@
 
 import pytest
 
-from babysit.findings.models import Review
+from babysit.findings.models import Comment, Review
 from babysit.github.values import RequiredCheck, Rules
 from babysit.readiness.values import Code
 from babysit.scope.models import Delivery
@@ -35,6 +35,10 @@ def braked(s):
 
 def hindered(s):
     return s.raised().proven("unable", obstacle=obstacle()).story
+
+
+def in_doubt(s):
+    return s.given(held_in_doubt=[Comment(author="sample-stranger", body="This loses data.")])
 
 
 def own_review(s):
@@ -98,6 +102,7 @@ FINDINGS = {
     "a write that was seen": (lambda s: answered(s).resolved().wrote("resolve", "done", sent_at=s.tick()).read(), ""),
 }
 THREADS = {
+    "a member's, for all we know": (in_doubt, "permission_unknown: automation"),
     "open": (lambda s: s.discussed(COLLEAGUE), "thread_open: you"),
     "resolved": (lambda s: s.discussed(COLLEAGUE, resolved=True), ""),
     "only a draft's": (lambda s: s.discussed(), ""),
