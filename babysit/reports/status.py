@@ -41,6 +41,7 @@ def _finding(state: FindingState) -> dict[str, Any]:
                 "path": claim.path or None,
                 "line": claim.line,
                 "text": claim.text,
+                "outcome": state.outcome_of(claim),
             }
             for claim in state.facts.claims
         ],

@@ -9,6 +9,7 @@ from babysit.findings.models import Claim, Comment
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
 from babysit.scope import wording
+from babysit.scope.models import Approval
 from babysit.scope.values import Answer, Source
 from babysit.state.facts import FindingFacts
 from babysit.state.progress import FindingState, Stage
@@ -24,13 +25,12 @@ def of(state: FindingState, peoples_threads: Collection[str]) -> list[Answer]:
     for ruling in (*state.rulings, waiting):
         covered = [claim for claim in left if ruling.is_about(claim)]
         left = [claim for claim in left if claim not in covered]
-        # `{commit}` stands for the finding's newest commit, which is the one that its own state names.
-        found += _answers(ruling, covered, peoples_threads, is_newest=ruling.fix == state.fix)
+        found += _answers(ruling, covered, peoples_threads, state)
     return found
 
 
 def _answers(
-    ruling: FindingState, claims: Sequence[Claim], peoples_threads: Collection[str], *, is_newest: bool
+    ruling: FindingState, claims: Sequence[Claim], peoples_threads: Collection[str], whole: FindingState
 ) -> Iterator[Answer]:
     by_source = defaultdict(list)
     for claim in claims:
@@ -38,11 +38,11 @@ def _answers(
             by_source[claim.comment.source].append(claim)
     for together in by_source.values():
         statement = _statement(ruling)
-        if ruling.push and not is_newest:
+        if ruling.push and not _is_newest(ruling.push, whole):
             statement = wording.with_commits(statement, {ruling.finding.pk: ruling.push.commit})
         yield Answer(
             finding=ruling.finding.pk,
-            title=ruling.finding.title,
+            title=together[0].title if whole.parts else ruling.finding.title,
             source=_source([claim.comment for claim in together if claim.comment], peoples_threads),
             claims=tuple(claim.pk for claim in together),
             outcome=ruling.outcome,
@@ -53,6 +53,11 @@ def _answers(
             flipped=ruling.verdict is not None and ruling.verdict.flipped,
             serious=_is_serious(ruling.facts, claims),
         )
+
+
+def _is_newest(push: Approval, state: FindingState) -> bool:
+    """`{commit}` stands for the finding's newest commit, so an answer that cites another spells it out."""
+    return push == state.facts.pushes[-1] and state.stage is not Stage.DRAFTED
 
 
 def _source(comments: Sequence[Comment], peoples_threads: Collection[str]) -> Source:

@@ -4,10 +4,11 @@ Most findings have one ruling, which `rulings` gives. A pushed fix, and a bug th
 round in which they came about, and each speaks only for the claims that it covers.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from babysit.agents.questions import ToFixFinding
-from babysit.findings.models import Decision
+from babysit.findings.models import Claim, Decision
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix, FixCheck
 from babysit.scope.models import Approval
@@ -53,11 +54,17 @@ def _after_pushes(facts: FindingFacts) -> FindingState:
     if not found.proof:
         found = replace(found, covers=frozenset(claim.pk for claim in unfixed))
     again = rulings.heeding(facts.decision, found)
-    if again.stage is Stage.SETTLED and again.outcome in NOTHING_NEW:
+    if again.stage is Stage.SETTLED and again.outcome in NOTHING_NEW and not _is_named_after(facts, unfixed):
         return _joined(fixed[0], *fixed, again)
     if again.outcome is Outcome.REPRODUCED or again.stage not in (Stage.SETTLED, Stage.DRAFTED):
         return again  # the earlier fix is in question too
     return _joined(again, *fixed, again)
+
+
+def _is_named_after(facts: FindingFacts, unfixed: Sequence[Claim]) -> bool:
+    """A finding's title is one claim's, and must not stand beside "fixed" unless that claim is."""
+    lead = next((claim for claim in facts.claims if claim.title == facts.finding.title), None)
+    return lead in unfixed
 
 
 def _fixed(facts: FindingFacts, push: Approval) -> FindingState | None:

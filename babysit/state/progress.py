@@ -72,6 +72,10 @@ class FindingState(Progress):
         """None while it waits for its turn behind a bug that is about other claims."""
         return next((ruling for ruling in self.rulings if ruling.is_about(claim)), None)
 
+    def outcome_of(self, claim: Claim) -> Outcome:
+        ruling = self.ruling_on(claim)
+        return ruling.outcome if ruling else Outcome.PENDING
+
 
 P = TypeVar("P", bound=Progress)
 

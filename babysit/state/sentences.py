@@ -14,6 +14,14 @@ WITHDRAWN = "Its claim is withdrawn, but the bug stays open until the proof pass
 
 def summary(state: FindingState) -> str:
     """The verdict and its evidence, in a line."""
+    claims = state.facts.claims
+    others = [claim for claim in claims if state.outcome_of(claim) is not state.outcome]
+    if others and len(others) < len(claims):
+        return f"{_summary(state)} That is for {len(claims) - len(others)} of its {len(claims)} claims."
+    return _summary(state)
+
+
+def _summary(state: FindingState) -> str:
     if state.why:
         return state.why
     match state.outcome:

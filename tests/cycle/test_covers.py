@@ -11,7 +11,7 @@ RENAME = patch("total = a - b\n    return total", "result = a - b\n    return re
 def outcomes(babysit, pull):
     """By the first word of each claim."""
     findings = babysit.status(pull)["findings"]
-    return {claim["text"].split()[0]: finding["outcome"] for finding in findings for claim in finding["claims"]}
+    return {claim["text"].split()[0]: claim["outcome"] for finding in findings for claim in finding["claims"]}
 
 
 def claim_id(babysit, pull, case):
@@ -63,6 +63,8 @@ def test_evidence_follows_its_claim_through_a_merge_and_a_split(babysit, pull, a
     babysit.investigate(HALF, "skip")
     approver.approve(pull)
     babysit.sync()
+    assert (babysit.outcomes(pull), outcomes(babysit, pull)) == (["skip"], {"`add`": "fixed", "Halving": "skip"})
+    assert "That is for 1 of its 2 claims." in babysit.status(pull)["findings"][0]["summary"]
     assert (len(add.comments), half.comments[1].body[:15]) == (2, "No change made.")
     approver.finding(babysit.finding(pull, "Halving")).press("Split off", nth=1)
     assert outcomes(babysit, pull) == {"`add`": "fixed", "Halving": "pending"}

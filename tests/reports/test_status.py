@@ -48,6 +48,7 @@ def test_a_finding_is_listed_with_its_claims_of_which_babysits_own_link_to_the_p
                     "path": "calc.py",
                     "line": 2,
                     "text": "Theirs.",
+                    "outcome": "reproduced",
                 },
                 {
                     "id": ours.pk,
@@ -56,6 +57,7 @@ def test_a_finding_is_listed_with_its_claims_of_which_babysits_own_link_to_the_p
                     "path": None,
                     "line": None,
                     "text": "Ours.",
+                    "outcome": "reproduced",
                 },
             ],
         }

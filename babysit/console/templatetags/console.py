@@ -41,7 +41,7 @@ OUTCOMES = {  # label and tone
 RUNS = {
     "head": "The proof, on the pull request's head.",
     "control": "With a tripwire planted or the target broken, the proof must give no verdict.",
-    "error": "With the function raising an unrelated error, the proof must not fail.",
+    "error": "With the function raising an unrelated error, the proof must not report the bug.",
     "base": "The proof, on the merge base.",
     "reviewed": "The proof, on the commit that was reviewed.",
     "flip": "With the flip applied, the verdict must turn.",
