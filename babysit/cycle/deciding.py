@@ -46,8 +46,12 @@ def decide(
 
 def retry(finding: Finding, person: User, seen_round: int | None, role: RoleName, hint: str) -> str:
     with _changing(finding, seen_round):
+        if role is not RoleName.FIX and not finding.claims.live().exists():
+            raise Problem("Its claims are withdrawn, so no agent can look at them. Edit the proof, or decide.")
+        state = overview_of(finding.pull).finding(finding.pk)
+        seen = state.proof.pk if state and state.proof else None
         # The hint alone has a proof made again, since no proof from before it counts.
-        finding.hints.create(role=role, text=hint, person=person)
+        finding.hints.create(role=role, text=hint, proof=seen, person=person)
         if role is RoleName.INVESTIGATE:
             finding.reopen(f"{person} asked for another investigation.", person)
         elif role is RoleName.FIX:
@@ -115,11 +119,10 @@ def _has_unheard_replies(state: FindingState) -> bool:
 
 def _in_question(state: FindingState) -> list[int]:
     """The claims that a decision is about: all but those that are fixed, and any of the bug that is shown."""
-    fixed = [ruling for ruling in state.rulings if ruling.push]
-    claims = [claim for claim in state.facts.claims if not any(ruling.is_about(claim) for ruling in fixed)]
-    covered = set(coverage.of(claims))
+    fixed = [claim for claim in state.facts.claims if state.outcome_of(claim) is Outcome.FIXED]
+    covered = set(coverage.of(claim for claim in state.facts.claims if claim not in fixed))
     if state.covers and not state.push:
-        covered |= state.covers
+        covered |= state.covers - {claim.pk for claim in fixed}
     return sorted(covered)
 
 

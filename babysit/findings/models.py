@@ -207,6 +207,7 @@ class Hint(models.Model):
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="hints")
     role = models.CharField(max_length=20)
     text = models.TextField(blank=True)
+    proof = models.BigIntegerField(null=True)  # the one that the person saw
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
 

@@ -45,8 +45,7 @@ def draw_up(
     """`rechecking` are the findings whose evidence is being renewed on this head."""
     cleared = _cleared(table)
     commits = [approval for approval in cleared if approval.kind == ActionKind.COMMIT]
-    maybe_sent = {write.approval_id for write in ledger.in_doubt}
-    others = [each for each in cleared if each.kind != ActionKind.COMMIT and each.pk not in maybe_sent]
+    others = [each for each in cleared if each.kind != ActionKind.COMMIT and not _may_be_sent(each, ledger)]
     if _is_any_commit_rechecked(ledger, rechecking):
         commits = []  # they wait for one another, so as to go in one push
     batch = _batch(ledger, commits, snapshot.head)
@@ -69,6 +68,15 @@ def _cleared(table: Table) -> list[Approval]:
         for action, approval in table.approved
         if approval.grant.is_in_force and not table.why_held(action) and not action.needs
     ]
+
+
+def _may_be_sent(approval: Approval, ledger: Ledger) -> bool:
+    """Also in part: a later reply to the same source repeats all that is not known to be posted."""
+    doubts = [write.approval for write in ledger.in_doubt]
+    terms = approval.terms
+    if isinstance(terms, Reply):
+        return any(isinstance(each.terms, Reply) and each.terms.source == terms.source for each in doubts)
+    return approval in doubts
 
 
 def _is_any_commit_rechecked(ledger: Ledger, rechecking: Collection[int]) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import assert_never
 
+from babysit.agents.questions import ToFixFinding
 from babysit.findings.models import Claim, Comment
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
@@ -37,7 +38,8 @@ def _answers(
         if claim.comment:  # Babysit's own review is answered nowhere
             by_source[claim.comment.source].append(claim)
     for together in by_source.values():
-        statement = _statement(ruling)
+        # While any of its claims is in question, nothing is said of the others.
+        statement = _statement(ruling) if whole.stage in (Stage.SETTLED, Stage.DRAFTED) else ""
         if ruling.push and not _is_newest(ruling.push, whole):
             statement = wording.with_commits(statement, {ruling.finding.pk: ruling.push.commit})
         yield Answer(
@@ -49,7 +51,7 @@ def _answers(
             statement=statement,
             cites_fix=_cited_fix(ruling),
             redraft=_redraft(ruling),
-            awaits_commit=ruling.stage is Stage.DRAFTED,
+            awaits_commit=ruling.stage is Stage.DRAFTED and whole.stage is Stage.DRAFTED,
             flipped=ruling.verdict is not None and ruling.verdict.flipped,
             serious=_is_serious(ruling.facts, claims),
         )
@@ -80,9 +82,11 @@ def _cited_fix(state: FindingState) -> int:
 
 def _redraft(state: FindingState) -> int | None:
     is_cited = state.stage is Stage.DRAFTED or state.push is not None
-    if is_cited and state.fix and state.fix != state.facts.fixes[0]:
-        return state.fix.pk
-    return None
+    if not is_cited or not state.fix:
+        return None
+    # In a later round, its claims may have had a draft in another finding.
+    is_first = state.fix == state.facts.fixes[0] and state.fix.job.asked(ToFixFinding).round == 1
+    return None if is_first else state.fix.pk
 
 
 def _is_serious(facts: FindingFacts, claims: Sequence[Claim]) -> bool:

@@ -37,28 +37,42 @@ def state_of(facts: FindingFacts) -> FindingState | None:
 
 
 def _after_pushes(facts: FindingFacts) -> FindingState:
-    fixed = []
-    for push in reversed(facts.mending):
-        state = _fixed(facts, push)
-        if not state:
-            return _lost(facts, push)
-        fixed.append(state)
-    unfixed = [claim for claim in facts.claims if not any(state.is_about(claim) for state in fixed)]
+    parts = [_fixed(facts, push) or _lost(facts, push) for push in reversed(facts.mending)]  # the newest first
+    unfixed = [claim for claim in facts.claims if not any(part.is_about(claim) for part in parts)]
     is_reopened = bool(unfixed) or _has_newer_proof(facts, facts.mending[-1])
-    for state in fixed:
-        if state.need:  # whether an old fix holds is learnt before a new claim is looked at
-            return replace(state, outcome=Outcome.PENDING) if is_reopened else state
+    # Whether an old fix holds is learnt before a new claim is looked at.
+    for part in parts:
+        if part.push and part.need and is_reopened:
+            return replace(part, outcome=Outcome.PENDING)
+        if part.stage is not Stage.SETTLED:
+            return _joined(part, *parts)
+    shown = next((part for part in parts if not part.push), parts[0])
     if not is_reopened:
-        return _joined(fixed[0], *fixed)
+        return _joined(shown, *parts)
+    again = _again(facts, unfixed)
+    if again.stage is Stage.SETTLED and again.outcome in NOTHING_NEW and not _is_named_after(facts, unfixed):
+        return _joined(shown, *parts, again)
+    if again.outcome in (Outcome.REPRODUCED, Outcome.REQUEST):  # the next fix is for all that it covers
+        return _joined(again, again, *parts)
+    return _joined(again, *parts, again)
+
+
+def _again(facts: FindingFacts, unfixed: Sequence[Claim]) -> FindingState:
+    """The ruling on what was claimed, or proven, after a push."""
     found = rulings.found(facts, facts.proof)
     if not found.proof:
-        found = replace(found, covers=frozenset(claim.pk for claim in unfixed))
-    again = rulings.heeding(facts.decision, found)
-    if again.stage is Stage.SETTLED and again.outcome in NOTHING_NEW and not _is_named_after(facts, unfixed):
-        return _joined(fixed[0], *fixed, again)
-    if again.outcome is Outcome.REPRODUCED or again.stage not in (Stage.SETTLED, Stage.DRAFTED):
-        return again  # the earlier fix is in question too
-    return _joined(again, *fixed, again)
+        covers = {claim.pk for claim in unfixed}
+        if found.outcome is Outcome.REQUEST:
+            covers |= _earlier_wishes(facts, unfixed)
+        found = replace(found, covers=frozenset(covers))
+    return rulings.heeding(facts.decision, found)
+
+
+def _earlier_wishes(facts: FindingFacts, requests: Sequence[Claim]) -> set[int]:
+    """A request takes the place of those that were met in its thread, and may well change the same lines."""
+    sources = {claim.comment.source for claim in requests if claim.comment}
+    met = {pk for fix in map(facts.fix_of, facts.mending) if not fix.proof for pk in fix.covered}
+    return {claim.pk for claim in facts.claims if claim.pk in met and claim.comment and claim.comment.source in sources}
 
 
 def _is_named_after(facts: FindingFacts, unfixed: Sequence[Claim]) -> bool:
@@ -94,9 +108,11 @@ def _fixed(facts: FindingFacts, push: Approval) -> FindingState | None:
 def _lost(facts: FindingFacts, push: Approval) -> FindingState:
     fix = facts.fix_of(push)
     decision = facts.decision_about(fix.covered)
-    if _has_newer_proof(facts, push):
+    is_put_aside = fix.proof is not None and bugs.is_put_aside(facts, fix.proof)
+    if _has_newer_proof(facts, push) or (is_put_aside and facts.claims and not facts.proof):
         newer = rulings.found(facts, facts.proof)
-        if newer.stage is not Stage.SETTLED or newer.outcome is Outcome.REPRODUCED or not fix.proof:
+        is_dismissive = newer.stage is Stage.SETTLED and newer.outcome is not Outcome.REPRODUCED
+        if not is_dismissive or is_put_aside or not fix.proof:
             return rulings.heeding(decision, newer)
     if fix.proof:
         return rulings.heeding(decision, rulings.found(facts, fix.proof))

@@ -22,8 +22,8 @@ def heeding(decision: Decision | None, now: FindingState) -> FindingState:
     """A person's decision comes before what was found. Whatever calls for a change goes on to its fix."""
     now = replace(now, decision=decision)
     if decision and decision.kind != Decision.Kind.FIX:
-        outcome = Outcome(decision.kind)
-        return FindingState(facts=now.facts, outcome=outcome, stage=Stage.SETTLED, proof=now.proof, decision=decision)
+        decided = FindingState(facts=now.facts, outcome=Outcome(decision.kind), stage=Stage.SETTLED, decision=decision)
+        return replace(decided, covers=now.covers, proof=now.proof)
     if now.outcome is Outcome.REPRODUCED:
         return _fixing(now, now.proof)
     asked_to_fix_anyway = decision is not None and now.may_fix_anyway

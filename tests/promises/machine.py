@@ -112,11 +112,12 @@ class PullRequest(RuleBasedStateMachine):
         """Some way into the cycle, or few runs would get as far as a push."""
         for topic in topics:
             self.comment(COLLEAGUE if topic == "naming" else CODEX, topic, in_a_thread=True)
+            self.promises_hold()
         if together and len(topics) > 1:
-            self.seen = overview_of(self.pull)
             self.merge(0, 1)
         self.world.mishap = mishap or ""
         for _ in range(steps):
+            self.promises_hold()
             self.go_on(0)
 
     # Babysit, agents and an approver, as they mostly behave

@@ -7,7 +7,7 @@ import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
 
-from babysit.pulls.models import Repository
+from babysit.pulls.models import Pull, Repository
 from tests.support.story import START
 
 migration = import_module("babysit.proofs.migrations.0003_covers_of_stored_evidence")
@@ -51,9 +51,12 @@ def test_a_proof_of_this_round_covers_all(finding):
     assert covered(finding) == ["first", "second"]
 
 
-def test_one_of_an_earlier_round_covers_none(finding):
+@pytest.mark.parametrize(("watching", "titles"), [(True, ["first", "second"]), (False, [])])
+def test_one_of_an_earlier_round_covers_what_was_claimed_before_it_while_it_can_be_run(finding, watching, titles):
+    Pull.objects.update(watching=watching)
+    finding.claims.create(title="later", created_at=minute(2))
     reopen(finding, "Reopened. Sample.")
-    assert covered(finding) == []
+    assert covered(finding) == titles
 
 
 def test_a_pushed_one_covers_what_was_claimed_before_the_push(finding):
@@ -71,7 +74,12 @@ def test_after_a_split_it_covers_both_sides_and_the_findings_are_linked(finding)
     assert (covered(finding), other.came_from.get()) == (["first", "second"], finding)
 
 
-def test_after_a_merge_nothing_is_known(finding):
+def test_after_a_merge_it_covers_the_claims_that_were_told_of_its_fix(finding):
     push(finding)
+    told = {"parts": [f"{finding.claims.earliest('pk').pk}:fix 1"]}
+    grant = finding.pull.grants.get()
+    grant.approvals.create(
+        pull=finding.pull, kind="reply", digest="d", details=told, findings=[finding.pk], done_at=minute(2)
+    )
     reopen(finding, "Reopened. Finding 99 was merged into it.")
-    assert covered(finding) == []
+    assert covered(finding) == ["first"]

@@ -90,3 +90,11 @@ def test_what_is_done_next(row):
     steps, expected = ROWS[row]
     schedule = steps(Story()).overview().schedule
     assert (told(schedule), schedule.needs_delivering) == (expected, expected not in ("", "verify", "hold"))
+
+
+def test_no_reply_goes_to_a_source_while_an_earlier_one_to_it_is_in_doubt():
+    story = Story()
+    story.raised(thread="T").investigated("skip")
+    story.approved().wrote("reply", "sent").raised(thread="T").investigated("skip")
+    story.raised(thread="other").investigated("skip")
+    assert [approval.terms.source for approval in story.approved().overview().schedule.to_post] == ["other"]

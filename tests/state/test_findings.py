@@ -126,6 +126,30 @@ BUGS = {
         "reproduced fix job:fix",
     ),
     "dismissed before it was seen": (lambda f: f.decided("dismissed").proven(), "reproduced fix job:fix"),
+    "withdrawn, and its proof is edited": (
+        lambda f: f.proven().withdrawn().proof(job_id=None, covers=f.rows["proofs"][0].covers),
+        "pending recheck task:prove",
+    ),
+    "a hint about another proof": (
+        lambda f: f.proven().hinted("prove", None).proven("not_reproduced"),
+        "reproduced fix job:fix",
+    ),
+    "only one side of a split is dismissed": (
+        lambda f: f.claimed().proven().split_off().decided("dismissed", covers=f.claims()),
+        "unsure decide",
+    ),
+    "fixed anyway once its proof said nothing": (
+        lambda f: f.proven().moved().ran("unable").decided("fix_anyway").drafted(proven=False).pushed().ran("unable"),
+        "fixed settled",
+    ),
+    "a stale proof of a pushed fix is replaced": (
+        lambda f: f.fixed().moved().ran("unable").proof(job_id=None).ran("already_fixed"),
+        "already_fixed settled",
+    ),
+    "a stale proof of a pushed fix is made again": (
+        lambda f: f.investigated("candidate").fixed().moved().ran("unable").hinted("prove"),
+        "pending prove job:prove",
+    ),
     "split, and not said which": (lambda f: f.claimed().proven().split_off(), "pending investigate job:investigate"),
     "split, then skipped": (lambda f: f.claimed().proven().split_off().investigated("skip"), "unsure decide"),
     "split after its fix": (lambda f: f.claimed().fixed().split_off().investigated("skip"), "skip settled"),
@@ -172,6 +196,27 @@ def test_where_a_finding_stands(row):
 )
 def test_a_finding_with_no_open_bug_goes_with_its_claims(steps):
     assert steps(Story().raised()).withdrawn().state() is None
+
+
+def test_a_fixed_claim_stays_fixed_while_a_later_one_is_in_question():
+    finding = Story().raised().fixed().reopened().investigated("unsure")
+    assert [finding.state().outcome_of(claim) for claim in finding.facts().claims] == ["fixed", "unsure"]
+    assert finding.story.actions("reply") == []
+
+
+def test_a_second_request_in_a_thread_is_for_the_first_too():
+    finding = unproven_push(Story().raised(thread="T"))
+    finding.finding.round += 1
+    requested(finding.claimed(thread="T").claimed(thread="other"))
+    assert finding.state().need.question.covers == finding.claims()
+
+
+def test_a_fix_that_is_lost_takes_no_other_with_it():
+    finding = requested(unproven_push(Story().raised()).checked("contained").reopened())
+    first = finding.facts().fixes[0]
+    finding.drafted(proven=False, covers=finding.claims()[1:]).pushed().story.check(first, "unsound")
+    finding.decided("dismissed", covers=finding.claims()[:1])
+    assert [finding.state().outcome_of(claim) for claim in finding.facts().claims] == ["dismissed", "fixed"]
 
 
 def test_the_rows_reach_every_outcome_and_stage():

@@ -145,3 +145,13 @@ def test_why_the_brake_stops(row):
 
 def test_under_the_brake_commits_start_unticked():
     assert [told(action) for action in drafted(pushes(Story(), 5)).actions()] == ["commit", "reply"]
+
+
+def test_a_reply_is_not_carried_over_to_the_draft_of_a_finding_that_was_split_off():
+    story = Story()
+    finding = story.raised().proven().drafted()
+    story.approved()
+    story.rows["fixes"].clear()  # it stays with the other claims
+    finding.finding.round += 1
+    finding.proven().drafted()
+    assert [action.kind for action in story.overview().table.undecided] == ["commit", "reply"]

@@ -333,8 +333,9 @@ class FindingStory:
         )
         return self._add("decisions", decision)
 
-    def hinted(self, role):
-        return self._add("hints", Hint(pk=next(self.story.ids), role=role, at=self.story.tick()))
+    def hinted(self, role, seen=-1):
+        seen = self.rows["proofs"][seen].pk if self.rows["proofs"] and seen is not None else None
+        return self._add("hints", Hint(pk=next(self.story.ids), role=role, proof=seen, at=self.story.tick()))
 
     def proof(self, **fields):
         story = self.story

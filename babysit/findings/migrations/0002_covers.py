@@ -26,6 +26,11 @@ class Migration(migrations.Migration):
             field=models.JSONField(null=True),
         ),
         migrations.AddField(
+            model_name="hint",
+            name="proof",
+            field=models.BigIntegerField(null=True),
+        ),
+        migrations.AddField(
             model_name="finding",
             name="came_from",
             field=models.ManyToManyField(related_name="went_to", to="findings.finding"),

@@ -20,6 +20,10 @@ def name_the_claims(apps: Any, _: Any) -> None:
             push = pushes.filter(fix=fix).order_by("done_at").last()
             fix.covers = _covered(finding, events, fix.job.about["round"], fix.job.created_at, push)
             fix.save(update_fields=["covers"])
+        for hint in finding.hints.all():
+            seen = finding.proofs.filter(created_at__lt=hint.at, rejected=False, amends=None).order_by("pk").last()
+            hint.proof = seen.pk if seen else None
+            hint.save(update_fields=["proof"])
 
 
 def _link(finding: Any, events: Any) -> None:
@@ -34,12 +38,24 @@ def _covered(finding: Any, events: Any, its_round: int, made_at: Any, push: Any)
         return sorted(finding.claims.values_list("pk", flat=True))
     since = events.filter(at__gt=made_at)
     was_merged_into = since.filter(text__regex=r"^Reopened\. Finding \d+ was merged into it\.$").exists()
-    if not push or was_merged_into:  # nothing says which claims it had before a merge
+    if was_merged_into:  # nothing says which claims it had before, but for the replies that it led to
+        return _told_of_a_fix(finding) if push else []
+    if not push and not finding.pull.watching:  # it will not be run again, so it could only reopen what is over
         return []
     # With the claims that were split off since, so that it counts for neither side.
+    until = push.done_at if push else made_at
     split_off = finding.went_to.filter(created_at__gt=made_at)
-    claims = finding.claims.model.objects.filter(finding__in=[finding, *split_off], created_at__lte=push.done_at)
+    claims = finding.claims.model.objects.filter(finding__in=[finding, *split_off], created_at__lte=until)
     return sorted(claims.values_list("pk", flat=True))
+
+
+def _told_of_a_fix(finding: Any) -> list[int]:
+    replies = finding.pull.approvals.filter(kind="reply", done_at__isnull=False)
+    parts = [
+        part.partition(":") for reply in replies if finding.pk in reply.findings for part in reply.details["parts"]
+    ]
+    told = [claim for claim, _, said in parts if said.startswith("fix ")]
+    return sorted(finding.claims.filter(pk__in=told).values_list("pk", flat=True))
 
 
 class Migration(migrations.Migration):
