@@ -36,11 +36,13 @@ BATCH = settings(
 
 def run() -> bool:
     with multiprocessing.get_context("fork").Pool(PROCESSES, _own_database) as pool:
+        searches = pool.imap(_with_fault, FAULTS)
+        sharing = pool.map_async(_share, range(PROCESSES), chunksize=1)
         met = []
-        for fault, (moves, broken) in zip(FAULTS, pool.imap(_with_fault, FAULTS), strict=True):
+        for fault, (moves, broken) in zip(FAULTS, searches, strict=True):
             figure = f"found after {moves:,} moves: {broken}" if broken else f"not found in {moves:,} moves"
             met.append(harness.report(f"Put back: {fault}", figure, bool(broken), "found"))
-        shares = pool.map(_share, range(PROCESSES), chunksize=1)
+        shares = sharing.get()
     total = sum(moves for moves, _ in shares)
     failures = [broken for _, broken in shares if broken]
     figure = f"{total:,} moves, {len(failures)} broken"
@@ -71,8 +73,10 @@ def _search(seeds: "itertools.count[int]", most: int, *, show: bool) -> tuple[in
         number = next(seeds)
         try:
             run_state_machine_as_test(seed(number)(PullRequest), settings=BATCH)
-        except Exception as failure:
+        except AssertionError as failure:
             if show:
                 print(f"With the seed {number}:", *traceback.format_exception(failure), file=sys.stderr, flush=True)
-            return PullRequest.moves, str(failure) or type(failure).__name__
+            return PullRequest.moves, str(failure)
+        if show:
+            print(f"Seed {number}: {PullRequest.moves:,} of this process's {most:,} moves", file=sys.stderr, flush=True)
     return PullRequest.moves, ""

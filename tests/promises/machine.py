@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from babysit.agents import jobs
 from babysit.agents.questions import RoleName
 from babysit.console.scope_form import ScopeForm
-from babysit.cycle import approving, deciding, polling, steering, work
+from babysit.cycle import approving, deciding, refresh, steering, work
 from babysit.errors import Problem
 from babysit.findings.models import Claim, Decision, Finding
 from babysit.proofs import prove
@@ -55,6 +55,10 @@ def has_several_claims(state):
 
 def is_unfixed(state):
     return state.outcome != "fixed"
+
+
+def can_be_tried_again(state):
+    return has_claims(state) and is_unfixed(state)
 
 
 def is_drafted(state):
@@ -133,7 +137,7 @@ class PullRequest(RuleBasedStateMachine):
     @rule(seconds=st.sampled_from([1, 10, 70]))
     def sync(self, seconds=1):
         self.clock.shift(seconds)
-        polling.want_read(self.pull)
+        refresh.refresh(self.seen.pull)
         with _as_failure(), contextlib.suppress(Crash):
             errors = runner.drain()
             promise(not any("unexpectedly" in error for error in errors), f"A task failed: {errors}")
@@ -281,11 +285,13 @@ class PullRequest(RuleBasedStateMachine):
         for each in self.witness.evidence:
             each.excused = each.excused or bool(each.claims & claims)
 
-    @precondition(some(is_unfixed))
-    @rule(number=PICK)
-    def investigate_again(self, number):
-        state = pick(filter(is_unfixed, self.seen.findings), number)
-        deciding.retry(state.finding, self.person, None, RoleName.INVESTIGATE, "Look again.")
+    @precondition(some(can_be_tried_again))
+    @rule(number=PICK, role=st.sampled_from([RoleName.INVESTIGATE, RoleName.PROVE]))
+    def try_again(self, number, role):
+        state = pick(filter(can_be_tried_again, self.seen.findings), number)
+        deciding.retry(state.finding, self.person, None, role, "Look again.")
+        if role is RoleName.PROVE and state.proof:
+            self._excuse(state.proof.covered)
 
     @precondition(some(is_drafted))
     @rule(number=PICK)

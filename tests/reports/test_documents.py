@@ -25,7 +25,7 @@ def test_the_report_exports_as_markdown_and_json(babysit, pull, approver):
     pull.title = "![x](https://example.invalid/p)"
     babysit.settle(pull, ADD)
     (finding,) = json.loads(approver.pull(pull, "report.json").response.content)["findings"]
-    assert (finding["proof"]["files"], len(finding["runs"])) == (ADD.proof["files"], 6)
+    assert (finding["proof"]["files"], len(finding["runs"])) == (ADD.proof["files"], 7)
     text = approver.pull(pull, "report.md").response.text
     assert text.startswith("# !\\[x\\]")
     assert "+    total = a + b" in text
