@@ -59,7 +59,7 @@ def test_evidence_follows_its_claim_through_a_merge_and_a_split(babysit, pull, a
     approver.approve(pull)
     babysit.sync()
     approver.finding(babysit.finding(pull, "Halving")).press("Merge it")
-    assert outcomes(babysit, pull) == {"`add`": "pending", "Halving": "pending"}
+    assert (babysit.outcomes(pull), outcomes(babysit, pull)) == (["pending"], {"`add`": "fixed", "Halving": "pending"})
     babysit.investigate(HALF, "skip")
     approver.approve(pull)
     babysit.sync()
