@@ -46,7 +46,7 @@ def split(claims: Sequence[Claim], by: object, *, pin: bool = False) -> Finding:
     source.claims.filter(repeats__finding=finding).update(repeats=None)
     coverage.follow(source, finding)
     source.pull.record(f"Split finding {finding.pk} off.", by=by, finding=source.pk)
-    source.pull.record(f"Split off from finding {source.pk}.", by=by, finding=finding.pk)
+    source.pull.record(f"Came from finding {source.pk}, by a split.", by=by, finding=finding.pk)
     return finding
 
 
