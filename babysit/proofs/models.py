@@ -25,6 +25,9 @@ class Proof(models.Model):
     target = models.TextField(blank=True)
     flip = models.TextField(blank=True)
     timing = models.BooleanField(default=False)
+    shows = models.TextField(blank=True)  # what it checks, in its author's words
+    conditions = models.TextField(blank=True)  # what its result depends on
+    fault = models.TextField(blank=True)  # for a claim that a test is missing: the patch that no test notices
     unable = models.TextField(blank=True)
     obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")  # behind `unable`
     rejected = models.BooleanField(default=False)  # sent back to its prover
@@ -70,6 +73,7 @@ class Fix(models.Model):
     message = models.TextField()
     patch = models.TextField()
     test = models.TextField(blank=True)  # the command that runs its regression test
+    observed = models.TextField(blank=True)  # the end of its proof's output with it, when it was drafted
     sent_back = models.TextField(blank=True)  # why it must be drafted again
     covers = models.JSONField(default=list)  # for one with no proof, the claims that it is about
 

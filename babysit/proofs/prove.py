@@ -63,6 +63,8 @@ class Result(Shape):
     flip: str | None = Field(None, max_length=limits.PATCH)
     timing: bool = False
     covers: list[int] = Field([], max_length=1_000, description="Ids of the claims that it tests. By default, all.")
+    shows: str = Field("", max_length=300, description="One sentence for the reviewer: what the proof does and checks.")
+    conditions: str = Field("", max_length=300, description="For the reviewer: what the result depends on.")
     unable: str | None = Field(None, max_length=20_000, description="In place of all the rest.")
 
     @model_validator(mode="after")
@@ -101,6 +103,8 @@ def build(finding: Finding, head: str, result: Result, author: object, job: Job 
     proof.passes_with = result.passes_with
     proof.flip = result.flip or ""
     proof.timing = result.timing
+    proof.shows = result.shows.strip()
+    proof.conditions = result.conditions.strip()
     return proof
 
 
