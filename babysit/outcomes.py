@@ -5,6 +5,7 @@ class Outcome(StrEnum):
     """What has come of a finding. Pages list them in this order: what needs attention first."""
 
     REPRODUCED = "reproduced"
+    CONFIRMED = "confirmed"
     REQUEST = "request"
     UNABLE = "unable"
     UNSURE = "unsure"

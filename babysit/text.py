@@ -59,6 +59,12 @@ def one_line(text: str, limit: int = 120) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def sentence(text: str) -> str:
+    """On one line, and with its full stop."""
+    line = " ".join(text.split())
+    return line if not line or line.endswith((".", "!", "?", "…", "。")) else f"{line}."
+
+
 def fenced(text: str, language: str = "") -> str:
     """A Markdown code block that the text cannot close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])

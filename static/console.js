@@ -66,9 +66,11 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 function summarise() {
   const label = document.querySelector("[data-verbs]");
   if (!label) return;
+  const sharing = document.querySelector("[name=confirmed_commits]")?.value === "one";
+  const saved = sharing ? Math.max(0, all("#scope [data-may-share]:checked").length - 1) : 0;
   const text = Object.entries(JSON.parse(label.dataset.verbs))
     .map(([kind, [verb, one, many]]) => {
-      const count = all(`#scope [data-kind="${kind}"]:checked`).length;
+      const count = all(`#scope [data-kind="${kind}"]:checked`).length - (kind === "commit" ? saved : 0);
       return count && `${verb} ${count} ${count === 1 ? one : many}`;
     })
     .filter(Boolean)

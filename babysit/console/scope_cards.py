@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, assert_never
 
 from babysit.console import scope_form
@@ -16,10 +16,11 @@ from babysit.state import sentences
 from babysit.state.progress import FindingState
 
 
-def button(forms: Iterable[ScopeForm]) -> dict[str, str]:
+def button(forms: Sequence[ScopeForm]) -> dict[str, str]:
     """What the Approve button says, and the words with which the browser keeps that up to date."""
-    ticked = (field.action for form in forms for field in form.fields if field.ticked)
-    return {"summary": scope_form.summary(ticked), "verbs": json.dumps(scope_form.WORDS)}
+    ticked = [field.action for form in forms for field in form.fields if field.ticked]
+    summary = scope_form.summary(ticked, shares_a_commit=any(form.shares_a_commit for form in forms))
+    return {"summary": summary, "verbs": json.dumps(scope_form.WORDS)}
 
 
 def cards(form: ScopeForm) -> list[dict[str, Any]]:

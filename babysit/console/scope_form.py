@@ -1,7 +1,7 @@
 """The scope table as a form: what it shows, and whether a submission still matches the plan."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -33,6 +33,7 @@ WORDS = {
     ActionKind.ASK_AGAIN: Words("ask", "reviewer", "reviewers"),
 }
 ROOM_FOR_SIGNATURE = 1_000
+SHARED_SUBJECT = "Make small corrections from review"
 
 
 class Shown(NamedTuple):
@@ -87,6 +88,23 @@ class ScopeForm:
         """Who has approved some of the ticked actions in the meantime."""
         approvals = self.overview.ledger.approvals
         return {str(approval.grant.person) for approval in approvals if approval.digest in self._ticked}
+
+    @property
+    def confirmed_commits(self) -> int:
+        return sum(field.action.may_share_a_commit for field in self.fields)
+
+    @property
+    def shares_a_commit(self) -> bool:
+        return self._given.get("confirmed_commits") == "one"
+
+    @property
+    def subject(self) -> str:
+        """Of the commit that confirmed changes may share."""
+        return " ".join(storable(self._given.get("subject", "")).split()) or SHARED_SUBJECT
+
+    @property
+    def shared_subject(self) -> str:
+        return self.subject if self.shares_a_commit else ""
 
     @property
     def is_valid(self) -> bool:
@@ -147,21 +165,30 @@ class ScopeForm:
         if self.data is None:
             return Field(action=action, name=name, text=draft, ticked=action.ticked, shown=shown)
         text = self._text(name) if action.text and self._is_edited(name) else draft
-        ticked = action.digest in self._ticked
+        change = _change(self._shown.get(name, Shown()), action)
+        ticked = action.digest in self._ticked or (only_ticks(self._given) and action.confirmed and not change)
         return Field(
             action=action,
             name=name,
             text=text,
             ticked=ticked,
             shown=shown,
-            change=_change(self._shown.get(name, Shown()), action),
+            change=change,
             error=_fault(action, text) if ticked else "",
         )
 
 
-def summary(actions: Iterable[Action]) -> str:
+def only_ticks(data: QueryDict) -> bool:
+    """Whether the person pressed the button that ticks the confirmed changes, and not Approve."""
+    return data.get("tick") == "confirmed"
+
+
+def summary(actions: Sequence[Action], *, shares_a_commit: bool = False) -> str:
     """For example: Push 2 commits, post 3 replies."""
     kinds = Counter(action.kind for action in actions)
+    sharing = sum(action.may_share_a_commit for action in actions)
+    if shares_a_commit and sharing:
+        kinds[ActionKind.COMMIT] -= sharing - 1
     parts = []
     for kind in ActionKind:
         if kinds[kind]:

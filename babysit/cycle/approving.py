@@ -19,12 +19,14 @@ from babysit.state.needs import TaskKind
 from babysit.state.overview import Overview
 
 
-def approve(overview: Overview, person: User, texts: Mapping[str, str], logged: Mapping[int, LogLine]) -> list[Action]:
+def approve(
+    overview: Overview, person: User, texts: Mapping[str, str], logged: Mapping[int, LogLine], shared_subject: str = ""
+) -> list[Action]:
     """Call inside the `changing` that gave this overview, so that what is granted is what was checked.
 
     `texts` are by the digests of the ticked actions. Returns those that were granted.
     """
-    granted = grants.approve(overview.pull, overview.table, person, texts)
+    granted = grants.approve(overview.pull, overview.table, person, texts, shared_subject)
     decided = {finding for action in granted for finding in action.findings}
     for state in overview.findings:
         if state.finding.pk in decided:

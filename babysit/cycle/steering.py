@@ -19,7 +19,7 @@ from babysit.state.progress import FindingState
 from babysit.text import count, digest
 
 CONSTRAINTS_CHANGED = "The team's constraints changed."
-JUDGED_NOT_RUN = (Outcome.SKIP, Outcome.DISAGREE, Outcome.UNSURE, Outcome.REQUEST)
+JUDGED_NOT_RUN = (Outcome.SKIP, Outcome.DISAGREE, Outcome.UNSURE, Outcome.CONFIRMED, Outcome.REQUEST)
 
 
 def pause(pull: Pull, person: User) -> str:

@@ -71,6 +71,15 @@ def evidence(citations: Sequence[object], artifacts: int) -> list[str]:
     return ["Evidence: the verdict rests on nothing that was kept. Cite a line that you read, or run a search."]
 
 
+def confirmation(severity: str, *, has_artifact: bool) -> list[str]:
+    """What is confirmed by reading is minor, and rests on something that a person can look at."""
+    if severity != "minor":
+        return [f"Severity: what is {severity} has a failure to run, so it is a candidate. Confirmed is minor."]
+    if not has_artifact:
+        return ["Evidence: no linter has a message at the claim's place. Cite a line that you read, or run a search."]
+    return []
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rating:
     """How a result rates a finding."""

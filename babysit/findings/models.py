@@ -153,6 +153,7 @@ class Assessment(StrEnum):
     """An investigation's verdict."""
 
     CANDIDATE = "candidate"
+    CONFIRMED = Outcome.CONFIRMED
     SKIP = Outcome.SKIP
     DISAGREE = Outcome.DISAGREE
     UNSURE = Outcome.UNSURE
@@ -174,6 +175,8 @@ class Investigation(models.Model):
     severity = models.CharField(max_length=10, blank=True)
     rule = models.TextField(blank=True)
     citations = models.JSONField(default=list)  # path, line, code, and the symbol's start and source
+    searches = models.JSONField(default=list)  # for a confirmed one: pattern, path, count and the first matches
+    linted = models.TextField(blank=True)  # for a confirmed one: what the linters said at its place
 
     @property
     def explanation(self) -> str:

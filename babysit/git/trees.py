@@ -49,6 +49,14 @@ def patched(mirror: Mirror, revision: str, patch: str, *how: str) -> str:
     raise DoesNotApply(f"The patch does not apply: {errors[0]}")
 
 
+def merged(mirror: Mirror, revision: str, patch: str) -> str:
+    """Like `patched`, also where lines near its own have changed. Those right next to them must not have."""
+    try:
+        return patched(mirror, revision, patch)
+    except DoesNotApply:
+        return patched(mirror, revision, patch, "--3way")
+
+
 def has_change(mirror: Mirror, revision: str, patch: str) -> bool:
     """Whether it could be taken out again. Only the lines right next to it must be as they were."""
     try:

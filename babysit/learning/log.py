@@ -21,6 +21,7 @@ MOST_RECOMMENDATIONS = 30
 # What approving each outcome's fix or reply says. `unable` and `unsure` have nothing to approve.
 PROPOSED: dict[str, LogVerdict] = {
     Outcome.REPRODUCED: LogVerdict.ACCEPT,
+    Outcome.CONFIRMED: LogVerdict.ACCEPT,
     Outcome.REQUEST: LogVerdict.ACCEPT,
     Outcome.FIXED: LogVerdict.ACCEPT,
     Outcome.ALREADY_FIXED: LogVerdict.ACCEPT,

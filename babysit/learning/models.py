@@ -47,6 +47,7 @@ class Tally(models.Model):
     label = models.CharField(max_length=40, blank=True)  # the reviewer's own priority
     claims = models.PositiveIntegerField(default=0)
     reproduced = models.PositiveIntegerField(default=0)
+    confirmed = models.PositiveIntegerField(default=0)
     not_reproduced = models.PositiveIntegerField(default=0)
     skipped = models.PositiveIntegerField(default=0)
     unable = models.PositiveIntegerField(default=0)

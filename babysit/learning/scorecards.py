@@ -18,10 +18,11 @@ from babysit.readiness import reviewers, reviews
 from babysit.readiness.models import ReviewTime
 from babysit.readiness.reviews import Pace
 
-COLUMNS = ("claims", "reproduced", "not_reproduced", "skipped", "unable", "alone")
+COLUMNS = ("claims", "reproduced", "confirmed", "not_reproduced", "skipped", "unable", "alone")
 COLUMN_OF: dict[str, str] = {
     Outcome.REPRODUCED: "reproduced",
     Outcome.ALREADY_FIXED: "reproduced",
+    Outcome.CONFIRMED: "confirmed",
     Outcome.NOT_REPRODUCED: "not_reproduced",
     Outcome.SKIP: "skipped",
     Outcome.UNABLE: "unable",

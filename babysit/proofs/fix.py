@@ -1,8 +1,8 @@
 """The fix role."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from babysit import limits
 from babysit.agents import jobs
@@ -19,7 +19,7 @@ from babysit.outcomes import Outcome
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
 from babysit.pulls import access
-from babysit.text import clip, fenced
+from babysit.text import clip, fenced, plain
 
 INSTRUCTIONS = """\
 Draft the smallest change that removes the cause, in the style of the code around it. Change nothing else,
@@ -29,19 +29,32 @@ and keep to the team's constraints. A person will read the diff before anything 
 - If there is a proof, it must pass on your change, unaltered. Its files are in place for `run`; they are not
   committed. Only if the fix must change a signature, hand in an amended `proof`, which must still fail on
   the head.
-- If the project has tests, add a regression test among them, and give the command that runs it as `test`.
-  The engine checks that it fails without the fix and passes with it. Do not weaken or delete existing tests.
-- Write `message` as a commit message in the style of the repository's log."""
+- If there is a proof and the project has tests, add a regression test among them, and give the command that runs
+  it as `test`. The engine checks that it fails without the fix and passes with it. Weaken or delete no test.
+- Write `message` as a commit message in the style of the repository's log.
+- `summary` is one sentence for the reviewer: what the commit changes, and what it leaves out of their remark.
+- If no change is right, or it needs a person's choice, hand in {"unable": "why, and the question for them"}."""
 
 
 class Result(Shape):
-    message: str = Field(pattern=r"\S", max_length=10_000)
+    message: str = Field("", max_length=10_000)
+    summary: str | None = Field(None, max_length=400, description="By default, the message's first line.")
     patch: str | None = Field(None, max_length=limits.PATCH, description="Without it, your edits are used.")
     test: str | None = Field(None, max_length=LONGEST_COMMAND, description="Runs the regression test.")
     proof: prove.Result | None = Field(None, description="An amended proof.")
+    unable: str | None = Field(None, max_length=2_000, description="In place of all the rest.")
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.message.strip() and not (self.unable or "").strip():
+            raise ValueError("The fix lacks its commit `message`. Add that, or give only `unable`.")
+        return self
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
+    if result.unable and result.unable.strip():
+        jobs.give_up(job, ROLE, result.unable.strip())
+        return {}
     edits = job.present_edits()
     proof = _proof(job)
     amended = _amended(job, proof, result.proof) if result.proof else None
@@ -51,12 +64,15 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         job=job,
         proof=amended.proof if amended else proof,
         message=result.message.strip(),
+        summary=(result.summary or "").strip() or result.message.strip().splitlines()[0],
         patch=_patch(job, result.patch, edits),
         test=result.test or "",
     )
     checked = drafts.check(fix, job.head)
     if checked.check.state in (FixCheck.State.UNSOUND, FixCheck.State.CONTAINED):
         raise Refusal(checked.check.reason)
+    with_the_fix = [run.output for run in checked.runs if run.label == "fixed"]
+    fix.observed = plain(with_the_fix[-1]).strip()[-4_000:] if with_the_fix else ""
     with jobs.ending(job):
         if job.finding and not fix.proof:
             fix.covers = list(job.asked(ToFixFinding).covers or coverage.by_default(Finding.of(job)))

@@ -64,7 +64,7 @@ class Verdict(models.Model):
 
 
 class Fix(models.Model):
-    """A draft: a patch and a commit message. It has no proof if a person or a failed check asked for it."""
+    """A draft: a patch and a commit message. Only that of a reproduced finding has a proof."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="fixes")
     finding = models.ForeignKey(Finding, models.CASCADE, null=True, related_name="fixes")
@@ -73,6 +73,7 @@ class Fix(models.Model):
     message = models.TextField()
     patch = models.TextField()
     test = models.TextField(blank=True)  # the command that runs its regression test
+    summary = models.TextField(blank=True)  # what it changes, for the reviewer; 0.1 stored none
     observed = models.TextField(blank=True)  # the end of its proof's output with it, when it was drafted
     sent_back = models.TextField(blank=True)  # why it must be drafted again
     covers = models.JSONField(default=list)  # for one with no proof, the claims that it is about

@@ -78,6 +78,7 @@ class Action:
     text: str = ""  # the draft that a person may edit
     findings: tuple[int, ...] = ()
     ticked: bool = False
+    confirmed: bool = False  # it starts unticked only because a change is confirmed, not proven
     routine: bool = False  # a standing grant may cover it
     optional: bool = False  # an offer, which holds nothing up
     warnings: tuple[str, ...] = ()
@@ -87,6 +88,10 @@ class Action:
     @property
     def kind(self) -> ActionKind:
         return ActionKind(self.terms.kind)
+
+    @property
+    def may_share_a_commit(self) -> bool:
+        return self.kind is ActionKind.COMMIT and self.confirmed
 
     @cached_property
     def digest(self) -> str:

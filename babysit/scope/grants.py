@@ -19,13 +19,16 @@ def proposed_text(action: Action, person: object) -> str:
     return action.text
 
 
-def approve(pull: Pull, table: Table, person: User, texts: Mapping[str, str]) -> list[Action]:
-    """Grant the actions with these digests, each with its text. Returns those that were granted."""
+def approve(pull: Pull, table: Table, person: User, texts: Mapping[str, str], shared_subject: str = "") -> list[Action]:
+    """Grant the actions with these digests, each with its text. Returns those that were granted.
+
+    With a `shared_subject`, the confirmed changes among them go into one commit.
+    """
     chosen = table.approvable([action for action in table.undecided if action.digest in texts])
     if chosen:
         grant = pull.grants.create(person=person)
         for action in chosen:
-            _add(grant, action, texts[action.digest])
+            _add(grant, action, texts[action.digest], shared_subject if action.may_share_a_commit else "")
     return chosen
 
 
@@ -65,7 +68,7 @@ def withdraw(approvals: QuerySet[Approval], *, declined: bool = False) -> int:
     return not_done.exclude(pk__in=maybe_sent).update(withdrawn=True, declined=declined)
 
 
-def _add(grant: Grant, action: Action, text: str) -> None:
+def _add(grant: Grant, action: Action, text: str, shared_subject: str = "") -> None:
     approval = grant.approvals.create(
         pull=grant.pull,
         digest=action.digest,
@@ -73,6 +76,7 @@ def _add(grant: Grant, action: Action, text: str) -> None:
         title=action.title,
         text=text,
         edited=text.split() != proposed_text(action, grant.person).split(),
+        shared_subject=shared_subject,
         details=stored(action.terms),
         findings=list(action.findings),
         fix_id=action.terms.fix if isinstance(action.terms, Commit) else None,

@@ -44,6 +44,7 @@ class Approval(models.Model):
     details = models.JSONField(default=dict)  # read it through `terms`
     findings = models.JSONField(default=list)
     fix = models.ForeignKey(Fix, models.CASCADE, null=True, related_name="approvals")
+    shared_subject = models.TextField(blank=True)  # of the one commit that it shares with others of its grant
     held = models.TextField(blank=True)  # why it waits for a person
     withdrawn = models.BooleanField(default=False)
     declined = models.BooleanField(default=False)  # withdrawn by a person, so no standing grant renews it

@@ -6,7 +6,7 @@ from typing import assert_never
 
 from babysit import limits
 from babysit.outcomes import Outcome
-from babysit.scope import risks, wording
+from babysit.scope import repeats, risks, wording
 from babysit.scope.actions import Action, Commit, Reply
 from babysit.scope.values import Answer, Circumstances, Draft
 from babysit.text import clip, digest, one_line
@@ -14,25 +14,29 @@ from babysit.text import clip, digest, one_line
 MOST_REPLIES = 3  # in a bot's thread; some bots answer every reply
 MOST_DRAFTS = 3  # past this a standing grant could go round in circles
 NO_PUSH = "The token's account may not push to this branch. Download the patch and give it to the author."
+QUOTES_THE_TEAM = "It repeats words of the team's constraints or of a hint. See that the reviewers may read them."
 
 
 def plan(drafts: Mapping[int, Draft], answers: Iterable[Answer], circumstances: Circumstances) -> list[Action]:
     """A commit for each finding's draft, then a reply for each source that is owed one."""
     commits = {pk: commit(f"commit:{pk}", draft, circumstances, finding=pk) for pk, draft in drafts.items()}
-    replies = [_reply(together, commits, circumstances) for together in _by_source(answers).values()]
+    to_say = repeats.said_once(answers, lambda answer: _is_posted(answer, circumstances))
+    replies = [_reply(together, commits, circumstances) for together in _by_source(to_say).values()]
     return [*commits.values(), *(reply for reply in replies if reply)]
 
 
 def commit(key: str, draft: Draft, circumstances: Circumstances, finding: int | None = None) -> Action:
     warnings = tuple(risks.about(draft, circumstances))
     undoes_a_fix = not circumstances.own_commits.isdisjoint(draft.undoes)
+    may_go_ahead = circumstances.can_push and not circumstances.braked and not undoes_a_fix
     return Action(
         key=key,
         title=one_line(draft.message.splitlines()[0]),
         text=draft.message,
         terms=Commit(fix=draft.fix, patch=digest(draft.patch), nth=draft.nth, undoes_a_fix=undoes_a_fix),
         findings=(finding,) if finding else (),
-        ticked=draft.proven and circumstances.can_push and not circumstances.braked and not undoes_a_fix,
+        ticked=draft.proven and may_go_ahead,
+        confirmed=draft.confirmed and may_go_ahead,
         routine=draft.proven and not warnings and draft.drafts <= MOST_DRAFTS,
         warnings=warnings,
         impossible="" if circumstances.can_push else NO_PUSH,
@@ -64,12 +68,13 @@ def _reply(together: Sequence[Answer], commits: Mapping[int, Action], circumstan
     cited = [commits[answer.finding] for answer in owed if answer.awaits_commit]
     cites_the_impossible = any(action.impossible for action in cited)
     resolve = _may_resolve(together)
-    statements = [(answer.finding, answer.title, answer.statement) for answer in owed]
-    link = "" if source.is_thread else source.url  # in a thread it is plain what is answered
+    warnings = (QUOTES_THE_TEAM,) if any(answer.quotes_the_team for answer in owed) else ()
+    is_plain = only_bots and not warnings
+    ticked = is_plain and all(action.ticked for action in cited)
     return Action(
         key=f"reply:{source.key}",
         title=f"Reply to {source.author} and resolve" if resolve else f"Reply to {source.author}",
-        text=clip(wording.combined(source.author, link, statements), limits.REPLY),
+        text=clip(wording.combined(owed), limits.REPLY),
         terms=Reply(
             source=source.key,
             thread=source.key if source.is_thread else "",
@@ -78,8 +83,10 @@ def _reply(together: Sequence[Answer], commits: Mapping[int, Action], circumstan
             redrafts=[answer.redraft for answer in owed if answer.redraft],
         ),
         findings=tuple(dict.fromkeys(answer.finding for answer in owed)),
-        ticked=only_bots and all(action.ticked for action in cited),
-        routine=only_bots and not any(map(_dismisses_something_serious, owed)),
+        ticked=ticked,
+        confirmed=is_plain and not ticked and all(action.ticked or action.confirmed for action in cited),
+        warnings=warnings,
+        routine=is_plain and not any(map(_dismisses_something_serious, owed)),
         needs=tuple(action.key for action in cited),
         impossible="It cites a commit that cannot be pushed." if cites_the_impossible else "",
     )
@@ -122,7 +129,9 @@ def _settles(answer: Answer) -> bool:
             return answer.flipped  # without a flip, nothing shows that the proof could have failed
         case Outcome.DISAGREE:
             return False  # the concern is real, so its thread stays open
-        case Outcome.PENDING | Outcome.REPRODUCED | Outcome.REQUEST | Outcome.UNABLE | Outcome.UNSURE:
+        case Outcome.PENDING | Outcome.UNABLE | Outcome.UNSURE:
             return False
+        case Outcome.REPRODUCED | Outcome.CONFIRMED | Outcome.REQUEST:
+            return False  # until there is a fix
         case _:
             assert_never(answer.outcome)

@@ -14,6 +14,7 @@ class Draft:
     message: str
     patch: str
     proven: bool
+    confirmed: bool = False
     nth: int = 1  # how many times this finding will then have been fixed
     drafts: int = 1  # how many were needed
     undoes: tuple[str, ...] = ()
@@ -45,6 +46,8 @@ class Answer:
     awaits_commit: bool = False  # that fix has yet to be pushed
     flipped: bool = False
     serious: bool = False
+    quotes_the_team: bool = False  # it repeats words of the constraints, or of a hint
+    also_for: tuple[Source, ...] = ()  # other reviewers' comments that it answers
 
 
 @dataclass(frozen=True, kw_only=True)

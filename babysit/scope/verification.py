@@ -22,6 +22,7 @@ from babysit.scope.models import Approval, Delivery
 from babysit.text import clip, plain
 
 Result = Delivery.Result
+MOST_NAMED = 3
 
 
 def commands(pull: Pull, fixes: Iterable[Fix]) -> list[Command]:
@@ -128,6 +129,8 @@ def _not_covered(pull: Pull, approvals: Sequence[Approval]) -> list[str]:
     fixes = [approval.fix for approval in approvals if approval.fix]
     unproven = [approval for approval in approvals if approval.fix and not approval.fix.proof_id]
     notes = [f"Not covered: “{approval.title}” has no proof." for approval in unproven]
+    if len(unproven) > MOST_NAMED:
+        notes = [f"Not covered: {len(unproven)} of the changes have no proof."]
     if fixes and not commands(pull, fixes):
         notes.append("Not covered: the repository has no verification commands, so only the proofs were run.")
     return notes

@@ -1,8 +1,10 @@
-"""Everything that Babysit says on GitHub."""
+"""Putting a reply together from statements, and making it safe to post."""
 
 import re
+from collections.abc import Sequence
 
-from babysit.text import fenced, mask, one_line, plain
+from babysit.scope.values import Answer
+from babysit.text import mask, plain
 
 COMMIT = re.compile(r"\{commit(?: (\d+))?\}")
 # Bots act on these even inside a code block. A zero-width space breaks them and leaves them readable.
@@ -17,53 +19,19 @@ def defuse(text: str) -> str:
     return TRIGGERS.sub(lambda found: found[0] + "\u200b", mask(plain(text)))
 
 
-def fixed(*, proven: bool) -> str:
-    evidence = "A reproduction failed before this commit and passes on it." if proven else "No reproduction was run."
-    return f"Fixed in {{commit}}. {evidence}"
-
-
-def already_made() -> str:
-    return "This change is on the branch already."
-
-
-def already_fixed(fixed_by: str, failed_on: str, head: str) -> str:
-    where = f"in {fixed_by}" if fixed_by else f"by {head}"
-    return f"Already fixed {where}. A reproduction fails on {failed_on[:7]} and passes from there on."
-
-
-def not_reproduced(head: str, command: str, observed: str, *, flipped: bool) -> str:
-    excerpt = "\n".join(one_line(line, 200) for line in mask(observed).splitlines()[-6:])
-    tried = fenced(defuse(f"$ {one_line(mask(command), 300)}\n{excerpt}"))
-    flip = "The same check fails when the described bug is put in." if flipped else "Other conditions may differ."
-    return f"Not reproduced under these conditions, on {head[:7]}:\n\n{tried}\n\n{flip}"
-
-
-def no_change(reason: str) -> str:
-    return _explained("No change made.", reason)
-
-
-def out_of_scope(reason: str) -> str:
-    return _explained("Not changed in this pull request.", reason)
-
-
-def left_for_later(reason: str) -> str:
-    return _explained("Left for later.", reason)
-
-
-def _explained(lead: str, reason: str) -> str:
-    return f"{lead} {defuse(reason.strip()[:3_000])}".strip()
-
-
-def combined(author: str, url: str, parts: list[tuple[int, str, str]]) -> str:
-    """One reply from each finding's id, title and statement. With a `url`, it says what it answers."""
-    if len(parts) == 1 and not url:
-        return parts[0][2]
+def combined(answers: Sequence[Answer]) -> str:
+    """One reply from a source's answers. Outside a thread, it says what it answers."""
+    source = answers[0].source
+    if len(answers) == 1 and source.is_thread:
+        return answers[0].statement
     sections = []
-    if url:
-        sections.append(f"On [the comments by {defuse(author)}]({url}):")
-    for finding, title, statement in parts:
-        numbered = COMMIT.sub(f"{{commit {finding}}}", statement)  # each finding has a commit of its own
-        sections.append(f"**{defuse(title)}**\n{numbered}")
+    if not source.is_thread:
+        sections.append(f"On [the comments by {defuse(source.author)}]({source.url}):")
+    for answer in answers:
+        numbered = COMMIT.sub(f"{{commit {answer.finding}}}", answer.statement)  # each finding has its own commit
+        others = ", ".join(f"[{defuse(other.author)}]({other.url})" for other in answer.also_for)
+        also = f" (also raised by {others})" if others else ""
+        sections.append(f"**{defuse(answer.title)}**{also}\n{numbered}")
     return "\n\n".join(sections)
 
 

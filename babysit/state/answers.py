@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import assert_never
 
-from babysit.agents.questions import ToFixFinding
-from babysit.findings.models import Claim, Comment
+from babysit.agents.questions import AboutFinding
+from babysit.findings.models import Assessment, Claim, Comment
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
-from babysit.scope import wording
+from babysit.scope import privacy, statements, wording
 from babysit.scope.models import Approval
 from babysit.scope.values import Answer, Source
 from babysit.state.facts import FindingFacts
@@ -39,7 +39,8 @@ def _answers(
             by_source[claim.comment.source].append(claim)
     for together in by_source.values():
         # While any of its claims is in question, nothing is said of the others.
-        statement = _statement(ruling) if whole.stage in (Stage.SETTLED, Stage.DRAFTED) else ""
+        may_speak = whole.stage in (Stage.SETTLED, Stage.DRAFTED)
+        statement = privacy.without_local_paths(_statement(ruling)) if may_speak else ""
         if ruling.push and not _is_newest(ruling.push, whole):
             statement = wording.with_commits(statement, {ruling.finding.pk: ruling.push.commit})
         yield Answer(
@@ -54,6 +55,7 @@ def _answers(
             awaits_commit=ruling.stage is Stage.DRAFTED and whole.stage is Stage.DRAFTED,
             flipped=ruling.verdict is not None and ruling.verdict.flipped,
             serious=_is_serious(ruling.facts, claims),
+            quotes_the_team=_quotes_the_team(statement, ruling),
         )
 
 
@@ -85,7 +87,7 @@ def _redraft(state: FindingState) -> int | None:
     if not is_cited or not state.fix:
         return None
     # In a later round, its claims may have had a draft in another finding.
-    is_first = state.fix == state.facts.fixes[0] and state.fix.job.asked(ToFixFinding).round == 1
+    is_first = state.fix == state.facts.fixes[0] and state.fix.job.asked(AboutFinding).round == 1
     return None if is_first else state.fix.pk
 
 
@@ -94,6 +96,12 @@ def _is_serious(facts: FindingFacts, claims: Sequence[Claim]) -> bool:
     if facts.investigation:
         severities.append(facts.investigation.severity)
     return any(SERIOUS.search(severity) for severity in severities)
+
+
+def _quotes_the_team(statement: str, state: FindingState) -> bool:
+    """An agent is told things that were not written for the reviewers. A person's own reason is."""
+    private = [state.facts.pull.constraints, *(hint.text for hint in state.facts.hints)]
+    return any(private) and not state.decision and privacy.quotes_any(statement, private)
 
 
 def _statement(state: FindingState) -> str:
@@ -109,30 +117,39 @@ def _statement(state: FindingState) -> str:
             return _already_fixed(state)
         case Outcome.NOT_REPRODUCED:
             assert state.verdict
-            first = _first_alike(state.facts, state.verdict)
-            return wording.not_reproduced(first.head, first.proof.command, first.observed, flipped=first.flipped)
+            return statements.not_reproduced(_first_alike(state.facts, state.verdict))
         case Outcome.SKIP | Outcome.DISMISSED:
-            return wording.no_change(_reason(state))
+            return statements.no_change(_reason(state))
         case Outcome.DISAGREE:
-            return wording.out_of_scope(_reason(state))
+            return statements.out_of_scope(_reason(state))
         case Outcome.DEFERRED:
-            return wording.left_for_later(_reason(state))
-        case Outcome.PENDING | Outcome.REPRODUCED | Outcome.REQUEST | Outcome.UNABLE | Outcome.UNSURE:
+            return statements.left_for_later(_reason(state))
+        case Outcome.PENDING | Outcome.UNABLE | Outcome.UNSURE:
             return ""  # none of these is ever settled
+        case Outcome.REPRODUCED | Outcome.CONFIRMED | Outcome.REQUEST:
+            return ""  # these end in a fix
         case _:
             assert_never(state.outcome)
 
 
 def _fixed(state: FindingState) -> str:
-    assert state.fix
-    return wording.fixed(proven=state.fix.proof_id is not None)
+    fix = state.fix
+    assert fix
+    if fix.proof:
+        its_own = [each for each in state.facts.verdicts if each.proof_id == fix.proof_id]
+        before = next((each.observed for each in its_own if each.outcome == Outcome.REPRODUCED), "")
+        return statements.fixed(fix, fix.proof, before)
+    investigation = state.basis
+    if investigation and state.is_confirmed:
+        return statements.fixed_as_confirmed(fix, investigation)
+    requested = investigation is not None and investigation.verdict == Assessment.REQUEST
+    return statements.fixed_without_evidence(fix, requested=requested)
 
 
 def _already_fixed(state: FindingState) -> str:
     if not state.verdict:
-        return wording.already_made()
-    first = _first_alike(state.facts, state.verdict)
-    return wording.already_fixed(state.verdict.fixed_by, first.failed_on, first.head)
+        return statements.already_made()
+    return statements.already_fixed(_first_alike(state.facts, state.verdict), state.verdict.fixed_by)
 
 
 def _first_alike(facts: FindingFacts, verdict: Verdict) -> Verdict:

@@ -7,7 +7,7 @@ round in which they came about, and each speaks only for the claims that it cove
 from collections.abc import Sequence
 from dataclasses import replace
 
-from babysit.agents.questions import ToFixFinding
+from babysit.agents.questions import AboutFinding
 from babysit.findings.models import Claim, Decision
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix, FixCheck
@@ -15,7 +15,7 @@ from babysit.scope.models import Approval
 from babysit.state import bugs, rulings
 from babysit.state.facts import FindingFacts
 from babysit.state.needs import TaskKind, TaskNeed
-from babysit.state.progress import FindingState, Stage
+from babysit.state.progress import CHANGED_WITHOUT_PROOF, FindingState, Stage
 
 # Claimed after a fix was pushed, these leave the finding fixed.
 NOTHING_NEW = (Outcome.SKIP, Outcome.ALREADY_FIXED, Outcome.NOT_REPRODUCED, Outcome.DISMISSED)
@@ -52,7 +52,7 @@ def _after_pushes(facts: FindingFacts) -> FindingState:
     again = _again(facts, unfixed)
     if again.stage is Stage.SETTLED and again.outcome in NOTHING_NEW and not _is_named_after(facts, unfixed):
         return _joined(shown, *parts, again)
-    if again.outcome in (Outcome.REPRODUCED, Outcome.REQUEST):  # the next fix is for all that it covers
+    if again.outcome in (Outcome.REPRODUCED, *CHANGED_WITHOUT_PROOF):  # the next fix is for all that it covers
         return _joined(again, again, *parts)
     return _joined(again, *parts, again)
 
@@ -62,7 +62,7 @@ def _again(facts: FindingFacts, unfixed: Sequence[Claim]) -> FindingState:
     found = rulings.found(facts, facts.proof)
     if not found.proof:
         covers = {claim.pk for claim in unfixed}
-        if found.outcome is Outcome.REQUEST:
+        if found.outcome in CHANGED_WITHOUT_PROOF:
             covers |= _earlier_wishes(facts, unfixed)
         found = replace(found, covers=frozenset(covers))
     return rulings.heeding(facts.decision, found)
@@ -127,7 +127,7 @@ def _can_be_offered_again(facts: FindingFacts, fix: Fix) -> bool:
     """It was cleanly taken out, and the ruling that asked for it is still the finding's."""
     check = facts.check(fix)
     still_applies = check is not None and check.state != FixCheck.State.UNSOUND
-    return still_applies and bool(facts.claims) and fix.job.asked(ToFixFinding).round == facts.finding.round
+    return still_applies and bool(facts.claims) and fix.job.asked(AboutFinding).round == facts.finding.round
 
 
 def _has_newer_proof(facts: FindingFacts, push: Approval) -> bool:

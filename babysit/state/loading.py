@@ -132,7 +132,8 @@ def _with_findings(facts: PullFacts, findings: Sequence[Finding]) -> PullFacts:
 def _investigations(facts: PullFacts) -> list[Investigation]:
     if not any(job.role == RoleName.INVESTIGATE and job.end for job in facts.jobs.values()):
         return []  # each comes of such a job
-    return list(Investigation.objects.filter(finding__pull=facts.pull).order_by("pk"))
+    its_own = Investigation.objects.filter(finding__pull=facts.pull)
+    return list(its_own.select_related("job").defer("job__brief").order_by("pk"))
 
 
 def _verdicts(pull: Pull) -> list[Verdict]:

@@ -81,7 +81,9 @@ def _fixes_told(facts: PullFacts) -> Iterator[str]:
 
 def _drafts(findings: Sequence[FindingState]) -> dict[int, Draft]:
     return {
-        state.finding.pk: replace(_draft(state), nth=len(state.facts.pushes) + 1, drafts=len(state.facts.fixes))
+        state.finding.pk: replace(
+            _draft(state), confirmed=state.is_confirmed, nth=len(state.facts.pushes) + 1, drafts=len(state.facts.fixes)
+        )
         for state in findings
         if state.stage is Stage.DRAFTED
     }

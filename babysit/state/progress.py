@@ -6,15 +6,16 @@ from enum import StrEnum
 from typing import TypeVar, assert_never
 
 from babysit.agents.models import Job
-from babysit.agents.questions import ForDraft
+from babysit.agents.questions import AboutFinding, ForDraft
 from babysit.environments.models import Obstacle
-from babysit.findings.models import Claim, Decision, Finding
+from babysit.findings.models import Assessment, Claim, Decision, Finding, Investigation
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
 from babysit.scope.models import Approval
-from babysit.state.facts import FindingFacts
+from babysit.state.facts import FindingFacts, latest
 from babysit.state.needs import JobNeed, Need, TaskKind, TaskNeed
 
+CHANGED_WITHOUT_PROOF = (Outcome.CONFIRMED, Outcome.REQUEST)
 # A person may have these fixed without a proof.
 NOT_SHOWN_TO_FAIL = (Outcome.UNABLE, Outcome.UNSURE, Outcome.NOT_REPRODUCED, Outcome.SKIP, Outcome.DISAGREE)
 
@@ -64,6 +65,20 @@ class FindingState(Progress):
     @property
     def may_fix_anyway(self) -> bool:
         return not self.fix and self.outcome in NOT_SHOWN_TO_FAIL
+
+    @property
+    def basis(self) -> Investigation | None:
+        """For a fix that has no proof, the investigation of the round in which it was drafted."""
+        fix = self.fix
+        if not fix or fix.proof_id or fix.job.finding != self.finding.pk:  # the last came with a merge or a split
+            return None
+        drafted_in = fix.job.asked(AboutFinding).round
+        return latest(each for each in self.facts.investigations if each.round == drafted_in)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether its fix rests on what was read."""
+        return self.basis is not None and self.basis.verdict == Assessment.CONFIRMED
 
     def is_about(self, claim: Claim) -> bool:
         return self.covers is None or claim.is_among(self.covers)

@@ -8,7 +8,7 @@ from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix, Proof
 from babysit.state.facts import FindingFacts, latest
 from babysit.state.needs import JobNeed, TaskKind, TaskNeed
-from babysit.state.progress import FindingState, Stage, with_draft
+from babysit.state.progress import CHANGED_WITHOUT_PROOF, FindingState, Stage, with_draft
 
 
 def found(facts: FindingFacts, proof: Proof | None) -> FindingState:
@@ -27,7 +27,7 @@ def heeding(decision: Decision | None, now: FindingState) -> FindingState:
     if now.outcome is Outcome.REPRODUCED:
         return _fixing(now, now.proof)
     asked_to_fix_anyway = decision is not None and now.may_fix_anyway
-    if now.outcome is Outcome.REQUEST or asked_to_fix_anyway:
+    if now.outcome in CHANGED_WITHOUT_PROOF or asked_to_fix_anyway:
         return _fixing(now, proof=None)
     return now
 
@@ -61,7 +61,7 @@ def _proven(facts: FindingFacts, proof: Proof) -> FindingState:
 
 
 def _fixing(now: FindingState, proof: Proof | None) -> FindingState:
-    """`proof` is the one that the fix must pass. A request, or a fix that a person asked for anyway, has none."""
+    """`proof` is the one that the fix must pass. Only a reproduced finding has one."""
     facts = now.facts
     now = replace(now, why="", obstacle=None)
     drafting = _drafting(now, proof)
@@ -84,7 +84,7 @@ def _fixing(now: FindingState, proof: Proof | None) -> FindingState:
 def _is_drafted_for(fix: Fix, now: FindingState, proof: Proof | None) -> bool:
     if proof:
         return fix.proof is not None and proof.pk in (fix.proof.pk, fix.proof.amends_id)
-    is_of_this_round = fix.job.asked(ToFixFinding).round == now.finding.round
+    is_of_this_round = fix.job.asked(AboutFinding).round == now.finding.round
     is_for_these_claims = now.covers is None or fix.covered >= now.covers or not now.facts.pushes
     return not fix.proof and is_of_this_round and is_for_these_claims
 

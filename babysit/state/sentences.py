@@ -1,4 +1,4 @@
-"""A finding's state in words, for the console and the reports. What goes to GitHub is in `scope.wording`."""
+"""A finding's state in words, for the console and the reports. What goes to GitHub is in `scope.statements`."""
 
 from typing import assert_never
 
@@ -7,6 +7,7 @@ from babysit.proofs.models import Verdict
 from babysit.proofs.rule import Says
 from babysit.scope.table import Table
 from babysit.state.progress import FindingState, Stage
+from babysit.text import sentence
 
 ON_BASE: dict[str, str] = {Says.FAILS: " It fails on the base too.", Says.PASSES: " This pull request introduced it."}
 WITHDRAWN = "Its claim is withdrawn, but the bug stays open until the proof passes or a person decides."
@@ -35,7 +36,7 @@ def _summary(state: FindingState) -> str:
             return f"{state.outcome.capitalize()} by {decision.person}. {decision.reason}".strip()
         case Outcome.REPRODUCED | Outcome.NOT_REPRODUCED | Outcome.ALREADY_FIXED | Outcome.UNABLE:
             return _what_ran(state)
-        case Outcome.SKIP | Outcome.DISAGREE | Outcome.UNSURE | Outcome.REQUEST:
+        case Outcome.SKIP | Outcome.DISAGREE | Outcome.UNSURE | Outcome.CONFIRMED | Outcome.REQUEST:
             return _what_was_read(state)
         case _:
             assert_never(state.outcome)
@@ -80,6 +81,8 @@ def _fixed(state: FindingState) -> str:
     where = f"Fixed in {state.push.commit[:7]}."
     if state.verdict:
         return f"{where} Its proof passes on this head."
+    if state.is_confirmed:
+        return f"{where} It was confirmed by reading, and has no proof."
     if not state.proof:
         return f"{where} It has no proof."
     return where
@@ -92,7 +95,7 @@ def _what_ran(state: FindingState) -> str:
         return _verdict(state.verdict)
     if state.proof:
         return state.proof.unable
-    return _what_was_read(state)  # a requested change that someone else has made
+    return _what_was_read(state)  # a confirmed or requested change that someone else has made
 
 
 def _what_was_read(state: FindingState) -> str:
@@ -106,4 +109,6 @@ def _verdict(verdict: Verdict) -> str:
         text = f"Not reproduced under these conditions. {text}"
     if verdict.fixed_by:
         text += f" Commit {verdict.fixed_by[:7]} fixed it."
+    if verdict.proof.conditions:
+        text += f" Conditions: {sentence(verdict.proof.conditions)}"
     return text + ON_BASE.get(verdict.on_base, "")

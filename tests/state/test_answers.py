@@ -5,6 +5,7 @@ import pytest
 from babysit.state import answers
 from tests.support.story import CODEX, COLLEAGUE, Story
 
+# As 0.1 worded them. Its drafts have no summary, and keep these words so that their approvals stand.
 PROVEN = "Fixed in {commit}. A reproduction failed before this commit and passes on it."
 UNPROVEN = "Fixed in {commit}. No reproduction was run."
 

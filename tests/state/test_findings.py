@@ -32,6 +32,7 @@ BEFORE_A_FIX = {
     "skipped": (lambda f: f.investigated("skip"), "skip settled"),
     "out of scope": (lambda f: f.investigated("disagree"), "disagree settled"),
     "unsure": (lambda f: f.investigated("unsure"), "unsure decide"),
+    "confirmed": (lambda f: f.investigated("confirmed"), "confirmed fix job:fix"),
     "requested": (requested, "request fix job:fix"),
     "reopened": (lambda f: f.investigated("skip").reopened(), "pending investigate job:investigate"),
     "its job was given up": (given_up, "pending decide"),

@@ -177,7 +177,8 @@ class Story:
         return Job(pk=next(self.ids), role=question.role, head=self.pull.head, about=question.stored(), **fields)
 
     def fix(self, question, check, patch=ADD.patch, undoes=(), **fields):
-        fix = Fix(pk=next(self.ids), job=self.job(question), message="Mend it", patch=patch, **fields)
+        job = self.job(question, finding=fields["finding"].pk if "finding" in fields else None)
+        fix = Fix(pk=next(self.ids), job=job, message="Mend it", patch=patch, **fields)
         self.rows["fixes"].append(fix)
         if check:
             self.check(fix, check, undoes=list(undoes))
@@ -317,7 +318,8 @@ class FindingStory:
         return self
 
     def investigated(self, verdict, **fields):
-        investigation = Investigation(round=self.finding.round, verdict=verdict, reason="It is meant.", **fields)
+        fields = {"reason": "It is meant.", "job": Job(head=self.story.pull.head)} | fields
+        investigation = Investigation(round=self.finding.round, verdict=verdict, **fields)
         return self._add("investigations", investigation)
 
     def decided(self, kind, **fields):

@@ -33,6 +33,7 @@ OUTCOMES = {  # label and tone
     Outcome.SKIP: ("Skipped", "neutral"),
     Outcome.DISAGREE: ("Out of scope", "neutral"),
     Outcome.UNSURE: ("Unsure", "attention"),
+    Outcome.CONFIRMED: ("Confirmed", "accent"),
     Outcome.REQUEST: ("Requested", "accent"),
     Outcome.FIXED: ("Fixed", "done"),
     Outcome.DISMISSED: ("Dismissed", "neutral"),

@@ -33,6 +33,8 @@ def authorize(request: Request, owner: str, name: str, number: int) -> HttpRespo
         return redirect(pull)
     if request.method != "POST":
         return _page(request, ScopeForm(overview_of(pull), request.user))
+    if scope_form.only_ticks(request.POST):
+        return _page(request, ScopeForm(overview_of(pull), request.user, request.POST))
     with changing(pull) as current:
         form = ScopeForm(overview_of(current), request.user, request.POST)
         if form.is_valid:
@@ -47,12 +49,13 @@ def grant(request: Request, forms: Sequence[ScopeForm]) -> None:
     for form in forms:
         if form.taken:
             messages.info(request, f"{', '.join(form.taken)} had approved some of this already; their wording stands.")
-        granted = approving.approve(form.overview, request.user, form.texts, form.log_lines)
+        granted = approving.approve(form.overview, request.user, form.texts, form.log_lines, form.shared_subject)
         approved += granted
         if len(granted) < len(form.texts):
             messages.warning(request, "Replies that cite a commit which you left unticked were not approved.")
     if approved:
-        messages.success(request, f"Approved. Under way: {scope_form.summary(approved).lower()}.")
+        summary = scope_form.summary(approved, shares_a_commit=any(form.shares_a_commit for form in forms))
+        messages.success(request, f"Approved. Under way: {summary.lower()}.")
     elif not any(form.taken or form.texts for form in forms):
         messages.info(request, "Nothing was ticked, so nothing was approved.")
 

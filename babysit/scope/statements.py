@@ -1,0 +1,143 @@
+"""What Babysit says on GitHub of one finding, from its evidence."""
+
+from collections.abc import Sequence
+
+from babysit.findings.models import Investigation
+from babysit.git import patches
+from babysit.proofs.models import Fix, Proof, Verdict
+from babysit.scope.wording import defuse
+from babysit.text import fenced, listing, mask, one_line, plain, sentence
+
+MOST_PLACES = 3
+MOST_FAULT_LINES = 8
+WIDEST = 200  # characters of one line of output
+
+
+def fixed(fix: Fix, proof: Proof, before: str) -> str:
+    """`before` is the proof's output without the fix."""
+    if proof.fault:
+        return _tested(proof)
+    if not fix.observed:  # as 0.1 worded it, so that its approvals stand
+        return "Fixed in {commit}. A reproduction failed before this commit and passes on it."
+    return _paragraphs(
+        _fixed_in(fix),
+        _prose(proof.shows),
+        _compared(observation(before, proof.fails_with), observation(fix.observed, proof.passes_with)),
+        _conditions(proof),
+    )
+
+
+def fixed_as_confirmed(fix: Fix, investigation: Investigation) -> str:
+    return _paragraphs(_fixed_in(fix), f"{_prose(investigation.explanation[:1_000])} {_read(investigation)}")
+
+
+def fixed_without_evidence(fix: Fix, *, requested: bool) -> str:
+    """A wish needs no evidence. A claim that was fixed anyway had none, and the reviewer should know."""
+    return _fixed_in(fix) if requested and fix.summary else f"{_fixed_in(fix)} No reproduction was run."
+
+
+def observation(output: str, marker: str) -> list[str]:
+    """The few lines around a proof's marker. One that is a bare word goes, unless the proof printed nothing else."""
+    rows = [row for row in mask(plain(output)).splitlines() if row.strip()]
+    at = max((index for index, row in enumerate(rows) if marker in row), default=len(rows) - 1)
+    near = [one_line(row, WIDEST) for row in rows[max(0, at - 2) : at + 2]]
+    is_a_bare_word = len(marker.split()) == 1
+    return [row for row in near if not (is_a_bare_word and row == marker)] or near
+
+
+def already_made() -> str:
+    return "This change is on the branch already."
+
+
+def already_fixed(verdict: Verdict, fixed_by: str) -> str:
+    proof = verdict.proof
+    where = f"in {fixed_by}" if fixed_by else f"by {verdict.head}"
+    if proof.fault:
+        return _paragraphs(f"Already tested {where}. The tests now fail with this fault put in:", _fault(proof))
+    lead = f"Already fixed {where}. A reproduction fails on {verdict.failed_on[:7]} and passes from there on."
+    return _paragraphs(lead, _prose(proof.shows), _conditions(proof))
+
+
+def not_reproduced(verdict: Verdict) -> str:
+    proof = verdict.proof
+    commit = verdict.head[:7]
+    if proof.fault:
+        lead = f"On {commit}, the existing tests fail with this fault put in:"
+        return _paragraphs(lead, _fault(proof), "Other faults may go unnoticed.")
+    if proof.shows:  # which says more than a command whose files the reviewer cannot see
+        lead = f"Not reproduced under these conditions, on {commit}. {_prose(proof.shows)}"
+        tried = observation(verdict.observed, proof.passes_with)
+    else:
+        lead = f"Not reproduced under these conditions, on {commit}:"
+        ending = [one_line(line, WIDEST) for line in mask(verdict.observed).splitlines()[-6:]]
+        tried = [f"$ {one_line(mask(proof.command), 300)}", *ending]
+    flip = "The same check fails when the described bug is put in."
+    limit = flip if verdict.flipped else "Other conditions may differ."
+    return _paragraphs(lead, _quoted(tried), f"{_conditions(proof)} {limit}".strip())
+
+
+def no_change(reason: str) -> str:
+    return _explained("No change made.", reason)
+
+
+def out_of_scope(reason: str) -> str:
+    return _explained("Not changed in this pull request.", reason)
+
+
+def left_for_later(reason: str) -> str:
+    return _explained("Left for later.", reason)
+
+
+def _explained(lead: str, reason: str) -> str:
+    return f"{lead} {defuse(reason.strip()[:3_000])}".strip()
+
+
+def _fixed_in(fix: Fix) -> str:
+    return f"Fixed in {{commit}}. {_prose(fix.summary)}".strip()
+
+
+def _tested(proof: Proof) -> str:
+    lead = f"Fixed in {{commit}}, which adds a test. {_prose(proof.shows)}".strip()
+    seen = "The existing tests did not notice this fault. The new test fails on it, and passes without it."
+    return _paragraphs(lead, seen, _fault(proof), _conditions(proof))
+
+
+def _fault(proof: Proof) -> str:
+    rows = []
+    for file in patches.parse(proof.fault):
+        rows += [file.path, *(f"-{row}" for row in file.removed), *(f"+{row}" for row in file.added)]
+    left_out = ["…"] if len(rows) > MOST_FAULT_LINES else []
+    return _quoted([*(row[:WIDEST] for row in rows[:MOST_FAULT_LINES]), *left_out], "diff")
+
+
+def _read(investigation: Investigation) -> str:
+    """What a confirmed finding rests on. It must not sound as if a failure was run."""
+    places = list(dict.fromkeys(f"{cited['path']}:{cited['line']}" for cited in investigation.citations))
+    ways = []
+    if investigation.linted:
+        ways.append("the project's linter")
+    if places:
+        ways.append(f"reading {listing(places, MOST_PLACES)}")
+    return defuse(f"Confirmed by {' and by '.join(ways) or 'searching the code'}, at {investigation.job.head[:7]}.")
+
+
+def _compared(before: Sequence[str], after: Sequence[str]) -> str:
+    if len(before) == len(after) == 1:
+        return _quoted([f"Before: {before[0]}", f"After:  {after[0]}"])
+    return _quoted(["Before:", *(f"  {row}" for row in before), "After:", *(f"  {row}" for row in after)])
+
+
+def _conditions(proof: Proof) -> str:
+    return f"Conditions: {_prose(proof.conditions)}" if proof.conditions else ""
+
+
+def _prose(text: str) -> str:
+    return defuse(sentence(text))
+
+
+def _quoted(rows: Sequence[str], language: str = "") -> str:
+    return fenced(defuse("\n".join(rows)), language)
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
