@@ -18,7 +18,6 @@ from babysit.findings.packs.values import Severity
 from babysit.git import patches
 from babysit.text import clip, one_line
 
-SUGGESTED = "It applies the suggested change."
 INSTRUCTIONS = """\
 Decide what this finding is. A comment is a claim, not a fact: most do not hold up, and a reviewer's
 priority label decides nothing. Read the code before you judge, and follow it to its callers if need be.
@@ -162,8 +161,9 @@ def _draft(job: Job, patch: str, message: str) -> None:
     """It is then checked like any other draft."""
     finding = Finding.of(job)
     message = message or f"Apply a reviewer's suggestion to {patches.parse(patch)[0].path}"
+    subject = message.splitlines()[0]
     covers = coverage.by_default(finding)
-    finding.fixes.create(pull=job.pull, job=job, message=message, summary=SUGGESTED, patch=patch, covers=covers)
+    finding.fixes.create(pull=job.pull, job=job, message=message, summary=subject, patch=patch, covers=covers)
     job.pull.record("Drafted the comment's own suggestion.", finding=finding.pk)
 
 

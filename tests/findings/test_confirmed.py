@@ -135,7 +135,7 @@ def test_suggestions_need_no_fix_job_are_ticked_together_and_may_share_a_commit(
     assert pull.file("NOTES.md") == "\n\n".join(TYPOS.values()) + "\n"
     assert babysit.outcomes(pull) == ["fixed"] * 3
     assert all(thread.resolved for thread in threads)
-    assert threads[2].comments[1].body.startswith(f"Fixed in {pull.head}. It applies the suggested change.")
+    assert threads[2].comments[1].body.startswith(f"Fixed in {pull.head}. Mend typo 2.")
 
 
 def test_a_search_is_kept_with_its_count_and_a_fixer_may_ask_a_person(pull, babysit, approver):
@@ -169,6 +169,16 @@ def test_a_suggestion_that_does_not_fit_is_refused_and_nothing_is_recorded(pull,
     with pytest.raises(Problem, match=refusal):
         babysit.investigate(ADD, verdict, use_suggestion=True)
     assert babysit.outcomes(pull) == ["pending"]
+
+
+def test_a_suggestion_cannot_take_the_claims_of_a_fix_that_was_pushed(pull, babysit, approver):
+    (thread,) = babysit.settle(pull, ADD, author=PERSON)
+    approver.approve(pull)
+    babysit.sync()
+    thread.reply(PERSON, "Swap them too.\n```suggestion\n    total = b + a\n```")
+    babysit.sync()
+    with pytest.raises(Problem, match="was pushed for this finding already"):
+        babysit.call(babysit.next("investigate"), "read_suggestion")
 
 
 def test_a_suggestion_follows_its_thread_and_is_refused_once_that_is_outdated(typos, babysit):

@@ -99,8 +99,8 @@ def test_scorecards_count_from_runs(babysit, pull, approver):
         rows = approver.open(f"/-/reviewers/{query}").soup.select("tbody tr")
         return [" ".join(row.get_text(" ").split()) for row in rows]
 
-    assert table()[0].startswith("Codex 3 67% 2 of 3 33% 1 of 3 0% 0 of 3 0% 0 of 3 1 ")
-    assert table()[1].startswith("Cursor Bugbot 1 100% 1 of 1 0% 0 of 1 0% 0 of 1 0% 0 of 1 0 ")
+    assert table()[0].startswith("Codex 3 67% 2 of 3 0% 0 of 3 33% 1 of 3 0% 0 of 3 0% 0 of 3 1 ")
+    assert table()[1].startswith("Cursor Bugbot 1 100% 1 of 1 0% 0 of 1 0% 0 of 1 0% 0 of 1 0% 0 of 1 0 ")
     assert table()[3].startswith("Cursor Bugbot High 100% 1 of 1")
     assert table("?repository=acme/widgets&days=0") == table()
 
