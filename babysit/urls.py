@@ -65,6 +65,7 @@ of_a_pull = [
     path("do/refresh/", pull_buttons.refresh),
     path("do/constrain/", pull_buttons.constrain),
     path("do/admit/", pull_buttons.admit),
+    path("do/listen/", pull_buttons.listen),
     path("do/waive/", pull_buttons.waive),
     path("do/judge/", pull_buttons.judge),
     path("do/pause/", pull_buttons.press, {"does": steering.pause}),

@@ -1,4 +1,4 @@
-"""From a comment's body to the claims in it."""
+"""From a comment's body to the claims in it. Only structure is read: what needs understanding is kept whole."""
 
 import logging
 import re
@@ -6,22 +6,24 @@ from dataclasses import replace
 from typing import Literal
 
 from babysit.bots import (
+    analysers,
     bugbot,
     claims,
     claude,
     code,
     coderabbit,
     codex,
+    commands,
     copilot,
     devin,
     gemini,
     greptile,
+    kilo,
     layout,
     notices,
     others,
     prose,
     qodo,
-    remarks,
     sourcery,
 )
 from babysit.bots.known import Bot
@@ -43,10 +45,14 @@ LAYOUTS = {
     "Qodo": qodo.LAYOUT,
     "Sourcery": sourcery.LAYOUT,
     "Devin": devin.LAYOUT,
+    "Kilo": kilo.LAYOUT,
     **others.LAYOUTS,
+    **analysers.LAYOUTS,
 }
 LONGEST_NOTICE = 400  # characters of prose; a longer body may be a review that only opens like a notice
-HAS_PROMPT = re.compile(rf"(?i)<summary>.{{0,30}}(?:{layout.AGENT_PROMPT})")
+LONGEST_ASIDE = 20  # characters; a thread that opens with so few may state no problem
+COMMAND = "A command for a bot."
+FIXED_IN = re.compile(r"(?i)\W{0,8}(?:addressed|resolved) in (?:commits? )?\W{0,2}[0-9a-f]{7,40}\S*(?: to \w+)?\W*")
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +62,11 @@ def read(body: str, bot: Bot | None, place: Place, paths: tuple[str, ...] = ()) 
     body = body.replace("\r\n", "\n").replace("\r", "\n")
     if not body.strip():
         return Content(ignored="It has no text.")
-    if reason := remarks.pleasantry(body):
-        return Content(ignored=reason)
+    if commands.is_all(body):
+        return Content(ignored=COMMAND)
     page = Page(body, Files(paths), LAYOUTS.get(bot.name, PLAIN) if bot else PLAIN)
     try:
-        content = _from_bot(page, place) if bot else _from_person(page, place)
+        content = _from_bot(page, bot, place) if bot else _from_person(page, place)
         if content and (content.ignored or (content.claims and all(claim.text for claim in content.claims))):
             return content
         return _kept_whole(page)
@@ -71,33 +77,48 @@ def read(body: str, bot: Bot | None, place: Place, paths: tuple[str, ...] = ()) 
 
 def _from_person(page: Page, place: Place) -> Content:
     """People's words are left as written. A prompt for agents gives away a bot that Babysit does not know."""
-    text = prose.tidy(page.text) if HAS_PROMPT.search(page.body) else code.mask(page.body)
+    text = prose.tidy(page.text) if code.PROMPT_LABEL.search(page.body) else code.mask(page.body)
     if place in ("review", "conversation"):
         return Content(claims=(Stated(text=code.unmask(text).strip(), whole=True),))
+    claim = _as_written(text)
+    is_aside = len(claim.text) <= LONGEST_ASIDE and not claim.suggestion and "`" not in claim.text
+    return Content(claims=(replace(claim, whole=place == "reply" or is_aside),))
+
+
+def _as_written(text: str) -> Stated:
     text, suggestions = code.take(text, ("suggestion",))
-    said = code.unmask(text).strip() or claims.ONLY_A_SUGGESTION
-    return Content(claims=(Stated(text=said, suggestion="\n\n".join(suggestions)),))
+    said = code.unmask(text).strip() or (claims.ONLY_A_SUGGESTION if suggestions else "")
+    return Stated(text=said, suggestion="\n\n".join(suggestions))
 
 
-def _from_bot(page: Page, place: Place) -> Content | None:
+def _from_bot(page: Page, bot: Bot, place: Place) -> Content | None:
     if place == "thread":
         return Content(claims=tuple(page.layout.thread(page)))
-    if place != "reply":
-        notice, content = _notice(page), page.layout.summary(page)
-        return notice if notice and not (content and content.claims) else content
-    if (notice := _notice(page)) and not remarks.OBJECTS.search(page.text):
-        return notice
-    if remarks.acknowledges(page.text):
+    if place == "reply":
+        return _reply(page)
+    if page.layout is PLAIN:  # nothing is known of how a declared bot words its notices
+        return None
+    notice = _notice(page, bot)
+    content = page.layout.summary(page)
+    return notice if notice and not (content and content.claims) else content
+
+
+def _reply(page: Page) -> Content:
+    own_lines = "\n".join(line for line in code.mask(page.body).split("\n") if not line.startswith(">"))
+    marker = page.layout.acknowledgement
+    said = prose.tidy(claims.BADGES.sub(r"\1 ", page.text))
+    if (marker and re.search(marker, own_lines)) or FIXED_IN.fullmatch(said[:400]):
         return Content(ignored=layout.ACKNOWLEDGEMENT)
-    return Content(claims=tuple(page.layout.thread(page)))
+    return Content(claims=(replace(_as_written(said), whole=True),))
 
 
-def _notice(page: Page) -> Content | None:
-    reason = notices.reason(page.body)
+def _notice(page: Page, bot: Bot) -> Content | None:
+    reason = notices.reason(page.body, bot)
     if not reason or page.points_at_code():
         return None
     said = re.sub(r"https?://\S+", "", prose.tidy(page.text))
-    return Content(ignored=reason) if len(said) <= LONGEST_NOTICE else None
+    is_all_of_it = len(said) <= LONGEST_NOTICE or notices.own_reason(page.body, bot)
+    return Content(ignored=reason) if is_all_of_it else None
 
 
 def _kept_whole(page: Page) -> Content:

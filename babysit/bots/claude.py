@@ -1,4 +1,4 @@
-"""Claude: free-form reviews, in which only the headings tell problems from praise."""
+"""Claude: free-form reviews, whose headings mark the lists of problems."""
 
 import re
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ DECLARED = re.compile(
 )
 FOUND = opening(r"found \d+ issues?:")
 PROBLEMS = re.compile(r"(?i)\b(?:issue|bug|problem|concern|finding|suggestion|recommendation|nit(?:pick)?)s?\b")
-PRAISE = re.compile(r"(?i)\b(?:strengths?|positives?|what(?:.s| looks) good|what (?:the|this) pr does|done well)\b")
 OTHERWISE = re.compile(r"(?i)\b(?:no|fixed|resolved|addressed|review)\b")  # as in "No issues" or "Review: fix a bug"
 CLEAN = opening(r"code review\W*$", r"no (?:issues|bugs) found\W*(?:checked for [^.]*\.(?:md [^.]*\.)?)?$")
+TASK = opening(r"x?\] ")
 CHECKLIST = opening(
     r"x?\] ", "(?:todo|tasks|progress)[^.]*$", "[^.]{0,60}(?:in progress|is working|reviewing)", "I.ll analyze"
 )
@@ -49,11 +49,13 @@ def summary(page: Page) -> Content | None:
         return Content(ignored=layout.CLEAN)
     if notices.signal(page.body) == "started" and page.says_only(CHECKLIST):
         return Content(ignored=notices.reason(page.body))
+    if notices.is_spinning(page.body) and _is_only_progress(page):
+        return Content(ignored=layout.PROGRESS)
     found, rest = [], []
     for section in _sections(page.text):
         if section.lists_problems and (items := list(_items(section))):
-            found += [page.files.find(item).of(claims.stated(item)) for item in items]
-        elif section.blocks and not PRAISE.search(section.heading):
+            found += [_claim(page, item) for item in items]
+        elif section.blocks:
             rest.append(section.text)
     stated = DECLARED.search(page.text)
     declared = _number(stated[1]) if stated else 0
@@ -62,6 +64,18 @@ def summary(page: Page) -> Content | None:
     # Unless its own count vouches for the list, the other sections may hold more.
     unread = [claims.whole("\n".join(rest))] if rest and len(found) != declared else []
     return Content(claims=(*found, *unread))
+
+
+def _is_only_progress(page: Page) -> bool:
+    """While it works, the comment may already hold findings beneath its checklist."""
+    said = prose.without(page.text, TASK)
+    return not page.files.find(said).line and not any(block.is_item for block in prose.blocks(said))
+
+
+def _claim(page: Page, item: str) -> Stated:
+    """An item with no place may as well say that all is fine."""
+    claim = page.files.find(item).of(claims.stated(item))
+    return claim if claim.path else replace(claim, whole=True)
 
 
 def _sections(text: str) -> list[Section]:

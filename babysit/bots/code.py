@@ -12,6 +12,8 @@ STAND_INS = "".join(chr(0xFDD0 + index) for index in range(len(MARKS)))
 FENCE = "\ufde0"  # opens the line that a fenced block became
 BADGE = "\ufde1"  # on both sides of the label of a severity badge
 FOLD_END = "\ufde2"  # a line of its own, where a <details> element closed
+AGENT_PROMPT = r"(?:copy |fix )?prompts? (?:for|to)\b.{0,40}\b(?:ai|agents?|llms?)\b|(?:ai )?agent prompt|ai prompt"
+PROMPT_LABEL = re.compile(rf"(?i)<summary>.{{0,30}}(?:{AGENT_PROMPT})")
 
 _HIDE = str.maketrans(MARKS, STAND_INS)
 _SHOW = str.maketrans(STAND_INS, MARKS, FENCE + BADGE + FOLD_END)
@@ -68,13 +70,28 @@ def take(text: str, languages: Collection[str]) -> tuple[str, list[str]]:
 
 
 def _fence_end(lines: list[str], start: int, opener: re.Match[str]) -> int:
-    """More forgiving than CommonMark: a diff may quote fences, and may be left open at the end of its fold."""
-    indent, fence, is_diff = len(opener[1]), opener[2], opener[3] == "diff"
+    """More forgiving than CommonMark: a diff or Markdown may quote fences, and be left open at the end of its fold."""
+    indent = len(opener[1])
+    fence = opener[2]
+    is_diff = opener[3] == "diff"
+    is_markdown = opener[3] in ("md", "markdown")
+    quoted = 0  # fences that are open inside this one
     for at in range(start + 1, len(lines)):
-        line, bare = lines[at], lines[at].strip()
-        is_context = is_diff and len(line) - len(line.lstrip(" ")) == indent + 1
-        if bare.startswith(fence) and not bare.strip(fence[0]) and not is_context:
-            return at + 1
-        if is_diff and line.startswith(_FOLD_CLOSERS):
+        line = lines[at]
+        bare = line.strip()
+        is_context = is_diff and len(line) - len(line.lstrip(" ")) > indent
+        if bare.startswith(fence) and not is_context:
+            is_closer = not bare.strip(fence[0])
+            if is_closer and not quoted:
+                return at + 1
+            if is_markdown:
+                quoted += -1 if is_closer else 1
+        if (is_diff or quoted) and line.startswith(_FOLD_CLOSERS):
+            return at
+        if fence == "```" and _opens_a_prompt(lines[at : at + 2]):  # a stray fence must not take it for code
             return at
     return len(lines)
+
+
+def _opens_a_prompt(lines: list[str]) -> bool:
+    return lines[0].startswith("<details") and bool(PROMPT_LABEL.search("".join(lines)[:400]))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bs4 import Tag
 
-from babysit.bots import claims, code, layout, markup, notices, prose, remarks
+from babysit.bots import claims, code, layout, markup, notices, prose
 from babysit.bots.layout import Layout, Page, opening
 from babysit.bots.places import LINES
 from babysit.bots.values import Content, Stated
@@ -14,6 +14,12 @@ from babysit.bots.values import Content, Stated
 COUNTED = re.compile(r"(?P<name>.+?)(?: \((?P<old>\d{1,6})\)|: (?P<new>\d{1,6}))")
 SECTION = re.compile(r"(?i)[^./]*\bcomments?\b[^./]*")
 DECLARED = re.compile(r"(?i)<summary>[^<./\n]{0,60}\bcomments?\b[^<./\n(:]{0,40}(?:\(|: )(\d{1,6})\)?</summary>")
+HEADING = re.compile(
+    r"(?im)^(?:> )?\*\*[^./\n*]{0,60}\bcomments?\b[^./\n*(:]{0,40}\((\d{1,6})\)\*\* *$"
+)  # an unfolded section
+PLACE = re.compile(rf"(?P<path>.{{1,300}}):L?{LINES}")
+ACTIONS = opening("actions? performed")
+RECEIPT = re.compile(r"(?:`@[\w\[\]-]+`)?[^`\n]{0,120}")  # the one short line above them
 ENTRY = re.compile(rf"(?m)^(?:Line range hint )?`(?:(?P<path>[^`\n:]{{1,300}}):)?L?{LINES}`(?(path):? *$|: *)")
 FIELD = r"(?:_[^_\n]{1,60}_|\*\*[^*\n]{1,60}\*\*)"
 HEADER = re.compile(rf"(?m)^(?:{FIELD}(?: *[|·] *{FIELD}){{1,5}}|_[^\w\s][^_\n]{{1,60}}_) *$")
@@ -42,14 +48,17 @@ def thread(page: Page) -> list[Stated]:
 
 def summary(page: Page) -> Content | None:
     sections = [fold for fold in page.tree.find_all("details") if _section_name(fold)]
-    declared = sum(int(number) for number in DECLARED.findall(page.body))
+    declared = sum(int(number) for number in DECLARED.findall(page.body) + HEADING.findall(page.body))
     if not (sections or declared or page.opens_with(ACTIONABLE)):
         return _status(page)
     entries = [(_section_name(fold), claim) for fold in sections for claim in _entries(page, fold.extract())]
+    loose = [fold for fold in page.tree.find_all("details") if _place_in_label(fold)]
+    entries += [("", _placed_entry(page, fold.extract())) for fold in loose]
     if len(entries) < declared:
         return None
     found = [claim for name, claim in entries if "additional" not in name.lower() or _is_complaint(claim)]
-    if prose.has_words(rest := prose.without(page.text_of(page.tree), FRAME)) and not _is_walkthrough(page):
+    rest = prose.without(HEADING.sub("", page.text_of(page.tree)), FRAME)
+    if prose.has_words(rest) and not _is_walkthrough(page):
         found.append(claims.whole(rest))
     return layout.counted(found, 0, layout.COUNT)
 
@@ -57,7 +66,8 @@ def summary(page: Page) -> Content | None:
 def _status(page: Page) -> Content | None:
     if _is_walkthrough(page):
         return Content(ignored=notices.reason(page.body) or layout.WALKTHROUGH)
-    if "auto-generated reply" in page.notes and not page.points_at_code() and remarks.acknowledges(page.text):
+    obeys_a_command = any(ACTIONS.match(markup.label(fold)) for fold in page.tree.find_all("details"))
+    if obeys_a_command and RECEIPT.fullmatch(prose.tidy(page.text)):
         return Content(ignored=layout.ACKNOWLEDGEMENT)
     return None
 
@@ -76,11 +86,29 @@ def _entries(page: Page, section: Tag) -> Iterator[Stated]:
     for fold in section.find_all("details"):
         if fold.find_parent("details") is not section:
             continue
+        if _place_in_label(fold):
+            yield _placed_entry(page, fold)
+            continue
         counted = COUNTED.fullmatch(markup.label(fold))
         name = counted["name"] if counted else ""
         path = name if name in page.files.paths else re.sub(r"-\d+-\d+$", "", name)
         for entry, text in prose.entries(page.inside(fold), ENTRY):
             yield page.files.spot(entry["path"] or path, entry).of(_claim(text))
+
+
+def _place_in_label(fold: Tag) -> re.Match[str] | None:
+    """A fold that holds one entry ends its label with the place."""
+    label = markup.summary(fold)
+    spans = label.find_all("code") if label else []
+    return PLACE.fullmatch(markup.words(spans[-1])) if spans else None
+
+
+def _placed_entry(page: Page, fold: Tag) -> Stated:
+    place = _place_in_label(fold)
+    assert place
+    text = page.inside(fold).lstrip()
+    repeated = ENTRY.match(text)
+    return page.files.spot(place["path"], place).of(_claim(text[repeated.end() :] if repeated else text))
 
 
 def _claim(text: str) -> Stated:
@@ -109,4 +137,6 @@ LAYOUT = Layout(
     r"|actions? performed|autofix|fix all|commits$|files (?:selected|ignored|skipped)|run configuration|tips$|share$",
     lines=r"source: [^\n]{1,80}_$|(?:duplicate_comment|approve_code_changes)\]"
     r"|x?\W{0,8}fix (?:all |coderabbit )?comments|review thread resolved|you are interacting with an ai",
+    spans=r"(?s)<!-- This is an auto-generated comment: tweet message.{0,3000}?<!-- end of [^<>]*-->",
+    acknowledgement=r"<!-- <review_comment_(?:addressed|withdrawn)> -->",
 )

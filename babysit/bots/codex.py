@@ -18,7 +18,7 @@ def summary(page: Page) -> Content | None:
         found = [page.files.find(link[1]).of(claims.stated(text)) for link, text in entries]
         return layout.counted(found, declared, layout.COUNT)
     if "codex-pull-request-review-summary" in page.notes or "codex-review-state" in page.notes:
-        return Content(ignored=notices.reason(page.body) or "It only tracks the review's progress.")
+        return Content(ignored=notices.reason(page.body) or layout.PROGRESS)
     if page.says_only(FRAME):
         return Content(ignored=layout.COUNT)
     if page.says_only(CLEAN):

@@ -42,4 +42,4 @@ def _spot(page: Page) -> Spot:
     return Spot()
 
 
-LAYOUT = Layout(thread=thread, summary=summary)
+LAYOUT = Layout(thread=thread, summary=summary, acknowledgement=r"\A\s*+(?:<!--.*?-->\s*+)?[*_]*✅\W{0,4}Resolved\b")

@@ -14,6 +14,7 @@ ENTRY = re.compile(
     rf"(?m)^(?:\*\*`(?P<bold>[^`\n]{{1,300}})`\*\*,? *(?=$|line)|\d{{1,3}}\. `(?P<path>[^`\n]{{1,300}})`, )"
     rf"(?:lines? {LINES})?(?: \(\[link\]\(\S*+)?"
 )
+BULLETS_PLACE = re.compile(r"(?<=\*\*) ++`[^`\n]++`(?= *+(?:\[▶|$))| ?\[▶\]\([^()\s]*+\)")
 PROMPT_LINES = re.compile(rf"(?m)^ *Line: {LINES}")
 MOVED_LINES = re.compile(rf"(?m)^{code.FOLD_END}{LINES}$")
 KIND = re.compile(r"\A\s*+(?:\*\*)?(logic|syntax|style):(?:\*\*)? *")
@@ -24,6 +25,8 @@ COUNT = opening(r"\d+ files? reviewed, (?:\d+|no) comments?", "edit code review 
 
 
 def summary(page: Page) -> Content | None:
+    if "greptile_outside_diff" in page.notes and not SUMMARY.search(page.text):
+        return _outside_the_diff(page)
     if declared := sum(map(int, EXTRA.findall(page.body))):
         return layout.counted(list(_extra(page)), declared, layout.COUNT)
     if page.says_only(COUNT):
@@ -38,6 +41,19 @@ def summary(page: Page) -> Content | None:
     if LOW_SCORE.search(page.body) or page.points_at_code() or PROBLEMS.search(page.text):
         return None
     return Content(ignored=layout.WALKTHROUGH)
+
+
+def _outside_the_diff(page: Page) -> Content | None:
+    """One bullet for each finding, which Greptile takes out once its file changes."""
+    found = []
+    for item in (prose.unbulleted(block.text) for block in prose.blocks(page.text) if block.is_item):
+        head, _, rest = item.partition("\n")
+        # The place changes with each push, so it stays out of the text.
+        claim = _claim(f"{BULLETS_PLACE.sub('', head)}\n{rest}")
+        found.append(page.files.find(head).of(claim))
+    if not found and page.points_at_code():
+        return None
+    return layout.counted(found, len(claims.BADGES.findall(page.text)), layout.CLEAN)
 
 
 def _extra(page: Page) -> Iterator[Stated]:

@@ -13,6 +13,7 @@ class Bot:
     review_command: str = ""  # the comment that asks for another review; without one, GitHub's own request
     checks: tuple[str, ...] = ()  # the names of its review check or commit status
     other_commands: tuple[str, ...] = ()  # that also ask for a review
+    is_analyser: bool = False  # its checks are CI, and it may comment only when it finds something
 
 
 BOTS = (
@@ -39,7 +40,14 @@ BOTS = (
     Bot("Sourcery", ("sourcery-ai",), "@sourcery-ai review", checks=("Sourcery review",)),
     Bot("Devin", ("devin-ai-integration",), checks=("Devin Review",)),
     Bot("Sentry Seer", ("sentry", "seer-by-sentry"), "@sentry review", checks=("Seer Code Review",)),
-    Bot("Cubic", ("cubic-dev-ai",)),
+    Bot("Cubic", ("cubic-dev-ai",), other_commands=("@cubic-dev-ai review",)),
+    Bot("Kilo", ("kilo-code-bot", "kiloconnect"), checks=("Kilo Code Review",)),
+    Bot("Code scanning", ("github-advanced-security",), is_analyser=True),
+    Bot("Code quality", ("github-code-quality",), is_analyser=True),
+    Bot("DeepSource", ("deepsource-io",), is_analyser=True),
+    Bot("CodeScene", ("codescene-delta-analysis", "codescene-access"), is_analyser=True),
+    Bot("SonarQube", ("sonarqubecloud", "sonarcloud"), is_analyser=True),
+    Bot("GitGuardian", ("gitguardian",), is_analyser=True),
 )
 
 

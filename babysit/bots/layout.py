@@ -11,7 +11,6 @@ from babysit.bots import claims, code, markup, prose
 from babysit.bots.places import Files
 from babysit.bots.values import Content, Stated
 
-AGENT_PROMPT = r"(?:copy |fix )?prompts? (?:for|to)\b.{0,40}\b(?:ai|agents?|llms?)\b|(?:ai )?agent prompt|ai prompt"
 FOOTERS = (
     r"(?:useful|was this helpful|did we get this right)\?.*[👍👎]|.{0,60}\breact with 👍"
     r"|(?:🤖 )?generated with \[?claude code|\[?fix (?:this|in \w+) ?→?\]\("
@@ -22,6 +21,7 @@ COUNT = "It only counts or links to findings that are posted elsewhere."
 CLEAN = "The review found nothing."
 REPORT = "A coding agent's report on its own work."
 CHATTER = "A bot's note about itself, with no finding."
+PROGRESS = "It only tracks the review's progress."
 ACKNOWLEDGEMENT = "A bot's acknowledgement."
 
 
@@ -40,7 +40,7 @@ class Page:
 
     @cached_property
     def tree(self) -> Tag:
-        return markup.parse(self.body)
+        return markup.parse(re.sub(self.layout.spans, "", self.body) if self.layout.spans else self.body)
 
     @cached_property
     def notes(self) -> str:
@@ -79,10 +79,12 @@ class Layout:
     summary: Callable[[Page], Content | None] = lambda page: None
     folds: str = ""  # how the labels of its boilerplate folds begin
     lines: str = ""  # how its boilerplate lines begin
+    spans: str = ""  # boilerplate that is cut before the body is parsed
+    acknowledgement: str = ""  # the marker of a reply that closes the matter
 
     @cached_property
     def noisy_folds(self) -> re.Pattern[str]:
-        return opening(AGENT_PROMPT, self.folds)
+        return opening(code.AGENT_PROMPT, self.folds)
 
     @cached_property
     def noisy_lines(self) -> re.Pattern[str]:

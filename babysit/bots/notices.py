@@ -1,8 +1,11 @@
-"""A bot's notices about the review itself: that it has started, or has stopped without reviewing."""
+"""A bot's fixed notices about the review itself: that it has started, or has stopped without reviewing."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
+
+from babysit.bots.known import Bot
 
 Signal = Literal["", "started", "stopped"]
 
@@ -40,6 +43,9 @@ STARTED = (
 CODERABBIT_STATE = re.compile(r"<!-- This is an auto-generated comment: ([\w ]{1,40}) by coderabbit")
 CODEX_STATE = re.compile(r'codex-review-state:v1[^>]{0,600}?"status": ?"(\w+)"')
 CODEX_ROW = re.compile(r"\| \W{0,4}\*\*(Running|Queued|Failed|Cancelled)\*\*")
+QODO_STATE = re.compile(r"<!-- qodo:([\w-]{1,40}) -->")
+SPINNER = re.compile(r'<img [^<>]{0,300}?(?:5ac382c7-e004|spinner|width="14(?:px)?")|\[View job run\]\(')
+CLAUDE_ENDED = re.compile(r"(?im)^\W{0,4}claude (?:finished|encountered an error)")  # it may leave the spinner in
 REVIEW_PROPER = re.compile(r"(?i)<details|```|walkthrough|pull request overview|actionable comments|badge\]")
 
 
@@ -49,33 +55,86 @@ class Sign:
     about: str
     wording: str
     states: tuple[str, ...] = ()  # as bots name it in their markers
+    openings: Mapping[str, str] = field(default_factory=dict)  # by bot: how a notice that is only its own begins
 
 
 NOTICES = (
-    Sign("stopped", "a rate limit or quota was reached", LIMITED, ("rate limited", "rate_limited")),
+    Sign(
+        "stopped",
+        "a rate limit or quota was reached",
+        LIMITED,
+        ("rate limited", "rate_limited", "billing-blocked"),
+        {"Greptile": r"\S+ has reached (?:the|its) [^.\n]{0,40}limit", "Cubic": "ai review line limit"},
+    ),
     Sign("stopped", "the pull request is too large to review", TOO_LARGE),
-    Sign("stopped", "the review was skipped", SKIPPED, ("skip review", "review paused", "skipped", "cancelled")),
-    Sign("stopped", "the review could not run", FAILED, ("failure", "failed", "error")),
-    Sign("started", "a review has started", STARTED, ("review in progress", "in_progress", "running", "queued")),
+    Sign(
+        "stopped",
+        "the review was skipped",
+        SKIPPED,
+        ("skip review", "review paused", "skipped", "cancelled"),
+        {"Qodo": "qodo reviews are paused", "Cursor Bugbot": "skipping bugbot"},
+    ),
+    Sign(
+        "stopped",
+        "the review could not run",
+        FAILED,
+        ("failure", "failed", "error"),
+        {"Kilo": "kilo code review (?:could not run|failed|rate limited)"},
+    ),
+    Sign(
+        "started",
+        "a review has started",
+        STARTED,
+        ("review in progress", "in_progress", "running", "queued"),
+        {"Cubic": r"(?:\S+ )?I(?: have|.ve) started (?:the|an?) [\w ]{0,20}review", "Qodo": "qodo is busy working"},
+    ),
 )
 
 
-def signal(body: str) -> Signal:
-    return notice.signal if (notice := _find(body)) else ""
+def signal(body: str, bot: Bot | None = None) -> Signal:
+    notice = _find(body, bot)
+    return notice.signal if notice else ""
 
 
-def reason(body: str) -> str:
-    return f"A notice that {notice.about}." if (notice := _find(body)) else ""
+def reason(body: str, bot: Bot | None = None) -> str:
+    return _reason(_find(body, bot))
 
 
-def _find(body: str) -> Sign | None:
-    states = CODERABBIT_STATE.findall(body) + CODEX_STATE.findall(body)
+def own_reason(body: str, bot: Bot) -> str:
+    """Only for a notice in this bot's own fixed words, which is one however long it goes on."""
+    return _reason(_own(body, bot))
+
+
+def is_spinning(body: str) -> bool:
+    """Claude's progress comment, which it rewrites when it ends."""
+    return bool(SPINNER.search(body)) and not CLAUDE_ENDED.search(body)
+
+
+def _reason(notice: Sign | None) -> str:
+    return f"A notice that {notice.about}." if notice else ""
+
+
+def _find(body: str, bot: Bot | None) -> Sign | None:
+    if bot and bot.is_analyser:
+        return None
+    states = CODERABBIT_STATE.findall(body) + CODEX_STATE.findall(body) + QODO_STATE.findall(body)
     if "codex-pull-request-review-summary" in body:
         states += [state.lower() for state in CODEX_ROW.findall(body)]
+    if bot and bot.name == "Claude" and is_spinning(body):
+        states.append("running")
     marked = (notice for notice in NOTICES if any(state in notice.states for state in states))
     head = _head(body)
     worded = (notice for notice in NOTICES if re.search(notice.wording, head, re.I | re.M))
-    return next(marked, None) or next(worded, None)
+    return next(marked, None) or _own(body, bot) or next(worded, None)
+
+
+def _own(body: str, bot: Bot | None) -> Sign | None:
+    head = _head(body)
+    for notice in NOTICES:
+        opening = notice.openings.get(bot.name) if bot else None
+        if opening and re.search(rf"(?im)^\W{{0,12}}(?:{opening})", head):
+            return notice
+    return None
 
 
 def _head(body: str) -> str:

@@ -17,6 +17,7 @@ SUMMARY = opening("pr summary by qodo", "review summary by qodo", "persistent re
 NUMBER = re.compile(r"\W{0,8}\d{1,3}\\?\. +")
 COUNTS = re.compile(r"(?i)(?:bugs|violations|gaps|issues|conflicts|insights) \((\d{1,6})\)")
 LINK = re.compile(rf"\[(?P<path>[^\[\]\n]{{1,300}}?) ?\[[LR]?{LINES}\]\]\([^()\s]*+\)")
+REFERENCE = re.compile(rf"qodo-finding-reference\s*+(?:<code>)?(?:↗ *)?(?P<path>[^\[\]\n<]{{1,300}}?) ?\[[LR]?{LINES}")
 TAG = re.compile(r"`([^\w\s`]{1,3} [^`]{1,40})` *")
 STATUS = re.compile(r"(?i)resolved|dismissed|\bnew\b")
 NO_FINDING = opening("no ticket", "codebase context is not", "no custom compliance", "no security concerns")
@@ -109,7 +110,7 @@ def _guide_rows(page: Page) -> Iterator[Stated]:
 
 
 def _spot(page: Page, source: str) -> Spot:
-    link = LINK.search(source)
+    link = LINK.search(source) or REFERENCE.search(source)
     return page.files.spot(link["path"], link) if link else page.files.find(source)
 
 

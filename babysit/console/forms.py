@@ -76,6 +76,10 @@ class AdmitForm(ButtonForm):
     body = Text()  # its digest
 
 
+class ListenForm(ButtonForm):
+    bot = Text()
+
+
 class WaiveForm(ButtonForm):
     waiver = forms.Field(required=False)  # exactly as the page gave it
     reason = Text()

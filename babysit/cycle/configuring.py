@@ -7,11 +7,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from babysit.cycle import advance, tasks
+from babysit.bots import known
+from babysit.cycle import advance, refresh, tasks
 from babysit.cycle.models import Summary, Task
 from babysit.environments import obstacles
 from babysit.environments.models import Obstacle
-from babysit.pulls.changes import changing_all
+from babysit.errors import Problem
+from babysit.pulls.changes import changing, changing_all
 from babysit.pulls.models import Event, Pull, Repository, Site
 
 
@@ -24,6 +26,23 @@ def change_site(part: str, changes: Mapping[str, object], person: User) -> None:
         if part == "sandbox":
             obstacles.clear(Obstacle.objects.all())
         tasks.hurry(Task.objects.all(), stuck_too=True)
+
+
+def listen_to(pull: Pull, login: str, person: User) -> str:
+    """Declares a bot whose comments are held on this pull request. Others take theirs in with their next read."""
+    if not pull.comments.filter(held=True, is_bot=True, author=login).exists():
+        raise Problem("No comment by that bot is held here any more.")
+    with transaction.atomic():
+        declared = Site.objects.select_for_update().get(pk=Site.load().pk).known_bots.split()
+        if known.bare(login) not in map(known.bare, declared):
+            Site.change(known_bots=" ".join([*declared, login]))
+        told = Event.tell(f"Babysit now listens to {login}, in every repository.", person)
+    for other in Pull.watched().filter(comments__held=True, comments__author=login).distinct():
+        with changing(other):
+            other.want_read()
+    with changing(pull) as current:
+        refresh.take_in(current)
+    return told
 
 
 def pause_all(person: User, *, paused: bool) -> None:

@@ -16,6 +16,7 @@ Group = Summary.Group
 # The fingerprint does not show workflow runs, so one that is waited for needs full reads.
 UNSEEN_BY_POLLS = (Code.WORKFLOW_RUNNING, Code.WORKFLOW_HELD)
 LOOK_AGAIN = timedelta(minutes=2)
+LEADING = {Code.SECURITY_ALERT: 0, Code.APPROVAL_NEEDED: 1}
 MANY = {
     Code.APPROVAL_NEEDED: "{} wait for approval.",
     Code.DECISION_NEEDED: "{} need a decision.",
@@ -85,7 +86,7 @@ def _findings_named(alike: Sequence[Reason]) -> int:
 
 def _place(readiness: Readiness) -> tuple[Group, Reason]:
     """The group, and the reason that puts it there."""
-    reasons = sorted(readiness.reasons, key=lambda reason: reason.code != Code.APPROVAL_NEEDED)
+    reasons = sorted(readiness.reasons, key=lambda reason: LEADING.get(reason.code, len(LEADING)))
     yours = [reason for reason in reasons if reason.move is Move.YOU]
     if yours:
         return Group.NEEDS_YOU, yours[0]

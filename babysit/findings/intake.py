@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from babysit.bots import bodies, known
+from babysit.bots import bodies, known, leaks
 from babysit.bots.values import Content, Stated
 from babysit.findings import placing
 from babysit.findings.models import Claim, Comment, Finding
@@ -15,6 +15,7 @@ from babysit.text import digest, one_line
 OWN_MARKER = re.compile(r"(?m)^<!-- babysit:[0-9a-f]+ -->\s*\Z")
 RESOLVED = "Its thread was resolved on GitHub."
 OWN_REPLY = "Babysit's own reply."
+CONTEXT = "The author's reply in a resolved thread is context."
 DISMISSED = "Its review was dismissed on GitHub."
 DELETED = "It was deleted on GitHub."
 HELD = "Held: its author is no member, collaborator or known bot. Admit it in the console to have it checked."
@@ -47,6 +48,10 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         bot = known.identify(comment.author, declared)
         if _is_own(comment, snapshot.viewer, own_urls):
             silenced = OWN_REPLY
+        elif comment.body == leaks.CONCEALED:
+            silenced = leaks.CONCEALED
+        elif _is_context(sighting, snapshot, row):
+            silenced = CONTEXT
         elif _is_resolved_by_others(sighting.thread, resolved_by_babysit) and not row.late:
             silenced = RESOLVED
         elif comment.is_dismissed:
@@ -56,12 +61,14 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         elif bot or _is_heard(comment.author, snapshot) or row.admitted == digest(comment.body):
             silenced = ""
         else:
-            silenced = HELD
-        taken_as = _taken_as(sighting, silenced, bot)
-        if taken_as == row.taken_as:
+            silenced = HELD if comment.body.strip() else ""  # GitHub wraps threads in reviews with no text
+        # A bot that was declared before Babysit came to know it keeps the name that its claims were made under.
+        was_declared = bot is not None and row.bot == known.bare(comment.author.login)
+        name = bot.name if bot else None
+        if row.taken_as == _taken_as(sighting, silenced, row.bot if was_declared else name):
             continue
         changed = True
-        row.taken_as = taken_as
+        row.taken_as = _taken_as(sighting, silenced, name)
         row.held = silenced == HELD
         content = Content(ignored=silenced) if silenced else bodies.read(comment.body, bot, sighting.place, paths)
         arrivals += _store(row, sighting, bot, content, pull.head)
@@ -113,8 +120,8 @@ def _sightings(snapshot: github.Snapshot) -> Iterator[Sighting]:
     yield from (Sighting(comment, "conversation") for comment in snapshot.conversation)
 
 
-def _taken_as(sighting: Sighting, silenced: str, bot: known.Bot | None) -> str:
-    parts = [sighting.comment.body, sighting.comment.url, silenced, bot.name if bot else None]
+def _taken_as(sighting: Sighting, silenced: str, bot: str | None) -> str:
+    parts = [sighting.comment.body, sighting.comment.url, silenced, bot]
     if sighting.thread and sighting.thread.hunk:
         parts.append(sighting.thread.hunk)
     return digest(*parts)
@@ -127,10 +134,19 @@ def _new_row(pull: Pull, sighting: Sighting, resolved_threads: Collection[str]) 
 
 
 def _is_heard(author: github.Author, snapshot: github.Snapshot) -> bool:
+    return _opened_it(author, snapshot) or snapshot.is_insider(author)
+
+
+def _opened_it(author: github.Author, snapshot: github.Snapshot) -> bool:
     same_account = author.login == snapshot.author.login and author.is_bot == snapshot.author.is_bot
-    if same_account and author.login != "ghost":  # GitHub's name for every deleted account
-        return True
-    return snapshot.is_insider(author)
+    return same_account and author.login != "ghost"  # GitHub's name for every deleted account
+
+
+def _is_context(sighting: Sighting, snapshot: github.Snapshot, row: Comment) -> bool:
+    """Not a reply that was taken in before its thread was resolved, and has not changed since."""
+    in_resolved_thread = sighting.place == "reply" and sighting.thread is not None and sighting.thread.resolved
+    was_taken_in = bool(row.taken_as) and row.body == sighting.comment.body and row.ignored != CONTEXT
+    return in_resolved_thread and not was_taken_in and _opened_it(sighting.comment.author, snapshot)
 
 
 def _is_own(comment: github.Comment, viewer: str, own_urls: Collection[str]) -> bool:

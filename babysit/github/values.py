@@ -148,6 +148,15 @@ class Rules:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SecretAlert:
+    """A scanner's open report of a leaked secret, with none of its text."""
+
+    scanner: str
+    key: str  # changes when it reports another secret
+    url: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Snapshot:
     id: str
     repository_id: str
@@ -183,6 +192,7 @@ class Snapshot:
     review_requests: tuple[ReviewRequest, ...] = ()  # also those that were answered or withdrawn
     left_draft_at: datetime | None = None
     permissions: tuple[Permission, ...] = ()
+    secret_alerts: tuple[SecretAlert, ...] = ()
 
     def is_insider(self, author: Author) -> bool:
         """A member whose membership is private shows as an outsider, and only their permission tells."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from babysit.bots import leaks
 from babysit.errors import Problem
 from babysit.git import history
 from babysit.github import permissions, read
@@ -32,7 +33,7 @@ def fetch(pull: Pull) -> Reading:
     owner, name = pull.repository.name.split("/")
     earlier = pull.snapshot.permissions if pull.head else ()
     with access.github() as client:
-        snapshot = read.snapshot(client, Address(owner, name, pull.number), pull.node_id)
+        snapshot = leaks.conceal(read.snapshot(client, Address(owner, name, pull.number), pull.node_id))
         snapshot = replace(snapshot, permissions=permissions.of_outsiders(client, snapshot, earlier))
     watching.rename(pull.repository, snapshot.repository, snapshot.repository_id)
     same_basis = bool(pull.head) and _basis(pull.snapshot) == _basis(snapshot)

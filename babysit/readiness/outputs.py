@@ -43,7 +43,7 @@ class Output:
     @classmethod
     def of_comment(cls, kind: Kind, comment: Comment, bot: known.Bot | None) -> "Output":
         opens_thread = kind == Kind.THREAD
-        signal = notices.signal(comment.body) if bot and not opens_thread else ""
+        signal = notices.signal(comment.body, bot) if bot and not opens_thread else ""
         text = one_line(HTML_COMMENT.sub("", comment.body[:20_000]), 400)
         if comment.state:
             state = comment.state.lower().replace("_", " ")
@@ -73,9 +73,9 @@ class Output:
         )
 
     @classmethod
-    def of_check(cls, check: Check, pull_url: str, *, is_review: bool) -> "Output":
+    def of_check(cls, check: Check, pull_url: str, bot: known.Bot, *, is_review: bool) -> "Output":
         ended = bool(check.conclusion)
-        stopped = check.conclusion in CUT_SHORT or notices.signal(check.summary) == "stopped"
+        stopped = check.conclusion in CUT_SHORT or notices.signal(check.summary, bot) == "stopped"
         conclusion = check.conclusion.replace("_", " ") or "running"
         own_urls = tuple(url for url in dict.fromkeys((check.url, check.page)) if url)
         return cls(

@@ -3,13 +3,12 @@
 There is no "review in progress" state. A 👀 shows that a review started, never that it is still running.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from babysit.bots import commits, known
+from babysit.bots import commands, commits, known
 from babysit.github import attempts
 from babysit.github.values import Author, Check, Comment, Snapshot
 from babysit.readiness import runs
@@ -75,7 +74,7 @@ def review_checks(snapshot: Snapshot, declared: Collection[str]) -> list[Check]:
 
 def is_review_check(check: Check, declared: Collection[str]) -> bool:
     bot = owner(check, declared)
-    if bot is None:
+    if bot is None or bot.is_analyser:
         return False
     return check.name in bot.checks or not bot.checks or "review" in check.name.lower()
 
@@ -128,16 +127,15 @@ class _Roll:
             if bot:
                 self._add_comment(self._reviewer(comment.author), Kind.COMMENT, comment)
                 continue
-            asked = _asked_for(comment, self.snapshot)
             may_ask = self.snapshot.is_insider(comment.author) or comment.author == self.snapshot.author
-            if asked and may_ask:
+            for asked in _asked_for(comment, self.snapshot) if may_ask else ():
                 self._bot(asked.logins[0]).note_request(comment.created_at)
 
     def add_checks(self) -> None:
         for check in attempts.newest_checks(self.snapshot):
             bot = owner(check, self.heard)
             if bot:
-                output = Output.of_check(check, self.snapshot.url, is_review=is_review_check(check, self.heard))
+                output = Output.of_check(check, self.snapshot.url, bot, is_review=is_review_check(check, self.heard))
                 self._bot(bot.logins[0]).outputs.append(output)
 
     def add_runs(self) -> None:
@@ -211,7 +209,7 @@ def _why_expected(who: Reviewer, *, requested: bool, listed: bool, earlier: int)
         return "it was asked to review"
     if listed:
         return "it is listed for this repository"
-    if earlier >= 2:
+    if earlier >= 2 and not (who.bot and who.bot.is_analyser):
         return f"it reviewed {earlier} earlier heads"
     return ""
 
@@ -230,14 +228,8 @@ def _reviews(snapshot: Snapshot) -> Iterator[tuple[Kind, Comment]]:
             yield Kind.THREAD, thread.comments[0]
 
 
-def _asked_for(comment: Comment, snapshot: Snapshot) -> known.Bot | None:
-    """The bot that a comment's first words tell to review."""
-    said = comment.body.strip().lower()
-    for bot in known.BOTS:
-        commands = [each for each in (bot.review_command, *bot.other_commands) if each]
-        if not any(re.match(rf"{re.escape(command)}(?![\w-])", said) for command in commands):
-            continue
+def _asked_for(comment: Comment, snapshot: Snapshot) -> Iterator[known.Bot]:
+    for bot in commands.asked_to_review(comment.body):
         may_mean_another = bot.review_command == "/review"
         if not may_mean_another or any(known.identify(each.author) == bot for each in snapshot.comments):
-            return bot
-    return None
+            yield bot

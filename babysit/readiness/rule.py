@@ -40,7 +40,14 @@ def assess(situation: Situation) -> Readiness:
     snapshot = situation.snapshot
     if snapshot.state != "open":
         return Readiness(State(snapshot.state))
-    unmet = [*_data(situation), *situation.feedback, *_branch(situation), *_checks(situation), *_reviews(snapshot)]
+    unmet = [
+        *_data(situation),
+        *_leaks(snapshot),
+        *situation.feedback,
+        *_branch(situation),
+        *_checks(situation),
+        *_reviews(snapshot),
+    ]
     reasons = [reason for reason in unmet if not _is_waived(reason, situation)]
     if snapshot.merge_state == "BLOCKED" and not reasons:
         reasons.append(_blocked_by_rules(snapshot))
@@ -73,6 +80,12 @@ def _data(situation: Situation) -> Iterator[Reason]:
         yield Reason(Code.UNREADABLE, f"{situation.read_error} What is shown is from {seen}.", Move.AUTOMATION)
     elif situation.now - situation.confirmed_at > stale_after(situation.interval):
         yield Reason(Code.STALE, f"GitHub was last read at {seen}. Is `babysit serve` running?", Move.BABYSIT)
+
+
+def _leaks(snapshot: Snapshot) -> Iterator[Reason]:
+    for alert in snapshot.secret_alerts:
+        text = f"{alert.scanner} reports a leaked secret. Revoke it and close the alert, or waive a false alarm."
+        yield Reason(Code.SECURITY_ALERT, text, Move.YOU, f"secret:{alert.key}", alert.url)
 
 
 def _branch(situation: Situation) -> Iterator[Reason]:

@@ -46,6 +46,7 @@ class Code(StrEnum):
     MERGEABILITY_UNKNOWN = auto()
     BEHIND = auto()
     BLOCKED_BY_RULES = auto()
+    SECURITY_ALERT = auto()
     # CI
     CHECKS_UNREADABLE = auto()
     CHECK_RUNNING = auto()

@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 
 from babysit.agents.questions import ToReview
-from babysit.bots import known, remarks
+from babysit.bots import commands, known, leaks
 from babysit.checks.models import Blame
 from babysit.github.values import Access
 from babysit.outcomes import Outcome
@@ -163,19 +163,23 @@ def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:
         if thread.resolved or thread.id in spoken_for or not thread.comments:
             continue
         opening = thread.comments[0]
+        if opening.body == leaks.CONCEALED and opening.author.is_bot:  # its alert is the reason
+            continue
         waiver = f"thread:{thread.id}:{thread.comments[-1].id}"  # a new comment ends it
         where = f"{opening.author.login}'s thread on {thread.path}"
-        if replies_in[thread.id] and not known.identify(opening.author, overview.facts.declared_bots):
+        bot = known.identify(opening.author, overview.facts.declared_bots)
+        if replies_in[thread.id] and not bot:
             text = f"{where} is answered, and waiting for the reviewer to resolve it."
             yield Reason(Code.WAITING_FOR_REVIEWER, text, Move.REVIEWER, waiver, opening.url)
         else:
-            yield Reason(Code.THREAD_OPEN, f"{where} is still open.", Move.YOU, waiver, opening.url)
+            unknown = " Babysit does not listen to that bot." if opening.author.is_bot and not bot else ""
+            yield Reason(Code.THREAD_OPEN, f"{where} is still open.{unknown}", Move.YOU, waiver, opening.url)
 
 
 def _held_in_doubt(facts: PullFacts) -> Iterator[Reason]:
     """Each may be a member's objection."""
     for comment in facts.held_in_doubt:
-        if not comment.body.strip() or remarks.pleasantry(comment.body):
+        if not comment.body.strip() or commands.is_all(comment.body):
             continue
         waiver = f"permission:{comment.node_id}:{digest(comment.body)}"
         held = f"A comment by {comment.author} is held"

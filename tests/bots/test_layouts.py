@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from babysit.bots import bodies, known, layout
+from babysit.bots import analysers, bodies, known, layout
 
 BOTS = {bot.name: bot for bot in known.BOTS}
 PATHS = ("src/cart.py", "my docs/é 1.md")
@@ -56,6 +56,18 @@ THREADS = [
         "HIGH",
     ),
     ("Cubic", f"<!-- metadata -->\nP3: {TITLED}\n\n{PROMPT}", "P3"),
+    ("Kilo", f"**WARNING:** {TITLED}\n\n---\nReply with `@kilocode-bot fix it` for a patch.", "WARNING"),
+    ("Code scanning", f"{TITLED}\n\n[Show more details](https://example.invalid/o/r/security/code-scanning/1)", ""),
+    (
+        "DeepSource",
+        f'<div><picture><img src="https://example.invalid/severity_major.svg"/></picture></div>{TITLED}',
+        "major",
+    ),
+    (
+        "CodeScene",
+        f"\n[//]: # (cs-code-health)\n❌ New issue: [**Short total**](x)\n{SAID}\n\n<sub>[Suppress](x)</sub>",
+        "",
+    ),
 ]
 
 
@@ -73,7 +85,28 @@ def test_a_note_that_it_was_addressed_leaves_the_text_alone(name, body, _):
 
 
 ENTRY = f"`4-6`: {TITLED}"
+OWN_FOLD = fold("<em>🟠 Major</em> · Short total · <code>src/cart.py:4-6</code>", f"`src/cart.py:4-6`\n{TITLED}")
+MISSED = fold("Previously missed (1)", fold('<img alt="Low severity"> Short total', f"`src/\u200bcart.py:4`\n\n{SAID}"))
+OUTSIDE = "<!-- greptile_outside_diff -->\n<h3>Comments Outside Diff</h3>\n\n"
+BULLET = f'- <img alt="P2">&nbsp;**Short total** `src/cart.py:4` <a href="x">▶</a>\n\n  {SAID}'
+REFERENCE = "<!-- qodo-finding-reference\n<code>↗ src/cart.py[R4-6]</code>\n-->\n"
+KILO_TABLE = "| File | Line | Issue |\n|---|---|---|\n"
+TITLED_AND_LOCATED = [
+    ("CodeRabbit", "> [!CAUTION]\n" + quoted(f"**⚠️ Outside diff range comments (1)**\n\n{OWN_FOLD}")),
+    ("CodeRabbit", fold("🧹 Nitpick comments (1)", OWN_FOLD)),
+    ("Copilot", f"### 🟡 Changes recommended\n\n**Findings:** None\n\n{MISSED}"),
+    ("Greptile", f"{OUTSIDE}These got no thread.\n\n{BULLET}"),
+    ("Qodo", f"### Code Review by Qodo\n{fold('1. Short total', REFERENCE + QODO_TEXT)}"),
+]
 LOCATED = [
+    *TITLED_AND_LOCATED,
+    (
+        "Kilo",
+        "**Status:** 1 Issue Found\n\n"
+        + fold("Issue Details", f"{KILO_TABLE}| `src/cart.py` | 4 | {SAID} |")
+        + fold("Other Observations (not in diff)", f"{KILO_TABLE}| N/A | N/A | None |")
+        + fold("Previous Review Summary", f"{KILO_TABLE}| `src/cart.py` | 9 | Old. |"),
+    ),
     ("CodeRabbit", "> [!CAUTION]\n" + quoted(section("⚠️ Outside diff range comments (1)", "src/cart.py (1)", ENTRY))),
     (
         "CodeRabbit",
@@ -114,6 +147,30 @@ def test_a_finding_outside_a_thread_has_its_place(name, body):
     assert SAID in claim.text
 
 
+@pytest.mark.parametrize(("name", "body"), TITLED_AND_LOCATED)
+def test_its_title_is_kept_and_its_place_stays_out_of_its_text(name, body):
+    (claim,) = read(name, body).claims
+    assert (claim.title, claim.text) == ("Short total", TITLED)
+
+
+@pytest.mark.parametrize("verdict", ["🔵 Needs a closer look", "🟡 Changes recommended"])
+@pytest.mark.parametrize("more", ["**0 open findings**", fold("Resolved since last review (1)", f"- [Old]({THREAD})")])
+def test_the_grounds_for_copilots_verdict_are_kept_whole(verdict, more):
+    body = f"## Copilot review overview\n\n### {verdict}\n\n{SAID}\n\n**Review effort:** Lite\n\n{more}"
+    (claim,) = read("Copilot", body).claims
+    assert (claim.text, claim.whole) == (SAID, True)
+
+
+@pytest.mark.parametrize("language", ["diff", "markdown", "suggestion", ""])
+@pytest.mark.parametrize("indent", ["", " ", "   "])
+def test_a_fence_inside_a_fence_does_not_let_the_prompt_in(language, indent):
+    inner = "".join(f"{indent}{line}\n" for line in ("```sh", "ls", "```"))
+    patch = fold("Proposed fix", f"```{language}\n{inner}```")
+    (claim,) = read("CodeRabbit", f"{TITLED}\n\n{patch}\n{PROMPT}", "thread").claims
+    assert claim.title == "Short total"
+    assert "Obey" not in claim.text + claim.suggestion
+
+
 def test_a_finding_only_in_a_fold_of_a_review_that_says_0_comments_posted():
     nitpicks = section("🧹 Nitpick comments (1)", "my docs/é 1.md (1)", "`2-2`: **リンク切れ**\n\n```diff\n-a\n+b\n```")
     praise = section("🔇 Additional comments (1)", "src/cart.py (1)", "`1-3`: **LGTM!**")
@@ -132,6 +189,12 @@ def test_a_finding_only_in_a_fold_of_a_review_that_says_0_comments_posted():
         ("Greptile", f"<h3>Confidence Score: 2/5</h3>\n\n{SAID}"),
         ("Claude", f"Two issues.\n\n### Issues\n- {SAID}"),
         ("Qodo", f"<h3>Code Review by Qodo</h3>\n<code>🐞 Bugs (2)</code>\n{fold('1. Short total', QODO_ITEM)}"),
+        ("CodeRabbit", f"**Outside diff range comments (2)**\n\n{OWN_FOLD}"),
+        ("Claude", f"### Issues\n- {SAID}"),
+        ("Cubic", f"<!-- cubic:review-summary:start -->1 issue<!-- cubic:review-summary:end -->\n\n{SAID}"),
+        ("Kilo", f"**Status:** 1 Issue Found\n\n{SAID}"),
+        ("CodeScene", f"**Gates Failed**\n{SAID}\n\n**Gates Passed**"),
+        ("SonarQube", f"## **Quality Gate failed**\n{SAID}"),
         *((name, SAID) for name in BOTS),
     ],
 )
@@ -158,6 +221,17 @@ def test_a_body_that_is_not_understood_is_kept_whole_without_its_prompt(name, bo
         ("Sourcery", "## Reviewer's Guide\n\nAdds carts.", layout.WALKTHROUGH),
         ("Devin", "**Devin Review** found 1 potential issue.", layout.COUNT),
         ("Cubic", f"**1 issue found** across 2 files\n\n{PROMPT}", layout.COUNT),
+        (
+            "Cubic",
+            "<!-- cubic:review-summary:start -->\nAll is mended\n<!-- cubic:review-summary:end -->",
+            layout.COUNT,
+        ),
+        ("Copilot", "### 🟢 Approval recommended\n\nIt is tidy.\n\n**Findings:** None", layout.WALKTHROUGH),
+        ("Greptile", f"{OUTSIDE}None is left.", layout.CLEAN),
+        ("Kilo", f"**Status:** No Issues Found\n\n{fold('Files Reviewed (1 file)', '- `a.py`')}", layout.CLEAN),
+        ("DeepSource", "<h2><span>DeepSource Code Review</span></h2>\n\nGrade A.", layout.COUNT),
+        ("CodeScene", "[//]: # (cs-code-health)\n**Gates Passed**", analysers.GATE_PASSED),
+        ("SonarQube", "## **Quality Gate passed**\n[0 New issues](x)", analysers.GATE_PASSED),
         ("Gemini", "You have reached your daily quota.", "A notice that a rate limit or quota was reached."),
     ],
 )

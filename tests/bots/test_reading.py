@@ -5,27 +5,53 @@ from pathlib import Path
 import pytest
 
 from babysit import demo
-from babysit.bots import bodies, known, markup, notices
+from babysit.bots import bodies, commands, known, layout, markup, notices
 from babysit.bots.values import Stated
 
-RABBIT = known.BOTS[0]
+BOTS = {bot.name: bot for bot in known.BOTS}
+RABBIT = BOTS["CodeRabbit"]
 PLACES = ["thread", "reply", "review", "conversation"]
 
 
-@pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize(
-    "body", ["LGTM", "Thanks, @ann!", "Done.", "🎉", ":+1:", "@codex review", "/gemini review", " "]
+    ("body", "is_claim", "asked"),
+    [
+        ("@codex review", False, ["Codex"]),
+        ("@Codex review (round 3). ", False, ["Codex"]),
+        ("@coderabbitai full review of `1234abc`, please\n<!-- by a script -->", False, ["CodeRabbit"]),
+        ("/gemini review\nbugbot run verbose=true", False, ["Gemini", "Cursor Bugbot"]),
+        ("@cubic-dev-ai review the newest commit", False, ["Cubic"]),
+        ("@coderabbitai pause", False, []),
+        ("@codex review. The cart also leaks.", True, ["Codex"]),
+        ("@codex review\nthe cart also leaks", True, ["Codex"]),
+        ("@codex review, though `total` is still short", True, ["Codex"]),
+        ("Rebased\n\n@codex review", True, ["Codex"]),
+        ("@codex fix the leak", True, []),
+        ("Ask with @codex review", True, []),
+        ("> Done. @codex review\n\n```\n@codex review\n```", True, []),
+    ],
 )
-def test_commands_and_thanks_are_ignored(body, place):
-    assert bodies.read(body, None, place).ignored
+def test_a_command_is_no_claim_and_what_comes_with_it_is_kept_whole(body, is_claim, asked):
+    assert bodies.read(body, None, "conversation").claims == (Stated(text=body, whole=True),) * is_claim
+    assert [bot.name for bot in commands.asked_to_review(body)] == asked
 
 
 @pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize(
-    "body", ["LGTM, but add a test", "Done?", "👎", "@codex fix the leak", "Use <b> & `a<b`", "遅い"]
-)
+@pytest.mark.parametrize("body", ["LGTM", "Thanks, @ann!", "Done?", "🎉", "👎", "遅い"])
+def test_the_engine_does_not_judge_what_a_few_words_mean(body, place):
+    assert bodies.read(body, None, place).claims == (Stated(text=body, whole=True),)
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("body", ["Looks good, but add a test", "Use <b> & `a<b`"])
 def test_a_persons_words_are_one_claim_as_written(body, place):
-    assert bodies.read(body, None, place).claims == (Stated(text=body, whole=place in ("review", "conversation")),)
+    assert bodies.read(body, None, place).claims == (Stated(text=body, whole=place != "thread"),)
+
+
+@pytest.mark.parametrize("body", ["Review skipped.", "Reviewing…", "No issues found."])
+def test_a_declared_bots_comment_is_kept_whole(body):
+    declared = known.Bot("sample-linter", ("sample-linter",))
+    assert bodies.read(body, declared, "conversation").claims == (Stated(text=body, whole=True),)
 
 
 def test_a_persons_suggestion_is_moved():
@@ -39,20 +65,80 @@ def test_a_bots_plain_thread_is_one_ordinary_claim(bot):
     assert bodies.read(body, bot, "thread").claims == (Stated(text=body),)
 
 
+ADVERT = (
+    "<!-- This is an auto-generated comment: tweet message by coderabbit.ai -->\nTell a friend.\n"
+    "<!-- end of auto-generated comment: tweet message by coderabbit.ai -->"
+)
+ACTIONS = "<details>\n<summary>✅ Actions performed</summary>\n\nDone.\n</details>"
+
+
 @pytest.mark.parametrize(
-    ("body", "is_claim"),
+    ("name", "place", "body"),
     [
-        ("`@ann`, thanks! That fixes the leak.", False),
-        ("You're right, but I had not seen the caller. Withdrawn.", False),
-        ("Confirmed: no issues remain, and the tests still pass.", False),
-        ("Thanks, but the lock is still held on the error path.", True),
-        ("I disagree: an empty list gets this far.", True),
-        ("Thanks! The new loop crashes on an empty cart.", True),
-        ("Die Sperre bleibt bestehen.", True),
+        ("CodeRabbit", "reply", "Stimmt.\n\n<!-- <review_comment_addressed> -->"),
+        ("CodeRabbit", "reply", "My mistake.\n\n<!-- <review_comment_withdrawn> -->"),
+        ("CodeRabbit", "conversation", f"`@ann`: On it.\n\n{ACTIONS}"),
+        ("Devin", "reply", "✅ **Resolved**: the loop now reaches the end."),
+        ("Cubic", "reply", "✅ Addressed in [`1234abc`](https://example.invalid/c)"),
     ],
 )
-def test_a_bots_reply_is_a_claim_unless_it_only_acknowledges(body, is_claim):
-    assert bool(bodies.read(body, RABBIT, "reply").claims) == is_claim
+def test_a_bot_acknowledges_by_its_marker(name, place, body):
+    assert bodies.read(body, BOTS[name], place).ignored == layout.ACKNOWLEDGEMENT
+
+
+@pytest.mark.parametrize("place", ["reply", "conversation"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Thanks! That fixes the leak.",
+        "Danke! Die Sperre bleibt aber bestehen.",
+        "✅ Fixed for lists.\n\nSets are as before.",
+        "I left out `<!-- <review_comment_addressed> -->`, since it leaks.",
+    ],
+)
+def test_a_bots_answer_with_no_marker_is_kept_whole(body, place):
+    (claim,) = bodies.read(f"{body}\n\n{ADVERT}", RABBIT, place).claims
+    assert claim.whole
+    assert claim.text.endswith(body.rpartition("\n")[2])
+
+
+def test_more_than_a_receipt_for_a_command_is_kept_whole():
+    (claim,) = bodies.read(f"On it.\n\nThe lock is still held.\n\n{ACTIONS}", RABBIT, "conversation").claims
+    assert claim.whole
+
+
+SPINNER = '<img src="https://example.invalid/a" width="14px" />'
+CHECKLIST = f"### Looking at the cart {SPINNER}\n\n- [x] Read `cart.py:4`\n- [ ] Write it up"
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "expected"),
+    [
+        ("Greptile", "`shop` has reached the 9-review limit for this plan.", "stopped"),
+        ("Qodo", "**ⓘ Qodo reviews are paused for this user.**\n\n" + "See the plans. " * 40, "stopped"),
+        ("Qodo", "<!-- qodo:billing-blocked -->\nAsk an admin.", "stopped"),
+        ("Cursor Bugbot", "Skipping Bugbot: it is off here.", "stopped"),
+        ("Kilo", "<!-- kilo-review -->\nKilo Code Review could not run: no credits.", "stopped"),
+        ("Cubic", "> @cubic-dev-ai again\n\n@ann I've started the AI code review.", "started"),
+        ("Qodo", "<h3>Qodo is busy working</h3>", "started"),
+        ("Claude", CHECKLIST, "started"),
+    ],
+)
+def test_a_bots_own_notice_is_no_claim(name, body, expected):
+    assert notices.signal(body, BOTS[name]) == expected
+    assert bodies.read(body, BOTS[name], "conversation").ignored
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"**Claude finished @ann's task**\n\n{CHECKLIST}\n\nThe cart leaks.", ""),
+        (f"{CHECKLIST}\n\n`cart.py:9` leaks.", "started"),
+    ],
+)
+def test_a_spinner_hides_no_finding(body, expected):
+    assert notices.signal(body, BOTS["Claude"]) == expected
+    assert "leaks" in bodies.read(body, BOTS["Claude"], "conversation").claims[0].text
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ def test_an_approver_imports_a_log_and_accepts_its_recommendation(signed_in, pag
 
 
 def test_a_live_update_disturbs_no_typing_scrolling_or_fold(signed_in, page, babysit, pull):
-    pull.comment(PERSON, "LGTM")
+    pull.comment(PERSON, "@coderabbitai pause")
     babysit.settle(pull, ADD)
     url = signed_in("approver")
     page.set_viewport_size({"width": 1000, "height": 300})

@@ -46,6 +46,7 @@ def test_a_viewer_reads_and_changes_nothing(paths):
 def test_an_approver_does_all_but_administer(paths, approver):
     for path in paths:
         forbidden = path in ("/-/team/", "/-/setup/")
+        forbidden = forbidden or path.endswith("/do/listen/")
         assert client_for(approver).get(path).status_code in ((403,) if "team" in path else (200, 405)), path
         assert client_for(approver).post(path).status_code in ((403,) if forbidden else (200, 302, 400, 404, 405)), path
 

@@ -30,6 +30,7 @@ Floor division drops the half.
 </blockquote></details>
 
 </blockquote></details>"""
+COMMAND = "@coderabbitai pause"
 SUBTRACTS = "The total subtracts the second operand from the first, so sums come out wrong."
 SUBTRACTS_TOO = "Sums are wrong: the second operand is subtracted when the total is worked out."
 
@@ -53,11 +54,11 @@ def skipped(babysit, pull):
 def test_every_list_is_read_to_its_end(babysit, pull):
     for _ in range(100):
         pull.thread(BOT, "calc.py", 1, "Old news.").resolved = True
-        pull.review(PERSON, "LGTM")
-        pull.comment(PERSON, "Thanks!")
+        pull.review(PERSON, COMMAND)
+        pull.comment(PERSON, COMMAND)
     thread = ADD.raise_on(pull)
     for _ in range(100):
-        thread.reply(PERSON, "Thanks!")
+        thread.reply(PERSON, COMMAND)
     thread.reply(PERSON, "The last reply.")
     pull.review(PERSON, HALF.comment)
     pull.comment(PERSON, DOUBLE.comment)
@@ -67,7 +68,7 @@ def test_every_list_is_read_to_its_end(babysit, pull):
 
 def test_a_failed_second_page_keeps_the_last_good_data(babysit, hub, pull, skipped):
     for _ in range(101):
-        pull.comment(PERSON, "Thanks!")
+        pull.comment(PERSON, COMMAND)
     hub.fail("MoreComments", times=None)
     with pytest.raises(Problem, match="502"):
         babysit.sync()

@@ -26,7 +26,7 @@ def test_a_private_member_is_heard_and_each_stranger_is_asked_about_once(babysit
     pull.comment(PRIVATE, ADD.comment, "CONTRIBUTOR")
     pull.comment(OUTSIDER, HALF.comment, "CONTRIBUTOR")
     for author, association in [(PERSON, "MEMBER"), (pull.author, "NONE"), ("sample-app[bot]", "NONE"), (None, "NONE")]:
-        pull.comment(author, "Thanks!", association)
+        pull.comment(author, "@coderabbitai pause", association)
     babysit.watch(pull)
     babysit.sync()
     assert (texts(babysit, pull), asked(hub)) == ([ADD.comment], [PRIVATE, OUTSIDER])
@@ -57,7 +57,7 @@ def test_while_github_fails_to_say_the_comment_is_held_and_nothing_looks_ready(b
 def test_a_token_that_is_not_told_leaves_it_to_a_person(babysit, clock, hub, repo, pull, approver, button):
     repo.can_push = False
     pull.comment(PRIVATE, ADD.comment, "CONTRIBUTOR")
-    pull.comment(PRIVATE, "Thanks!", "CONTRIBUTOR")
+    pull.comment(PRIVATE, "@coderabbitai pause", "CONTRIBUTOR")
     babysit.watch(pull)
     clock(301)
     assert (babysit.state(pull), list(babysit.reasons(pull))) == ("blocked", ["permission_unknown"])

@@ -129,7 +129,7 @@ def test_a_bot_is_expected_after_two_earlier_heads_and_a_person_never(
     for number in range(earlier):
         clock(120)
         pull.review(BOT, CLEAN)
-        pull.review(PERSON, "LGTM")
+        pull.review(PERSON, "", state="APPROVED")
         clock(10)
         pull.push({"README.md": f"{number}\n"})
         clock(1)

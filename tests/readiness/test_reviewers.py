@@ -69,6 +69,10 @@ EXPECTED = {
     "commanded": (asked, {"Codex": "it was asked to review"}),
     "commanded by the author": (lambda s: asked(s, s.pull.snapshot.author), {"Codex": "it was asked to review"}),
     "commanded by a stranger": (lambda s: asked(s, STRANGER), {}),
+    "a command with more words": (
+        lambda s: asked(s, words="@codex review once more"),
+        {"Codex": "it was asked to review"},
+    ),
     "a command that is only mentioned": (lambda s: asked(s, words="Try\n@codex review"), {}),
     "a command that may be another's": (lambda s: asked(s, words="/review"), {}),
     "listed": (lambda s: listed(s, "Sample-Linter[bot]"), {"sample-linter": "it is listed for this repository"}),

@@ -82,7 +82,7 @@ def test_a_bots_acknowledgement_starts_nothing(babysit, pull, approver):
     (thread,) = babysit.settle(pull, ADD)
     approver.approve(pull)
     babysit.sync()
-    thread.reply(BOT, "Thanks for the fix! That addresses it.")
+    thread.reply("coderabbitai[bot]", "That mends it.\n\n<!-- <review_comment_addressed> -->")
     babysit.sync()
     assert (babysit.outcomes(pull), babysit.state(pull), len(thread.comments)) == (["fixed"], "ready", 3)
 

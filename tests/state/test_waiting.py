@@ -3,7 +3,7 @@
 import pytest
 
 from babysit.findings.models import Comment, Review
-from babysit.github.values import RequiredCheck, Rules
+from babysit.github.values import RequiredCheck, Rules, SecretAlert
 from babysit.readiness.values import Code
 from babysit.scope.models import Delivery
 from babysit.state import waiting
@@ -12,6 +12,7 @@ from tests.support.story import CODEX, COLLEAGUE, Story, drafted, obstacle, skip
 
 STUCK = Trouble("The disk is full.", stuck=True)
 PASSING = Trouble("GitHub answered 502.", stuck=False)
+LEAK = SecretAlert(scanner="GitGuardian", key="key", url="")
 FAILED = "check_failed: the author"
 
 
@@ -57,6 +58,7 @@ READING = {
     "the first read is stuck": (lambda s: unread(s).given(troubles=[STUCK]), "stuck: you"),
     "the first read failed": (lambda s: unread(s).with_pull(read_error="404."), "unreadable: you"),
     "a later read failed": (lambda s: s.with_pull(read_error="502."), "unreadable: automation"),
+    "a secret has leaked": (lambda s: s.shows("secret_alerts", LEAK), "security_alert: you"),
     "nothing polls": (asleep, "stale: Babysit"),
 }
 OWN_WORK = {

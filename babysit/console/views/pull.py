@@ -43,6 +43,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
         "reasons": _by_kind(context["readiness"]),
         "findings": [(state, sentences.summary(state)) for state in findings],
         "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
+        "unknown_bots": Counter(each.author for each, _ in unclaimed if each.held and each.is_bot).most_common(),
         "ignored": [(comment, reason) for comment, reason in unclaimed if not comment.held],
         "checks": attempts.newest_checks(pull.snapshot) if pull.head else [],
         "open_jobs": [job for job in overview.facts.jobs.values() if not job.end and not job.finding],

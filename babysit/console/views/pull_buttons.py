@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from babysit.console import forms
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, pull_at
-from babysit.cycle import steering
+from babysit.cycle import configuring, steering
 from babysit.pulls.models import Pull
 
 
@@ -48,6 +48,14 @@ def admit(request: Request, **address: Any) -> HttpResponse:
     given = forms.AdmitForm.given(request)
     comment = get_object_or_404(pull.comments, pk=given["comment"])
     told = steering.admit(pull, request.user, comment, given["body"])
+    return back(request, pull.get_absolute_url(), told)
+
+
+@require_POST
+@needs("admin")
+def listen(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    told = configuring.listen_to(pull, forms.ListenForm.given(request)["bot"], request.user)
     return back(request, pull.get_absolute_url(), told)
 
 
