@@ -16,7 +16,7 @@ SCANNERS = re.compile(
 )
 ALERT_LINK = re.compile(r"/security/secret-scanning/\d|/category_secrets?\.svg")
 INCIDENT = re.compile(r"/incidents/(\d+)")
-OCCURRENCE = re.compile(r"(?m)^\|[^|\n]*/incidents/[^|\n]*\|([^|\n]*)\|")  # the second cell is its status
+OCCURRENCE = re.compile(r"(?m)^\|[^|\n]{0,200}/incidents/[^|\n]*+\|([^|\n]*)\|")  # the second cell is its status
 ALL_CLEAR = re.compile(r"(?i)[^\w\n]{0,12}(?:✅|there are no secrets present)")
 
 
