@@ -20,10 +20,11 @@ def by_default(finding: Finding) -> list[int]:
 
 
 def follow(source: Finding, target: Finding) -> None:
-    """Move the evidence whose claims have all moved. What covers claims of both stays, and counts for neither."""
+    """Move the evidence whose last claims have left. What covers claims of both stays, and counts for neither."""
     moved = set(target.claims.values_list("pk", flat=True))
-    proofs = [proof.pk for proof in source.proofs.all() if _is_within(proof.covered, moved)]
-    fixes = [fix.pk for fix in source.fixes.select_related("proof") if _is_within(fix.covered, moved)]
+    staying = set(source.claims.values_list("pk", flat=True))
+    proofs = [proof.pk for proof in source.proofs.all() if _has_left(proof.covered, moved, staying)]
+    fixes = [fix.pk for fix in source.fixes.select_related("proof") if _has_left(fix.covered, moved, staying)]
     source.proofs.filter(pk__in=proofs).update(finding=target)
     source.fixes.filter(pk__in=fixes).update(finding=target)
 
@@ -37,5 +38,6 @@ def was_ruled_without(claim: Claim) -> bool:
     return was_worked_on.exists() or finding.decisions.filter(at__gt=since).exists()
 
 
-def _is_within(covered: Collection[int], claims: set[int]) -> bool:
-    return bool(covered) and claims.issuperset(covered)
+def _has_left(covered: Collection[int], moved: set[int], staying: set[int]) -> bool:
+    """Its other claims may have left in an earlier split."""
+    return not moved.isdisjoint(covered) and staying.isdisjoint(covered)

@@ -169,7 +169,9 @@ class PullRequest(RuleBasedStateMachine):
     def _investigate(self, job, claims, doubt):
         is_request = any(topic_of_claim(claim) == "naming" and not claim.comment.is_bot for claim in claims)
         verdict = "request" if is_request else "candidate"
-        if doubt or all(topic_of_claim(claim) == "naming" and claim.comment.is_bot for claim in claims):
+        if all(topic_of_claim(claim) == "naming" and claim.comment.is_bot for claim in claims):
+            verdict = "confirmed"
+        if doubt:
             verdict = "skip"
         work.submit(job, {"verdict": verdict, "hypothesis": "Try it.", "reason": "It is meant.", "severity": "minor"})
         self.witness.evidence.append(Evidence({verdict}, {claim.pk for claim in claims}))
@@ -282,6 +284,8 @@ class PullRequest(RuleBasedStateMachine):
             self._excuse(every)
 
     def _excuse(self, claims):
+        """A word on a repeat is one on the claim that it repeats."""
+        claims = claims | set(Claim.objects.filter(pk__in=claims).values_list("repeats", flat=True))
         for each in self.witness.evidence:
             each.excused = each.excused or bool(each.claims & claims)
 

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
+from babysit.proofs.models import Proof
 from tests.promises.faults import FAULTS
 from tests.promises.machine import PullRequest
+from tests.support.story import COLLEAGUE
 
 BRIEFLY = settings(
     max_examples=8, stateful_step_count=15, derandomize=True, database=None, deadline=None,
@@ -53,6 +55,24 @@ def play(moves):
             machine.promises_hold()
     finally:
         machine.teardown()
+
+
+def test_a_shared_proof_stays_with_one_of_its_claims_when_they_leave_one_by_one(db):
+    play(
+        [
+            lambda m: m.begin(["rounding", "phantom"], together=True, steps=3),
+            lambda m: m.split(number=0, claim=1),
+            lambda m: m.reply(0, COLLEAGUE, "naming", noticed=True),
+            lambda m: m.go_on(0),
+            lambda m: m.split(number=0, claim=0),
+            lambda m: _check_each_proof_is_with_a_claim_of_its_own(),
+        ]
+    )
+
+
+def _check_each_proof_is_with_a_claim_of_its_own():
+    (proof,) = Proof.objects.all()
+    assert proof.finding.claims.filter(pk__in=proof.covers).exists()
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -13,7 +13,7 @@ from unittest import mock
 
 from django.utils import timezone
 
-from babysit.findings import citations
+from babysit.findings import citations, gates
 from babysit.git import history, push
 from babysit.github import read, write
 from babysit.github import values as github
@@ -122,6 +122,7 @@ class World:
             (push, "push", self._push),
             (commits, "build", self._build),
             (citations, "check", lambda *_: ([], [])),
+            (gates, "confirmation", lambda *_, **__: []),
             (trials, "judge", self._judge),
             (fix, "_patch", lambda job, given, edits: given),
             (drafts, "check", self._check),
