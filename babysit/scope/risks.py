@@ -18,12 +18,15 @@ SILENCES = re.compile(
     # What acts on a whole file or package.
     r"|\b(pytestmark|__test__|autouse|load_tests|TestMain)\b|^//\s?(go:|\+)build|^#!\[cfg|@moduletag"
 )
+DOCUMENTS = (".md", ".rst", ".adoc")
 ENCLOSERS = (('"""', '"""'), ("'''", "'''"), ("/*", "*/"), ("#if", "#endif"))
 
 
 def about(draft: Draft, circumstances: Circumstances) -> Iterator[str]:
     for file in patches.parse(draft.patch):
-        warning = _about_form(file) or _about_kind(file, circumstances)
+        # A confirmed change is never routine, and a warning on each typo would teach people to skip them all.
+        mends_a_document = draft.confirmed and file.path.endswith(DOCUMENTS) and file.path in circumstances.changed
+        warning = _about_form(file) or ("" if mends_a_document else _about_kind(file, circumstances))
         if warning:
             yield warning
         if any(_matches(file.path, glob) for glob in circumstances.protected):

@@ -93,7 +93,9 @@ def _explained(lead: str, reason: str) -> str:
 
 
 def _fixed_in(fix: Fix) -> str:
-    return f"Fixed in {{commit}}. {_prose(fix.summary)}".strip()
+    is_the_subject = bool(fix.summary) and fix.message.startswith(fix.summary)  # which alone would read as an order
+    lead = "The change: " if is_the_subject else ""
+    return f"Fixed in {{commit}}. {lead}{_prose(fix.summary)}".strip()
 
 
 def _tested(proof: Proof) -> str:

@@ -117,6 +117,7 @@ def test_suggestions_need_no_fix_job_are_ticked_together_and_may_share_a_commit(
     assert babysit.next("fix") == {"job": None}
     page = approver.scope(pull)
     assert [ticked for _, ticked in page.ticks] == [False] * 6
+    assert not page.soup.select("#scope .warning")
 
     before = pull.head
     page = page.edit("Mend typo 0", "My own words").press("Tick all 3", confirmed_commits=choice, subject="Mend typos")
@@ -135,7 +136,7 @@ def test_suggestions_need_no_fix_job_are_ticked_together_and_may_share_a_commit(
     assert pull.file("NOTES.md") == "\n\n".join(TYPOS.values()) + "\n"
     assert babysit.outcomes(pull) == ["fixed"] * 3
     assert all(thread.resolved for thread in threads)
-    assert threads[2].comments[1].body.startswith(f"Fixed in {pull.head}. Mend typo 2.")
+    assert threads[2].comments[1].body.startswith(f"Fixed in {pull.head}. The change: Mend typo 2.")
 
 
 def test_a_search_is_kept_with_its_count_and_a_fixer_may_ask_a_person(pull, babysit, approver):
