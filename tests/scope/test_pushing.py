@@ -26,7 +26,7 @@ def test_the_batch_is_verified_once_proofs_first(babysit, pull, approver):
 
 def test_with_no_commands_the_table_says_that_proofs_alone_verify(babysit, pull, approver):
     babysit.settle(pull, ADD)
-    assert "verified by their proofs alone" in approver.scope(pull).text
+    assert "only proofs are run" in approver.scope(pull).text
     approver.approve(pull)
     babysit.sync()
     assert "Not covered: the repository has no verification commands" in approver.scope(pull).text
