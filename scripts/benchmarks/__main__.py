@@ -8,7 +8,10 @@ from pathlib import Path
 
 import django
 
-NAMES = sorted(file.stem for file in Path(__file__).parent.glob("[a-z]*.py") if file.stem != "harness")
+# A name with an underscore is a part of another.
+NAMES = sorted(
+    file.stem for file in Path(__file__).parent.glob("*.py") if file.stem.isalpha() and file.stem != "harness"
+)
 
 if len(sys.argv) < 2 or sys.argv[1] not in NAMES:
     sys.exit(f"Usage: scripts/bench NAME [FOLDER], where NAME is one of: {', '.join(NAMES)}")
