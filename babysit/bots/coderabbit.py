@@ -25,7 +25,6 @@ FIELD = r"(?:_[^_\n]{1,60}_|\*\*[^*\n]{1,60}\*\*)"
 HEADER = re.compile(rf"(?m)^(?:{FIELD}(?: *[|·] *{FIELD}){{1,5}}|_[^\w\s][^_\n]{{1,60}}_) *$")
 SEVERITIES = {"Critical", "Major", "Minor", "Trivial", "Info"}
 UNVERIFIED = opening(r"unverified finding\*", "verification ran but")
-COMPLAINT = opening(r"(?:fix|missing|potential|possible|incorrect|critical|bug)\b")
 ACTIONABLE = opening("(?:no )?actionable comments")
 FRAME = opening(
     "actionable comments posted",
@@ -56,7 +55,10 @@ def summary(page: Page) -> Content | None:
     entries += [("", _placed_entry(page, fold.extract())) for fold in loose]
     if len(entries) < declared:
         return None
-    found = [claim for name, claim in entries if "additional" not in name.lower() or _is_complaint(claim)]
+    unclear = [claim for name, claim in entries if "additional" in name.lower() and not _is_marked(claim)]
+    found = [claim for _, claim in entries if claim not in unclear]
+    if unclear:
+        found.append(Stated(text="\n\n".join(map(_with_place, unclear)), whole=True))
     rest = prose.without(HEADING.sub("", page.text_of(page.tree)), FRAME)
     if prose.has_words(rest) and not _is_walkthrough(page):
         found.append(claims.whole(rest))
@@ -125,9 +127,13 @@ def _claim(text: str) -> Stated:
     )
 
 
-def _is_complaint(claim: Stated) -> bool:
-    """`Additional comments` is mostly praise, which has no label and asks for no change."""
-    return bool(claim.severity or claim.category or claim.suggestion or COMPLAINT.match(claim.title))
+def _is_marked(claim: Stated) -> bool:
+    """`Additional comments` is mostly praise. Without a label or a change, only a reader can tell."""
+    return bool(claim.severity or claim.category or claim.suggestion)
+
+
+def _with_place(claim: Stated) -> str:
+    return f"`{claim.path}:{claim.line}`: {claim.text}"
 
 
 LAYOUT = Layout(

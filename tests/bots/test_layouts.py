@@ -174,8 +174,9 @@ def test_a_fence_inside_a_fence_does_not_let_the_prompt_in(language, indent):
 def test_a_finding_only_in_a_fold_of_a_review_that_says_0_comments_posted():
     nitpicks = section("🧹 Nitpick comments (1)", "my docs/é 1.md (1)", "`2-2`: **リンク切れ**\n\n```diff\n-a\n+b\n```")
     praise = section("🔇 Additional comments (1)", "src/cart.py (1)", "`1-3`: **LGTM!**")
-    (claim,) = read("CodeRabbit", f"**Actionable comments posted: 0**\n\n{nitpicks}{praise}{PROMPT}").claims
+    claim, unclear = read("CodeRabbit", f"**Actionable comments posted: 0**\n\n{nitpicks}{praise}{PROMPT}").claims
     assert (claim.path, claim.line, claim.title, claim.suggestion) == ("my docs/é 1.md", 2, "リンク切れ", "-a\n+b")
+    assert (unclear.whole, unclear.text) == (True, "`src/cart.py:1`: **LGTM!**")
 
 
 @pytest.mark.parametrize(
