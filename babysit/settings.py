@@ -60,6 +60,7 @@ DISK_MB = _number("BABYSIT_DISK_MB", 10_240, least=1)
 TOOLS = os.environ.get("BABYSIT_TOOLS", "").strip() or "conda-forge"
 if not re.fullmatch(r"off|conda-forge|(https?|file)://\S+", TOOLS):
     raise Problem(f"BABYSIT_TOOLS is {TOOLS!r}. Set it to conda-forge, to the address of a mirror of that, or to off.")
+CHROMIUM = os.environ.get("BABYSIT_CHROMIUM", "").strip()
 PUBLIC_URL = os.environ.get("BABYSIT_URL", "").strip().rstrip("/")
 SERVED_AT = HOME / "served-at"  # where `serve` last listened, for links that other processes make
 CONSOLE_URL = PUBLIC_URL or (SERVED_AT.read_text() if SERVED_AT.exists() else "http://127.0.0.1:8470")

@@ -34,6 +34,7 @@ own = [
     path("proofs/<int:pk>/replay/", proof.download, name="replay"),
     path("runs/<int:pk>/", evidence.run, name="run"),
     path("runs/<int:pk>/raw/", evidence.raw_output, name="run-raw"),
+    path("screenshots/<int:pk>/", evidence.screenshot, name="screenshot"),
     path("fixes/<int:pk>/patch/", evidence.patch, name="patch"),
     path("jobs/<int:pk>/", job.page, name="job"),
     path("approve/", routine.page, name="routine"),

@@ -39,11 +39,13 @@ def checked_files(files: Mapping[str, str], existing: Mapping[str, object]) -> d
 
 
 def report(run: Run) -> dict[str, Any]:
-    answer = {"exit_code": run.exit_code, "output": clip(plain(run.output), limits.TOOL_OUTPUT)}
+    answer: dict[str, Any] = {"exit_code": run.exit_code, "output": clip(plain(run.output), limits.TOOL_OUTPUT)}
     if run.note:
         answer["note"] = run.note
     if run.build:
         answer["build_output"] = clip(plain(run.build.output), 4_000)
+    if run.pictures:
+        answer["screenshots"] = [picture.name for picture in run.pictures]
     if run.stopped:
         answer["stopped_by_limit_on"] = run.stopped
     return answer
@@ -52,12 +54,14 @@ def report(run: Run) -> dict[str, Any]:
 class RunCommand(Tool):
     """Run a shell command at the repository's root, in a fresh sandbox that has the dependencies, the build
     and the services, and no network. Nothing that it writes is kept. `files` (path to text) are added and `patch`
-    (a unified diff) is applied for this run only. In a fix job, your edits and the proof's files are in place too."""
+    (a unified diff) is applied for this run only. In a fix job, your edits and the proof's files are in place too.
+    `browser` puts a headless `chromium` on PATH."""
 
     name = "run"
     command: str = Field(min_length=1, max_length=LONGEST_COMMAND)
     files: dict[str, str] = {}
     patch: str = ""
+    browser: bool = False
 
     def use(self, job: Job) -> dict[str, Any]:
         mirror, revision = view(job)
@@ -66,7 +70,7 @@ class RunCommand(Tool):
         files = _proof_files(job) | checked_files(self.files, mirror.files(revision))
         patch = trees.patch_between(mirror, job.head, revision)
         with workbench(job.pull, job.head, job.path, job.finding) as bench:
-            return report(bench.run("trial", self.command, patch=patch, files=files))
+            return report(bench.run("trial", self.command, patch=patch, files=files, browser=self.browser))
 
 
 class WriteFile(Tool):

@@ -55,7 +55,15 @@ ENTRIES = {
     "maven": Offering(title="Maven", packages=("maven",), probe="mvn --version"),
     "redis-server": Offering(title="Redis", packages=("redis-server",), probe="redis-server --version"),
 }
-ALIASES = {"nodejs": "node", "python3": "python", "golang": "go", "jdk": "java", "openjdk": "java"}
+ALIASES = {
+    "nodejs": "node",
+    "python3": "python",
+    "golang": "go",
+    "jdk": "java",
+    "openjdk": "java",
+    "chrome": "chromium",
+    "chromium-browser": "chromium",
+}
 LANGUAGES = ("python", "node", "bun", "go", "java", "rust")
 NAME = re.compile(r"[a-z0-9][a-z0-9_.+-]{0,60}")
 

@@ -11,7 +11,8 @@ from typing import Any
 from django.conf import settings
 
 from babysit import home
-from babysit.environments import causes, installing, links, obstacles, prelude, proposals, runs, supply
+from babysit.environments import browser, causes, installing, links, obstacles, prelude, proposals, runs, supply
+from babysit.environments.browser import Browser, NoBrowser
 from babysit.environments.cache import Shelf, Slot
 from babysit.environments.copies import Copies
 from babysit.environments.models import Obstacle, Run
@@ -26,6 +27,8 @@ from babysit.pulls.models import Pull
 from babysit.sandbox.kit import ISOLATED
 from babysit.sandbox.values import Request, Sandbox, SandboxError
 from babysit.text import digest
+
+NO_BROWSER = "browser"  # an obstacle's key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,15 +59,26 @@ class Environment:
     def install_key(self) -> str:
         return digest(self._installed(), self.sandbox.identity(self.recipe.image))
 
+    def lend_browser(self, in_use: contextlib.ExitStack) -> Browser:
+        """For a run that asks for one, whatever the recipe says. Raises Unready."""
+        try:
+            return self.supplies.browser or browser.provide(self.sandbox, self.recipe.image, in_use)
+        except NoBrowser as problem:
+            text = f"A proof about a page needs Chromium. {problem}"
+            raise obstacles.unready(self.subject, self.path, NO_BROWSER, text) from problem
+        except SandboxError as error:
+            raise obstacles.unready(self.subject, self.path, self.key, str(error)) from error
+
     def record(self, run: Run, **request: Any) -> Run:
         """Run a request in this environment."""
         hosts = tuple(service.host for service in self.recipe.services if service.host)
         shared: dict[str, Any] = {"image": self.recipe.image, "dependencies": self.dependencies, "hosts": hosts}
+        shared["tools"] = self.supplies.mounts
         if self.subject.pull:
             run.pull = self.subject.pull
         try:
             with self._ports():
-                return runs.record(run, self.sandbox, Request(tools=self.supplies.mounts, **(shared | request)))
+                return runs.record(run, self.sandbox, Request(**(shared | request)))
         except SandboxError as error:
             raise obstacles.unready(self.subject, self.path, self.key, str(error)) from error
 
@@ -123,6 +137,9 @@ def _has_gone(obstacle: Obstacle, just_read: Pull) -> bool:
         if not pull.head:
             return False
         now = _planned(Subject.of_pull(pull, pull.head), obstacle.path)
+        if obstacle.key == NO_BROWSER:
+            with contextlib.ExitStack() as in_use:
+                return bool(browser.provide(now.sandbox, now.recipe.image, in_use))
     except Problem:
         return False
     return obstacle.key not in (now.key, now.build_key)
@@ -141,6 +158,8 @@ def _supplied(environment: Environment, in_use: contextlib.ExitStack) -> Environ
         supplies = supply.provide(environment.recipe, environment.sandbox, in_use)
     except Lacking as lacking:
         raise environment.failure(lacking.part, str(lacking)) from lacking
+    except NoBrowser as problem:
+        raise obstacles.unready(environment.subject, environment.path, NO_BROWSER, str(problem)) from problem
     return replace(environment, supplies=supplies, notes=tuple(supplies.notes))
 
 

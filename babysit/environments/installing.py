@@ -27,7 +27,7 @@ NO_DOWNLOADS = {
     "DO_NOT_TRACK": "1",
     "NEXT_TELEMETRY_DISABLED": "1",
 }
-# No run has a browser's screen or a network to use it on.
+# These would download programs from outside the package registries, or report to their makers.
 NO_BROWSERS = {
     "CYPRESS_INSTALL_BINARY": "0",
     "ELECTRON_SKIP_BINARY_DOWNLOAD": "1",

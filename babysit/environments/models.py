@@ -40,9 +40,18 @@ class Run(models.Model):
         return Results.from_json(self.tests)
 
     @property
+    def has_tests(self) -> bool:
+        return bool(self.results.passed_count or self.results.failed_count)
+
+    @property
     def deciding(self) -> "Run":
         """The run whose log says what went wrong: its build's, if that is at fault."""
         return self.build if self.unbuilt and self.build else self
+
+    @property
+    def pictures(self) -> "models.QuerySet[Screenshot]":
+        """Its screenshots, without their content."""
+        return self.screenshots.defer("content").order_by("pk")
 
     @property
     def short_command(self) -> str:
@@ -54,12 +63,30 @@ class Run(models.Model):
         return not self.stopped and self.exit_code not in (126, 127)
 
 
+class Screenshot(models.Model):
+    """A picture that a run wrote. Like the run, it is never changed."""
+
+    class Kind(models.TextChoices):
+        PNG = "image/png"
+        JPEG = "image/jpeg"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="screenshots")
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=20, choices=Kind)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    def get_absolute_url(self) -> str:
+        return reverse("screenshot", args=[self.pk])
+
+
 class Obstacle(models.Model):
     """A missing sandbox or a broken environment: one problem, however many findings it holds up.
     Whatever names an obstacle is tried again once that is cleared."""
 
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="obstacles")
-    key = models.CharField(max_length=40)  # "sandbox", "settings", or the environment's key
+    key = models.CharField(max_length=40)  # "sandbox", "settings", "browser", or the environment's key
     text = models.TextField()
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="+")  # where it was met
     path = models.TextField(blank=True)

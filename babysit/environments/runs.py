@@ -6,8 +6,10 @@ from pathlib import Path
 from django.conf import settings
 
 from babysit import limits
-from babysit.environments import causes
-from babysit.environments.models import Run
+from babysit.environments import causes, screenshots
+from babysit.environments.models import Run, Screenshot
+from babysit.environments.results import reader
+from babysit.environments.results.comparison import Seen
 from babysit.environments.results.values import Results
 from babysit.environments.values import Recipe
 from babysit.pulls.models import Repository, Site
@@ -74,6 +76,27 @@ def annotate(run: Run, notes: Iterable[str]) -> None:
 
 def keep_results(run: Run, results: Results) -> None:
     _update(run, tests=results.as_json())
+
+
+def keep_screenshots(run: Run, folder: Path) -> None:
+    kept, remark = screenshots.collect(folder)
+    for screenshot in kept:
+        screenshot.run = run
+    if run.pk:
+        Screenshot.objects.bulk_create(kept)
+    if remark:
+        annotate(run, [*run.note.splitlines(), remark])
+
+
+def seen(run: Run) -> Seen:
+    """What a verification command's run says, to be compared with another's."""
+    return Seen(
+        exit_code=run.exit_code or 0,
+        results=run.results,
+        only_coverage=bool(run.exit_code) and reader.failed_only_on_coverage(run.output),
+        gave_up=reader.gave_up(run.output),
+        truncated=run.truncated,
+    )
 
 
 def ending(run: Run) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from babysit.environments import catalog, services, versions
+from babysit.environments import browser, catalog, services, versions
+from babysit.environments.browser import Browser, NoBrowser
 from babysit.environments.cache import Shelf, Slot
 from babysit.environments.values import Part, Recipe, Service, Tool
 from babysit.errors import Problem
@@ -45,6 +46,7 @@ class Supplies:
     present: list[str] = field(default_factory=list)  # in words: "Python 3.12.4 (supplied)"
     notes: list[str] = field(default_factory=list)
     servers: dict[Service, Path] = field(default_factory=dict)  # each one's folder, as the sandbox sees it
+    browser: Browser | None = None
 
 
 def provide(recipe: Recipe, sandbox: Sandbox, in_use: contextlib.ExitStack) -> Supplies:
@@ -55,7 +57,10 @@ def provide(recipe: Recipe, sandbox: Sandbox, in_use: contextlib.ExitStack) -> S
     for service in recipe.services:
         supplier.add_service(service)
     for tool in reversed(recipe.tools):  # each goes to the front of PATH, and the first must win
-        supplier.add_tool(tool)
+        if tool.name == browser.NAME:
+            supplier.add_browser(tool, recipe.image)
+        else:
+            supplier.add_tool(tool)
     return supplier.supplies
 
 
@@ -84,6 +89,21 @@ class _Supplier:
             return
         self.supplies.enter.append(entry.enter.format(prefix=shlex.quote(str(prefix))))
         self.supplies.present.insert(0, f"{entry.title} {version} (supplied)")
+
+    def add_browser(self, tool: Tool, image: str) -> None:
+        """Whatever version there is, since conda-forge has none to choose from."""
+        try:
+            found = browser.provide(self.sandbox, image, self.in_use)
+        except NoBrowser as problem:
+            text = f"The project needs Chromium. {problem}"
+            if not tool.optional:
+                raise NoBrowser(text) from problem
+            self.supplies.notes.append(text)
+            return
+        self.supplies.browser = found
+        self.supplies.mounts |= found.mounts
+        self.supplies.enter.append(found.enter)
+        self.supplies.present.insert(0, str(found))
 
     def add_service(self, service: Service) -> None:
         kind = services.KINDS[service.server]
@@ -154,7 +174,8 @@ def _platform(found: Mapping[str, str]) -> tuple[str, dict[str, str]]:
 
 def _probe(sandbox: Sandbox, recipe: Recipe) -> Mapping[str, str]:
     """The first line that each probe printed, for those that succeeded."""
-    probes = SYSTEM_PROBES | {tool.name: catalog.entry(tool.name).probe for tool in recipe.tools}
+    names = [tool.name for tool in recipe.tools if tool.name != browser.NAME]
+    probes = SYSTEM_PROBES | {name: catalog.entry(name).probe for name in names}
     script = "\n".join(
         f"said=$({{ {probe}; }} 2>&1 </dev/null) && printf '%s=%s\\n' {shlex.quote(name)} \"$said\" | head -n 1"
         for name, probe in probes.items()

@@ -136,6 +136,11 @@ class Recipe:
     def installs(self) -> bool:
         return bool(self.setup or any(step.needs for step in self.build))
 
+    @property
+    def suite(self) -> list[str]:
+        """The verification commands that may run tests."""
+        return [command for command in self.verify if command not in self.lint]
+
     def origin(self, part: str) -> str:
         return self.origins.get(part, Origin.MANIFESTS)
 

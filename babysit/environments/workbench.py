@@ -6,10 +6,13 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from babysit import process
-from babysit.environments import outputs, prelude, runs, services
+from babysit.environments import outputs, prelude, runs, screenshots, services
+from babysit.environments.browser import Browser
 from babysit.environments.building import Build, Builder
 from babysit.environments.copies import Copies, Files
 from babysit.environments.environment import Environment, prepared
@@ -86,11 +89,13 @@ class Workbench:
         breakage: Breakage | None = None,
         markers: Sequence[str] = (),
         kind: Kind = Kind.PROOF,
+        browser: bool = False,
     ) -> Run:
         """Run on the head or another commit, with a patch applied, then built, and then with files added.
 
-        A change to `target` during the run is noted.
+        A change to `target` during the run is noted. `browser` asks for one, even if the recipe has none.
         """
+        lent = self._browser if browser else self.environment.supplies.browser
         commit, files = commit or self.head, dict(files or {})
         revision = trees.patched(self.mirror, commit, patch) if patch else commit
         broken = breakage.files if breakage else {}
@@ -100,17 +105,20 @@ class Workbench:
         run.markers, run.note, run.build = list(markers), "\n".join(build.notes), self._log_of(build)
         run.unbuilt = bool(build.failed) and not broken and not build.failed <= self.head_build().failed
         added = {path: (text.encode(), text.startswith("#!")) for path, text in files.items()}
-        request = {
-            "command": self._script(_watching(wrapped, target), kind, build),
+        request: dict[str, Any] = {
+            "command": self._script(_watching(wrapped, target), kind, build, lent),
+            "tools": self.environment.supplies.mounts | (lent.mounts if lent else {}),
             "archives": (*self.copies.of(revision), *build.archives, self.copies.overlay({**added, **broken})),
             "env": prelude.OFFLINE,
             "limits": runs.run_limits(long=kind is not Kind.PROOF),
         }
         if kind is Kind.VERIFICATION:
-            reports = Path(tempfile.mkdtemp(dir=self.copies.scratch))
-            self.environment.record(run, reports=reports, **request)
-            runs.keep_results(run, reader.read(run.output, outputs.reports(reports)))
-            folders.remove(reports)
+            with self._reporting(run, request) as folder:
+                runs.keep_results(run, reader.read(run.output, outputs.reports(folder)))
+        elif kind is Kind.PROOF and lent:
+            with self._reporting(run, request) as folder:
+                if not breakage:  # a picture of damaged code is no evidence
+                    runs.keep_screenshots(run, folder)
         else:
             self.environment.record(run, **request)
         self.runs.append(run)
@@ -126,6 +134,18 @@ class Workbench:
     def head_build(self) -> Build:
         return self.builder.of(self.head, self.head, {})
 
+    @cached_property
+    def _browser(self) -> Browser:
+        return self.environment.lend_browser(self.builder.in_use)
+
+    @contextlib.contextmanager
+    def _reporting(self, run: Run, request: Mapping[str, Any]) -> Iterator[Path]:
+        """Makes the run, and gives the folder that was its $REPORTS."""
+        folder = Path(tempfile.mkdtemp(dir=self.copies.scratch))
+        self.environment.record(run, reports=folder, **request)
+        yield folder
+        folders.remove(folder)
+
     def _log_of(self, build: Build) -> Run | None:
         """The cache may be older than the database, or another one's."""
         pull = self.environment.subject.pull
@@ -134,7 +154,7 @@ class Workbench:
         logs = Run.objects.filter(pull__repository=pull.repository_id, note="\n".join(build.notes))
         return logs.filter(pk=build.run).first() if build.run else None
 
-    def _script(self, command: str, kind: Kind, build: Build) -> str:
+    def _script(self, command: str, kind: Kind, build: Build, browser: Browser | None) -> str:
         supplies = self.environment.supplies
         lines = [
             prelude.GIT,
@@ -142,6 +162,10 @@ class Workbench:
             prelude.for_run(self.environment.recipe, supplies.enter),
             services.starting(supplies.servers),
         ]
+        if browser and not supplies.browser:
+            lines.append(browser.enter)
+        if browser and kind is Kind.PROOF:
+            lines.append(screenshots.ENTER)
         if kind is Kind.VERIFICATION:
             return "\n".join([*lines, prelude.FOR_VERIFICATION, COLLECT.format(command=shlex.quote(command))])
         return "\n".join([*lines, prelude.for_proof(command) if kind is Kind.PROOF else "", command])

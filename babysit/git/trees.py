@@ -1,6 +1,7 @@
 """New trees and commits, built in an index with no working copy."""
 
 import contextlib
+import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -11,7 +12,10 @@ from babysit.git import command
 from babysit.git.mirror import EXECUTABLE, REGULAR, Mirror
 
 # Hand-written diffs miscount their lines or leave out "a/"; the result is the same when one applies.
-LENIENCE = ((), ("--recount",), ("-p0",), ("-p0", "--recount"))
+LENIENCE = ((), ("--recount",))
+UNPREFIXED = (("-p0",), ("-p0", "--recount"))
+# Read with no prefix, such a patch would always apply: to a new folder named "b".
+ADDS_WITH_PREFIX = re.compile(r'(?m)^--- /dev/null.*\n\+\+\+ "?b/|^diff --git "?a/.*\nnew file mode')
 
 
 class DoesNotApply(Problem):
@@ -41,7 +45,7 @@ def patched(mirror: Mirror, revision: str, patch: str, *how: str) -> str:
     apply = ("apply", "--cached", "--whitespace=nowarn", *how)
     with _index(mirror, revision) as env:
         errors = []
-        for options in LENIENCE:
+        for options in LENIENCE if ADDS_WITH_PREFIX.search(patch) else LENIENCE + UNPREFIXED:
             done = command.run(mirror.folder, *apply, *options, stdin=given, env=env)
             if done.code == 0:
                 return mirror.text("write-tree", env=env)

@@ -4,6 +4,7 @@ The first line lists the migrations. Then each table has a line that names it an
 for each row. Rows are read and written as those migrations left them, so a later release can restore them.
 """
 
+import base64
 import gzip
 import itertools
 import json
@@ -37,7 +38,7 @@ def write(file: Path) -> None:
         partial.touch(0o600)  # it holds the saved tokens
         with gzip.open(partial, "wt", encoding="utf-8", compresslevel=3) as output:
             for line in _dump():
-                output.write(json.dumps(line, default=str) + "\n")
+                output.write(json.dumps(line, default=_as_text) + "\n")
         with partial.open("rb") as written:
             os.fsync(written.fileno())
         partial.replace(file)
@@ -73,6 +74,11 @@ def restore(file: Path) -> Path | None:
         _load(file, models)
     call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     return earlier
+
+
+def _as_text(value: object) -> str:
+    """In the form that the field's `to_python` reads."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
 def _dump() -> Iterator[object]:

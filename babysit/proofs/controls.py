@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 
 from babysit.proofs.observing import Damage, Observation, Says, Trial
 
+SYNTAX_ERROR = b")( "
 NO_END = "The control reached a limit or changed the target, so it shows nothing."
 
 
@@ -25,6 +26,7 @@ class Aim:
     target_is_source: bool
     wired: Sequence[str] = ()  # the functions that hold its claims, each with a tripwire
     unwired: Sequence[str] = ()  # those that are gone, or can take none
+    in_browser: bool = False  # a wired function may run where it cannot signal
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ def _by_broken_file(aim: Aim, trial: Trial) -> Controlled:
     if seen.says == Says.NOTHING:
         return Controlled(Control.FILE)
     doubt = (
-        f"The control gave a verdict: the proof {seen.says} even with {aim.target} broken, so it never "
-        "loaded that file. It may print its marker regardless, grep the source, test a copy, or take any "
+        f"The control gave a verdict: the proof {seen.says} even with {aim.target} broken, so nothing shows "
+        "that it loads that file. It may print its marker regardless, grep the source, test a copy, or take any "
         "error for the bug."
     )
     return Controlled(Control.FILE, doubt, refutes=True)
@@ -73,6 +75,9 @@ def _by_tripwire(aim: Aim, trial: Trial, on_head: Says) -> Controlled:
 def _doubt_after_exit(aim: Aim, seen: Observation, on_head: Says) -> str:
     if seen.cut_short:
         return NO_END
+    if not seen.tripped and aim.in_browser:
+        functions = " or ".join(aim.wired)
+        return f"A tripwire cannot signal from inside a browser, so none shows that the proof runs {functions}."
     if not seen.tripped:
         return (
             f"The proof never tripped the wire at the start of {' or '.join(aim.wired)}, so nothing shows that it "

@@ -10,7 +10,8 @@ from babysit.environments.workbench import Workbench, workbench
 from babysit.git import history, patches, trees
 from babysit.git.mirror import Mirror
 from babysit.proofs import rule, trials
-from babysit.proofs.models import Fix, FixCheck
+from babysit.proofs.gaps import Gap
+from babysit.proofs.models import Fix, FixCheck, Proof
 from babysit.pulls import access
 from babysit.text import clip, fenced, plain
 
@@ -23,6 +24,7 @@ class Checked:
 
     check: FixCheck
     runs: list[Run] = field(default_factory=list)
+    observed: str = ""  # for a missing test, what the suite now makes of the fault
 
     def save(self, fix: Fix) -> None:
         self.check.fix = fix
@@ -47,6 +49,8 @@ def check(fix: Fix, head: str) -> Checked:
     target = fix.proof.target if fix.proof else paths[0]
     try:
         with workbench(fix.pull, head, target, fix.finding_id) as bench:
+            if fix.proof and fix.proof.fault:
+                return _missing_test(bench, fix.proof, fix.patch, sound)
             objection = _against_proof(bench, fix) or _against_test(bench, fix, tests, sound)
     except Blocked as blocked:
         return Checked(FixCheck(head=head, state=State.UNABLE, reason=str(blocked), obstacle=blocked.obstacle))
@@ -62,6 +66,16 @@ def _commits_undone(mirror: Mirror, fix: Fix, head: str, paths: list[str]) -> li
 
 def _has_tests(mirror: Mirror, head: str) -> bool:
     return any(patches.is_test(path) for path in mirror.files(head))
+
+
+def _missing_test(bench: Workbench, proof: Proof, patch: str, sound: FixCheck) -> Checked:
+    """With the patch, the project's own suite must catch the fault."""
+    noticed = Gap(bench, proof).notice("fixed", patch=patch)
+    if noticed.says is rule.Says.PASSES:
+        sound.reason = ""
+        return Checked(sound, bench.runs, noticed.observed)
+    reason = noticed.why or "With the patch, the project's tests still do not notice the fault."
+    return Checked(FixCheck(head=bench.head, state=State.UNSOUND, reason=reason), bench.runs)
 
 
 def _against_proof(bench: Workbench, fix: Fix) -> str:

@@ -9,9 +9,13 @@ from babysit.pulls.models import Pull
 
 
 class Proof(models.Model):
-    """Files, a command and two markers; or the reason why nothing can be run."""
+    """Files, a command and two markers; or a fault and a test; or the reason why nothing can be run."""
 
-    FIELDS = ("files", "command", "fails_with", "passes_with", "target", "flip", "timing")  # as handed in
+    # As handed in.
+    FIELDS = (
+        *("files", "command", "fails_with", "passes_with", "target", "flip", "timing", "browser"),
+        *("shows", "conditions", "fault", "patch"),
+    )
 
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="proofs")
     round = models.PositiveIntegerField()
@@ -25,10 +29,13 @@ class Proof(models.Model):
     target = models.TextField(blank=True)
     flip = models.TextField(blank=True)
     timing = models.BooleanField(default=False)
+    browser = models.BooleanField(default=False)
     shows = models.TextField(blank=True)  # what it checks, in its author's words
     conditions = models.TextField(blank=True)  # what its result depends on
     fault = models.TextField(blank=True)  # for a claim that a test is missing: the patch that no test notices
+    patch = models.TextField(blank=True)  # and the one that adds a test which does
     unable = models.TextField(blank=True)
+    by_hand = models.JSONField(default=dict)  # with `unable`, what a person should try: steps, if_true, if_false
     obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")  # behind `unable`
     rejected = models.BooleanField(default=False)  # sent back to its prover
     amends = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # it came with a fix
@@ -37,6 +44,19 @@ class Proof(models.Model):
     @property
     def covered(self) -> frozenset[int]:
         return frozenset(self.covers)
+
+    @property
+    def can_run(self) -> bool:
+        return bool(self.command or self.fault)
+
+    @property
+    def what_to_try(self) -> str:
+        """`by_hand`, on one line."""
+        if not self.by_hand:
+            return ""
+        steps = " ".join(f"({number}) {step}" for number, step in enumerate(self.by_hand["steps"], 1))
+        results = f"If the claim is true: {self.by_hand['if_true']} If it is not: {self.by_hand['if_false']}"
+        return " ".join(f"To check it by hand: {steps} {results}".split())
 
 
 class Verdict(models.Model):
@@ -61,6 +81,12 @@ class Verdict(models.Model):
     @property
     def passes(self) -> bool:
         return self.outcome in (Outcome.NOT_REPRODUCED, Outcome.ALREADY_FIXED)
+
+    @property
+    def deciding_run(self) -> Run | None:
+        """The last on the head. Of a recipe's several commands, the last that ran tests."""
+        on_head = list(self.runs.filter(label__in=("head", "head, fault")).order_by("-pk"))
+        return max(on_head, key=lambda run: run.has_tests, default=None)
 
 
 class Fix(models.Model):

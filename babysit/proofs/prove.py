@@ -1,82 +1,28 @@
 """The prove role, and proofs that people bring."""
 
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, model_validator
-
-from babysit import limits
 from babysit.agents import jobs
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
 from babysit.agents.reading_tools import READ
-from babysit.agents.roles import Refusal, Role, Shape
-from babysit.agents.working_tools import LONGEST_COMMAND, RunCommand, checked_files
+from babysit.agents.roles import Refusal, Role
+from babysit.agents.working_tools import RunCommand, checked_files
 from babysit.environments import briefing, obstacles
+from babysit.environments.environment import NO_BROWSER
+from babysit.environments.models import Obstacle
 from babysit.errors import Problem
 from babysit.findings import coverage, placing
 from babysit.findings.models import Claim, Finding
 from babysit.git import trees
 from babysit.outcomes import Outcome
-from babysit.proofs import shared, trials
-from babysit.proofs.models import Proof, Verdict
+from babysit.proofs import drafts, faults, shared, trials
+from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
+from babysit.proofs.proposing import INSTRUCTIONS
+from babysit.proofs.proposing import Result as Result
 from babysit.pulls import access
 from babysit.pulls.changes import changing
 from babysit.text import fenced
-
-INSTRUCTIONS = """\
-Try to reproduce the hypothesis by running the real code. Showing that it does not fail is as useful as
-showing that it does. Hand in a proof: new `files`, a shell `command` run from the repository's root, and two
-literal texts. The engine runs it, and the engine decides the outcome.
-
-- When the claimed failure happens, print `fails_with` and exit non-zero.
-- When the code behaves correctly, print `passes_with` and exit zero. Check for the correct result itself, since
-  a fix will be held to this.
-- In any other case print neither: a failed import, a precondition that is not met, some other error.
-  Print what you observed too; people will read it.
-- Run the real code. Do not grep the source, test a copy, mock the function, or take any error for the bug. Do
-  not change existing files, least of all the `target`: the one said to hold the fault (by default, the finding's).
-- The engine tests your proof with a control, under which it must print neither marker. If the claim lies in a
-  function in Python, JavaScript, TypeScript, Go or Rust, that is a tripwire at the function's start, which ends
-  the process. Your proof must trip it, whatever the target is; a call that importing the code makes does not
-  count. If you run the code in a child process, print neither marker when that dies. A failing proof is also run
-  with the function raising an unrelated error, and must not print `fails_with` then. For any other claim the
-  control breaks the target's syntax, so load that file.
-- If the proof passes, add a `flip`: a small unified diff that plants the claimed bug, under which the proof
-  fails. Without one the thread cannot be resolved, unless the proof fails on the commit that was reviewed.
-  The diff's line numbers may be rough, but its context must be exact. If the target is missing or is not source
-  code, or your proof cannot meet the tripwire's terms, a flip is required whichever way the proof goes, and must
-  give the opposite verdict.
-- If the proof tests only some of the finding's claims, list their ids in `covers`. The rest are then looked at
-  apart, and nothing that your proof shows is said of them.
-- Set `timing` for a race: it then gets up to 20 runs. For a hang, put `timeout` in the command.
-- The sandbox has no network. Try things with the `run` tool first; it takes your files and the flip.
-
-If nothing that can be run here would show it, hand in {"unable": "the reason"}."""
-
-
-class Result(Shape):
-    files: dict[str, str] = Field({}, description="New files: path to text.")
-    command: str = Field("", max_length=LONGEST_COMMAND)
-    fails_with: str = Field("", max_length=1_000)
-    passes_with: str = Field("", max_length=1_000)
-    target: str | None = None
-    flip: str | None = Field(None, max_length=limits.PATCH)
-    timing: bool = False
-    covers: list[int] = Field([], max_length=1_000, description="Ids of the claims that it tests. By default, all.")
-    shows: str = Field("", max_length=300, description="One sentence for the reviewer: what the proof does and checks.")
-    conditions: str = Field("", max_length=300, description="For the reviewer: what the result depends on.")
-    unable: str | None = Field(None, max_length=20_000, description="In place of all the rest.")
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if self.unable:
-            return self
-        missing = [f"`{name}`" for name in ("command", "fails_with", "passes_with") if not getattr(self, name).strip()]
-        if missing:
-            raise ValueError(f"The proof lacks {', '.join(missing)}. Add that, or give only `unable`.")
-        if self.fails_with == self.passes_with:
-            raise ValueError("`fails_with` and `passes_with` must differ. Change one of them.")
-        return self
 
 
 def examine(proof: Proof, head: str) -> trials.Judged:
@@ -93,18 +39,30 @@ def build(finding: Finding, head: str, result: Result, author: object, job: Job 
     proof.covers = _covered(finding, result.covers, by_an_agent=job is not None)
     if result.unable:
         proof.unable = result.unable
-        proof.obstacle = obstacles.uncleared(finding.pull.repository).first()
+        if result.by_hand:
+            proof.by_hand = result.by_hand.model_dump()
+        else:
+            proof.obstacle = _likely_obstacle(finding, job)
         return proof
-    existing = access.mirror(finding.pull, head).files(head)
-    proof.files = checked_files(result.files, existing)
-    proof.target = trees.check_path(result.target, existing) if result.target else finding.path
+    mirror = access.mirror(finding.pull, head)
+    existing = mirror.files(head)
+    files = checked_files(result.files, existing)
     proof.command = result.command
+    proof.shows = result.shows.strip()
+    proof.conditions = result.conditions.strip()
+    if result.fault:
+        fault = faults.checked_fault(mirror, head, result.fault)
+        proof.fault = fault.text
+        proof.target = fault.path
+        proof.patch = faults.checked_test(mirror, head, files, result.patch or "")
+        return proof
+    proof.files = files
+    proof.target = trees.check_path(result.target, existing) if result.target else finding.path
     proof.fails_with = result.fails_with
     proof.passes_with = result.passes_with
     proof.flip = result.flip or ""
     proof.timing = result.timing
-    proof.shows = result.shows.strip()
-    proof.conditions = result.conditions.strip()
+    proof.browser = result.browser
     return proof
 
 
@@ -135,13 +93,15 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
     verdict = judged.verdict
     proof_is_at_fault = verdict.outcome == Outcome.UNABLE and not result.unable and not verdict.obstacle
     if proof_is_at_fault:
-        judged.proof.rejected = True
-        with changing(job.pull):
-            judged.save(announce=False)
-        output = f"\nOutput on the head:\n{fenced(verdict.observed)}" if verdict.observed else ""
-        raise Refusal(verdict.reason + output)
+        raise _sent_back(job, judged)
+    test = _test_as_draft(job, judged, result.message)
     with jobs.ending(job):
         judged.save(job.worker)
+        if test:
+            fix, checked = test
+            fix.save()
+            checked.save(fix)
+            job.pull.record(f"Drafted a fix: {fix.message.splitlines()[0]}", by=job.worker, finding=job.finding)
         _split_off_the_rest(judged.proof, result, job.worker)
     return {"outcome": verdict.outcome, "reason": verdict.reason, "observed": verdict.observed}
 
@@ -152,9 +112,14 @@ def give_up(job: Job, reason: str) -> None:
 
 
 def quote_proof(proof: Proof) -> str:
+    if proof.fault:
+        parts = [f"A test is missing. The project's suite must catch this fault:\n{fenced(proof.fault, 'diff')}"]
+        parts += [f"The test that was written for it:\n{fenced(proof.patch, 'diff')}"] if proof.patch else []
+        return "\n".join(parts)
     parts = [f"Command:\n{fenced(proof.command)}"]
     parts += [f"File {path}:\n{fenced(text)}" for path, text in proof.files.items()]
     parts.append(fenced(f"fails_with: {proof.fails_with}\npasses_with: {proof.passes_with}\ntarget: {proof.target}"))
+    parts += ["It needs `browser`."] if proof.browser else []
     return "\n".join(parts)
 
 
@@ -165,6 +130,38 @@ def material(job: Job) -> str:
     if earlier:
         parts.append(f"## An earlier proof, to reuse if it fits\n{quote_proof(earlier)}")
     return "\n\n".join(parts)
+
+
+def _sent_back(job: Job, judged: trials.Judged) -> Refusal:
+    judged.proof.rejected = True
+    with changing(job.pull):
+        judged.save(announce=False)
+    observed = judged.verdict.observed
+    return Refusal(judged.verdict.reason + (f"\nOutput on the head:\n{fenced(observed)}" if observed else ""))
+
+
+def _test_as_draft(job: Job, judged: trials.Judged, message: str) -> tuple[Fix, drafts.Checked] | None:
+    """A missing test is its own fix, once the project's suite is seen to run it."""
+    proof = judged.proof
+    if not proof.fault or judged.verdict.outcome != Outcome.REPRODUCED:
+        return None
+    message = message.strip() or f"Add a test for {proof.target}"
+    fix = Fix(pull=job.pull, finding_id=job.finding, job=job, proof=proof, message=message, patch=proof.patch)
+    checked = drafts.check(fix, job.head)
+    if checked.check.state == FixCheck.State.UNSOUND:
+        judged.verdict.outcome = Outcome.UNABLE
+        judged.verdict.reason = f"The new test must be part of the project's suite. {checked.check.reason}"
+        judged.runs += checked.runs
+        raise _sent_back(job, judged)
+    fix.observed = checked.observed
+    return fix, checked
+
+
+def _likely_obstacle(finding: Finding, job: Job | None) -> Obstacle | None:
+    """The want of a browser stops only a prover who asked for one."""
+    uncleared = obstacles.uncleared(finding.pull.repository)
+    asked_for_one = job is not None and job.calls.filter(failed=True, arguments__browser=True).exists()
+    return (uncleared if asked_for_one else uncleared.exclude(key=NO_BROWSER)).first()
 
 
 def _covered(finding: Finding, named: list[int], *, by_an_agent: bool) -> list[int]:

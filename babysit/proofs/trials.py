@@ -1,7 +1,7 @@
 """Applying the proof rule with real runs."""
 
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from babysit.environments.copies import Files
 from babysit.environments.models import Run
@@ -14,13 +14,15 @@ from babysit.git.mirror import EXECUTABLE
 from babysit.git.trees import DoesNotApply
 from babysit.outcomes import Outcome
 from babysit.proofs import observing, places, rule
+from babysit.proofs.controls import SYNTAX_ERROR
+from babysit.proofs.functions import Language
+from babysit.proofs.gaps import Gap
 from babysit.proofs.models import Proof, Verdict
-from babysit.proofs.observing import Damage, Observation, Says
+from babysit.proofs.observing import Damage, Observation, Says, Trial
 from babysit.proofs.tripwire import Tripwire
 from babysit.text import plain
 
 MOST_REVIEWED = 3
-SYNTAX_ERROR = b")( "
 
 
 @dataclass
@@ -75,11 +77,15 @@ def trial(
     damage: Damage | None = None,
     tripwire: Tripwire | None = None,
 ) -> Observation:
+    if proof.fault:
+        noticed = Gap(bench, proof).notice(label, commit=commit, patch=patch)
+        return Observation(noticed.says, noticed.why)
     markers = (proof.fails_with, proof.passes_with)
     try:
         run = bench.run(
             label, proof.command, commit=commit, patch=patch, files=proof.files,
             target=proof.target, breakage=_breakage(bench, proof, damage, tripwire), markers=markers,
+            browser=proof.browser,
         )  # fmt: skip
     except DoesNotApply as problem:
         return Observation(Says.NOTHING, str(problem))
@@ -91,21 +97,31 @@ def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
     finding = proof.finding
     try:
         with workbench(finding.pull, head, proof.target, finding.pk) as bench:
-            claimed = places.functions(proof, bench.mirror, head)
-            tripwire = Tripwire(claimed.wirable, own_files=tuple(proof.files))
-            run = partial(trial, bench, proof, tripwire=tripwire)
-            ruling = rule.judge(_case(bench, proof, claimed, delivered=delivered), run)
+            run: Trial = partial(trial, bench, proof)
+            if proof.fault:
+                run = cache(run)  # it repeats what needs repeating, and each run is a whole suite
+                ruling, observed = Gap(bench, proof).judge(() if delivered else _reviewed(bench, proof))
+            else:
+                ruling, observed = _by_markers(bench, proof, delivered=delivered)
             if ruling.outcome == Outcome.UNABLE:
                 bench.require_build()
-            verdict = Verdict(head=head, **asdict(ruling))
+            verdict = Verdict(head=head, observed=observed, **asdict(ruling))
             if ruling.failed_on:
                 later = history.commits(bench.mirror, ruling.failed_on, head, "--first-parent") or [head]
                 verdict.fixed_by = rule.first_passing(later, run, proof.timing)
     except Blocked as blocked:
         return Judged(proof, Verdict(head=head, outcome=Outcome.UNABLE, reason=str(blocked), obstacle=blocked.obstacle))
-    last = [run for run in bench.runs if run.label == "head"][-1]
-    verdict.observed = plain(last.output).strip()[-4_000:]
     return Judged(proof, verdict, bench.runs)
+
+
+def _by_markers(bench: Workbench, proof: Proof, *, delivered: bool) -> tuple[rule.Ruling, str]:
+    """Also gives the end of the last output on the head."""
+    claimed = places.functions(proof, bench.mirror, bench.head)
+    tripwire = Tripwire(claimed.wirable, own_files=tuple(proof.files))
+    case = _case(bench, proof, claimed, delivered=delivered)
+    ruling = rule.judge(case, partial(trial, bench, proof, tripwire=tripwire))
+    last = [run for run in bench.runs if run.label == "head"][-1]
+    return ruling, plain(last.output).strip()[-4_000:]
 
 
 def _breakage(bench: Workbench, proof: Proof, damage: Damage | None, tripwire: Tripwire | None) -> Breakage | None:
@@ -125,11 +141,13 @@ def _with_modes(bench: Workbench, contents: dict[str, bytes]) -> Files:
 
 def _case(bench: Workbench, proof: Proof, claimed: places.Claimed, *, delivered: bool) -> rule.Case:
     content = places.content(bench.mirror, bench.head, proof.target)
+    has_browser = proof.browser or bench.environment.supplies.browser is not None
     return rule.Case(
         target=proof.target,
         target_is_source=content is not None and rule.is_source(proof.target, content),
         wired=[function.label for function in claimed.wirable],
         unwired=claimed.unwirable,
+        in_browser=has_browser and any(each.source.language is Language.JAVASCRIPT for each in claimed.wirable),
         timing=proof.timing,
         flip=handwritten.fitted(bench.mirror, bench.head, proof.flip),
         flip_is_known=delivered or _flipped_before(bench, proof),

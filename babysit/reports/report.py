@@ -33,7 +33,7 @@ def _evidence(state: FindingState) -> dict[str, Any]:
     investigated = ("verdict", "hypothesis", "reason", "severity", "citations")
     return {
         "investigation": model_to_dict(investigation, investigated) if investigation else None,
-        "proof": model_to_dict(proof, proof.FIELDS) if proof and proof.command else None,
+        "proof": model_to_dict(proof, proof.FIELDS) if proof and proof.can_run else None,
         "fix": model_to_dict(state.fix, ("message", "patch")) if state.fix else None,
         "commits": [push.commit for push in state.facts.pushes],
     }
@@ -52,7 +52,9 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
             f"{_text(claim['author'])}, <{claim['url']}>:\n\n{fenced(claim['text'])}" for claim in finding["claims"]
         )
         proof = finding["proof"]
-        if proof:
+        if proof and proof["fault"]:
+            yield f"The fault that a test should catch:\n\n{fenced(proof['fault'], 'diff')}"
+        elif proof:
             yield f"Proof:\n\n{fenced(proof['command'], 'sh')}"
             yield from (f"{_text(path)}:\n\n{fenced(text)}" for path, text in proof["files"].items())
         fix = finding["fix"]

@@ -33,6 +33,7 @@ def _finding(state: FindingState) -> dict[str, Any]:
         "outcome": state.outcome,
         "stage": state.stage,
         "summary": sentences.summary(state),
+        "by_hand": state.proof.by_hand if state.proof and state.what_to_try else None,
         "claims": [
             {
                 "id": claim.pk,

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 from babysit.environments import causes, runs
 from babysit.environments.models import Run
-from babysit.environments.results import reader
+from babysit.environments.results.comparison import Change, Comparison, compare, confirmed, needs_base
 from babysit.environments.values import Part, Recipe
 from babysit.environments.workbench import Kind, Workbench, workbench
 from babysit.pulls.models import Pull
-from babysit.scope.comparison import Change, Comparison, Seen, compare, confirmed, needs_base
 from babysit.scope.models import Delivery
 from babysit.text import one_line
 
@@ -67,25 +66,25 @@ class Checker:
             return _Tried(command, after.deciding, None)
         if after.unbuilt:
             return _Tried(command, after, Comparison(Change.WORSE, f"cannot be run with it. {after.note}"))
-        if _seen(after).is_clean:
+        if runs.seen(after).is_clean:
             return _Tried(command, after, Comparison(Change.CLEAN))
         on_head = self._without_fixes(bench, command, self.head)
         if on_head.stopped:
             return _Tried(command, on_head, None)
-        before = _seen(on_head)
+        before = runs.seen(on_head)
         base = None
-        if needs_base(before, _seen(after)):
+        if needs_base(before, runs.seen(after)):
             on_base = self._without_fixes(bench, command, self.pull.latest_head.merge_base)
             if not on_base.stopped and not on_base.unbuilt:
-                base = _seen(on_base)
-        first = compare(before, _seen(after), base)
+                base = runs.seen(on_base)
+        first = compare(before, runs.seen(after), base)
         if first.change is not Change.WORSE:
             return _Tried(command, after, first)
         # A new failure may be a flaky test, so it is tried again before the fix is blamed.
         again = bench.run("verify", command.text, commit=tip, kind=Kind.VERIFICATION)
         if again.stopped:
             return _Tried(command, again, None)
-        return _Tried(command, again, confirmed(first, compare(before, _seen(again), base)))
+        return _Tried(command, again, confirmed(first, compare(before, runs.seen(again), base)))
 
     def _without_fixes(self, bench: Workbench, command: Command, commit: str) -> Run:
         key = (command.text, commit)
@@ -127,13 +126,3 @@ def _report(tried: _Tried, *, tested: bool) -> Report:
 
 def _project(command: Command) -> tuple[str, str]:
     return command.recipe.language, command.recipe.folder
-
-
-def _seen(run: Run) -> Seen:
-    return Seen(
-        exit_code=run.exit_code or 0,
-        results=run.results,
-        only_coverage=bool(run.exit_code) and reader.failed_only_on_coverage(run.output),
-        gave_up=reader.gave_up(run.output),
-        truncated=run.truncated,
-    )

@@ -12,8 +12,9 @@ from babysit.environments.obstacles import Blocked
 from babysit.environments.subjects import Subject
 from babysit.environments.workbench import workbench
 from babysit.git import patches
-from babysit.proofs import rule, trials
+from babysit.proofs import faults, rule, trials
 from babysit.proofs.models import Fix, Proof
+from babysit.pulls import access
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.scope import commits
@@ -98,7 +99,10 @@ class Verifier:
         _, tip = built[-1]
         fixes = [approval.fix for approval in approvals if approval.fix]
         own = [fix.proof for fix in fixes if fix.proof]
+        mirror = access.mirror(self.delivery.pull, self.delivery.head)
         for proof in [*own, *self.passing]:
+            if proof.fault and not faults.applies(mirror, tip, proof.fault):
+                continue  # another fix rewrote its lines, which is no fault of either
             # A fix may rightly change a signature that another proof calls; only a failure counts against it.
             says = self._prove(proof, tip)
             if says is rule.Says.FAILS or (says is rule.Says.NOTHING and proof in own):

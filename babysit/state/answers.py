@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import assert_never
 
-from babysit.agents.questions import ToFixFinding
+from babysit.agents.questions import AboutFinding
 from babysit.findings.models import Claim, Comment
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
@@ -85,7 +85,7 @@ def _redraft(state: FindingState) -> int | None:
     if not is_cited or not state.fix:
         return None
     # In a later round, its claims may have had a draft in another finding.
-    is_first = state.fix == state.facts.fixes[0] and state.fix.job.asked(ToFixFinding).round == 1
+    is_first = state.fix == state.facts.fixes[0] and state.fix.job.asked(AboutFinding).round == 1
     return None if is_first else state.fix.pk
 
 

@@ -7,7 +7,7 @@ round in which they came about, and each speaks only for the claims that it cove
 from collections.abc import Sequence
 from dataclasses import replace
 
-from babysit.agents.questions import ToFixFinding
+from babysit.agents.questions import AboutFinding
 from babysit.findings.models import Claim, Decision
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix, FixCheck
@@ -127,7 +127,7 @@ def _can_be_offered_again(facts: FindingFacts, fix: Fix) -> bool:
     """It was cleanly taken out, and the ruling that asked for it is still the finding's."""
     check = facts.check(fix)
     still_applies = check is not None and check.state != FixCheck.State.UNSOUND
-    return still_applies and bool(facts.claims) and fix.job.asked(ToFixFinding).round == facts.finding.round
+    return still_applies and bool(facts.claims) and fix.job.asked(AboutFinding).round == facts.finding.round
 
 
 def _has_newer_proof(facts: FindingFacts, push: Approval) -> bool:

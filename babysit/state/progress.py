@@ -65,6 +65,10 @@ class FindingState(Progress):
     def may_fix_anyway(self) -> bool:
         return not self.fix and self.outcome in NOT_SHOWN_TO_FAIL
 
+    @property
+    def what_to_try(self) -> str:
+        return self.proof.what_to_try if self.proof and self.outcome is Outcome.UNABLE else ""
+
     def is_about(self, claim: Claim) -> bool:
         return self.covers is None or claim.is_among(self.covers)
 

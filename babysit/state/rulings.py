@@ -84,7 +84,7 @@ def _fixing(now: FindingState, proof: Proof | None) -> FindingState:
 def _is_drafted_for(fix: Fix, now: FindingState, proof: Proof | None) -> bool:
     if proof:
         return fix.proof is not None and proof.pk in (fix.proof.pk, fix.proof.amends_id)
-    is_of_this_round = fix.job.asked(ToFixFinding).round == now.finding.round
+    is_of_this_round = fix.job.asked(AboutFinding).round == now.finding.round
     is_for_these_claims = now.covers is None or fix.covered >= now.covers or not now.facts.pushes
     return not fix.proof and is_of_this_round and is_for_these_claims
 

@@ -78,6 +78,8 @@ def whereabouts(state: FindingState, table: Table) -> str:
 def _fixed(state: FindingState) -> str:
     assert state.push
     where = f"Fixed in {state.push.commit[:7]}."
+    if state.verdict and state.proof and state.proof.fault:
+        return f"{where} The project's tests catch the fault on this head."
     if state.verdict:
         return f"{where} Its proof passes on this head."
     if not state.proof:

@@ -138,7 +138,7 @@ def _finding(overview: Overview, state: FindingState, actions: Sequence[Action])
     # A waiver ends when the finding is reopened, is reproduced, or loses a pushed fix.
     waiver = f"finding:{finding.pk}:{finding.round}:{len(state.facts.pushes)}:{state.outcome is Outcome.REPRODUCED}"
     if state.stage is Stage.DECIDE:
-        text = f"{title} needs a decision. {one_line(state.why, 300)}"
+        text = f"{title} needs a decision. {one_line(state.why, 300)} {state.what_to_try}".strip()
         return Reason(Code.DECISION_NEEDED, text, Move.YOU, waiver, finding.get_absolute_url())
     if state.need:
         text, move = _in_progress(overview.facts, state.need, f"{title} has yet to {sentences.to_do(state.stage)}.")

@@ -20,17 +20,17 @@ def join(page, link):
 def approve_the_sample(page):
     """From the sample pull request's page to "Looks ready"."""
     counts = page.locator(".box-head .tags")
-    expect(counts).to_have_text(re.compile("^1 reproduced1 requested1 unable to check1 unsure1 already fixed"))
-    expect(page.locator("[data-row]", has_text="waiting for approval")).to_have_count(6)
+    expect(counts).to_have_text(re.compile("^3 reproduced1 requested1 unable to check1 unsure1 already fixed"))
+    expect(page.locator("[data-row]", has_text="waiting for approval")).to_have_count(8)
     page.get_by_role("link", name="Review and approve").click()
     for decision, reason in (("Defer", "We have no NFS yet."), ("Dismiss", "Zero counts, on purpose.")):
         page.get_by_placeholder("Reason, for the reviewer").first.fill(reason)
         page.get_by_role("button", name=decision).first.click()
     approve = page.get_by_role("button", name="Approve")
-    expect(approve).to_have_text("Approve: Push 1 commit, post 8 replies")
+    expect(approve).to_have_text("Approve: Push 3 commits, post 10 replies")
     for box in page.locator("#scope input[type=checkbox]").all():
         box.check()
-    expect(approve).to_have_text("Approve: Push 2 commits, post 9 replies")
+    expect(approve).to_have_text("Approve: Push 4 commits, post 11 replies")
     approve.click()
     expect(page.get_by_text("Looks ready. Your call to merge.")).to_be_visible()
 
@@ -45,14 +45,16 @@ def test_from_first_sign_in_through_approval_to_looks_ready(page, installation, 
         page.get_by_role("button", name="Watch").click()
         approve_the_sample(page)
 
-    (lock_fix, lock_message), (rename, rename_message) = pull.commits()[-2:]
+    (lock_fix, lock_message), (rename, rename_message), _, _ = pull.commits()[-4:]
     assert (lock_message, rename_message) == ("Stop the export on TERM", "Rename fmt to format_amount")
     assert "trap 'exit 143' TERM" in pull.file("export.sh")
+    assert "def test_is_capped" in pull.file("tests/test_fees.py")
+    assert "overflow" not in pull.file("statement.html")
     assert [write.kind for write in hub.writes if write.kind != "resolve"].count("push") == 1
     assert hub.writes[0].kind == "push"
     assert all(len(thread.comments) == 2 and thread.resolved for thread in pull.threads)
     replies = [thread.comments[1].body for thread in pull.threads]
-    assert [reply[:49] for reply in (*replies[:2], replies[-1])] == [
+    assert [reply[:49] for reply in (*replies[:2], replies[7])] == [
         f"Fixed in {c}" for c in (lock_fix, lock_fix, rename)
     ]
     assert replies[2].startswith("Not reproduced under these conditions")

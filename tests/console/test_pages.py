@@ -131,7 +131,9 @@ def test_untrusted_text_stays_text_on_every_page(babysit, pull, admin):
     pages = [page for path in paths if (page := admin.open(path)).soup.main and "html" in page.response["Content-Type"]]
     assert sum("<script>" in page.text for page in pages) >= 6
     for page in pages:
-        assert page.soup.main.select("script, img, [hx-post], [href^=javascript]") == [], page.path
+        assert (
+            page.soup.main.select("script, img:not([src^='/-/screenshots/']), [hx-post], [href^=javascript]") == []
+        ), page.path
 
 
 def test_a_brief_is_shown_with_its_outline_and_all_of_its_text():

@@ -40,6 +40,7 @@ def test_a_finding_is_listed_with_its_claims_of_which_babysits_own_link_to_the_p
             "outcome": "reproduced",
             "stage": "fix",
             "summary": "It ran.",
+            "by_hand": None,
             "claims": [
                 {
                     "id": theirs.pk,

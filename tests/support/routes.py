@@ -6,15 +6,16 @@ import re
 from django.urls import URLResolver, get_resolver
 
 from babysit.agents.models import Job
-from babysit.environments.models import Run
+from babysit.environments.models import Run, Screenshot
 from babysit.findings.models import Finding
 from babysit.proofs.models import Fix, Proof
 
-MODELS = {"findings": Finding, "runs": Run, "fixes": Fix, "jobs": Job, "proofs": Proof}
+MODELS = {"findings": Finding, "runs": Run, "fixes": Fix, "jobs": Job, "proofs": Proof, "screenshots": Screenshot}
 OPEN = ("/healthz", "/accounts/login/", "/-/join/sample/")
 
 
 def paths():
+    Screenshot.objects.get_or_create(run=Run.objects.earliest("pk"), kind="image/png", width=1, height=1)
     for route in _walk(get_resolver().url_patterns, "/"):
         model = MODELS.get([*route.split("/"), ""][2])
         values = {"owner": ["acme"], "name": ["widgets"], "number": [1], "secret": ["sample"]}

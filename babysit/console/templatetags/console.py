@@ -40,18 +40,26 @@ OUTCOMES = {  # label and tone
 }
 RUNS = {
     "head": "The proof, on the pull request's head.",
-    "control": "With a tripwire planted or the target broken, the proof must give no verdict.",
+    "control": "With a tripwire planted or the target broken, to see whether the proof runs that code.",
     "error": "With the function raising an unrelated error, the proof must not report the bug.",
     "base": "The proof, on the merge base.",
     "reviewed": "The proof, on the commit that was reviewed.",
     "flip": "With the flip applied, the verdict must turn.",
     "fixed": "The proof, with the fix applied.",
+    "head, fault": "The project's tests, with the fault planted.",
+    "head, no fault": "The project's tests as they are, to tell their own failures apart.",
+    "reviewed, fault": "The project's tests with the fault, on the commit that was reviewed.",
+    "new test, fault": "The new test must fail with the fault.",
+    "new test, no fault": "The new test must pass without the fault.",
+    "fixed, fault": "With the fix applied, the project's tests must catch the fault.",
+    "fixed, no fault": "The project's tests, with the fix and without the fault.",
     "test, head": "The regression test, without the fix.",
     "test, fixed": "The regression test, with the fix.",
     "build": "Made offline, for this tree alone.",
     "services": "Makes the blank data that each run gets a copy of.",
     "trial": "An agent's experiment. It decides nothing.",
 }
+DECIDING = ("head", "fixed", "flip", "head, fault", "fixed, fault")
 EXCERPT = 12  # lines
 
 register.filter("markdown", markup.markdown)
@@ -99,7 +107,7 @@ def deciding_runs(state: FindingState) -> list[Run]:
     """The last run on the head, and the last under which the verdict turns."""
     records: list[Verdict | FixCheck | None] = [state.verdict, state.check]
     runs = (run for record in records if record for run in record.runs.only("label", "exit_code").order_by("pk"))
-    return list({run.label: run for run in runs if run.label in ("head", "fixed", "flip")}.values())
+    return list({run.label: run for run in runs if run.label in DECIDING}.values())
 
 
 @register.simple_tag

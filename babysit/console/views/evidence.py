@@ -11,7 +11,7 @@ from babysit.console import markup
 from babysit.console.accounts import Request
 from babysit.console.templatetags.console import deciding_line
 from babysit.console.views.lookup import pull_at
-from babysit.environments.models import Run
+from babysit.environments.models import Run, Screenshot
 from babysit.proofs.models import Fix
 from babysit.reports import report
 from babysit.state.loading import overview_of
@@ -32,6 +32,12 @@ def run(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def raw_output(request: Request, pk: int) -> HttpResponse:
     return download(get_object_or_404(Run, pk=pk).output, f"run-{pk}.log")
+
+
+@require_safe
+def screenshot(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Screenshot, pk=pk)
+    return HttpResponse(bytes(found.content), content_type=Screenshot.Kind(found.kind).value)
 
 
 @require_safe

@@ -21,7 +21,11 @@ from babysit.state.facts import latest
 from babysit.state.loading import overview_of
 from babysit.state.progress import FindingState
 
-RUN_ORDER = ("head", "control", "error", "base", "reviewed", "flip", "fixed", "test, head", "test, fixed")
+RUN_ORDER = (
+    *("head", "head, fault", "head, no fault", "new test, fault", "new test, no fault", "control", "error", "base"),
+    *("reviewed", "reviewed, fault", "flip", "fixed", "fixed, fault", "fixed, no fault", "test, head", "test, fixed"),
+)
+PICTURED = {"reviewed": "When it was reviewed", "head": "On the head", "fixed": "With the fix", "flip": "With the flip"}
 
 
 @require_safe
@@ -43,6 +47,7 @@ def page(request: Request, pk: int) -> HttpResponse:
         "claims": finding.claims.select_related("comment").order_by("pk"),
         "investigation": finding.investigations.select_related("job").order_by("pk").last(),
         "runs": _side_by_side(runs),
+        "pictured": _pictured(runs),
         "verdict": shown,
         "running": pull.runs.filter(finding=pk, seconds=None).last(),
         "earlier": [(each, each.runs.defer("output", "files", "patch").order_by("pk")) for each in verdicts],
@@ -78,6 +83,15 @@ def _evidence(state: FindingState) -> tuple[Verdict | None, FixCheck | None]:
 
 
 def _side_by_side(runs: Sequence[Run]) -> list[tuple[Run, list[Run]]]:
-    """The last run of each kind, with the ones before it."""
-    kinds = ([run for run in runs if run.label == label] for label in RUN_ORDER)
+    """The last run of each kind, with the others. One that ran tests counts as later than one that did not."""
+    ordered = sorted(runs, key=lambda run: run.has_tests)
+    kinds = ([run for run in ordered if run.label == label] for label in RUN_ORDER)
     return [(alike[-1], alike[:-1]) for alike in kinds if alike]
+
+
+def _pictured(runs: Sequence[Run]) -> list[tuple[str, Run]]:
+    """Before and after. The flip stands in for a fix until there is one."""
+    last = {run.label: run for run in runs}
+    if "fixed" in last:
+        last.pop("flip", None)
+    return [(caption, last[label]) for label, caption in PICTURED.items() if label in last and last[label].pictures]

@@ -18,6 +18,8 @@ from babysit.git import layout
 from babysit.proofs import prove, replay
 from babysit.proofs.models import Proof
 
+CODE_FIELDS = ("command", "flip", "fault", "patch")
+
 
 class CodeField(forms.CharField):
     def __init__(self, rows: int, **options: Any) -> None:
@@ -28,14 +30,23 @@ class CodeField(forms.CharField):
 
 
 class ProofForm(forms.Form):
-    command = CodeField(2, help_text="Run from the repository's root, with no network.")
-    fails_with = forms.CharField(help_text="Printed, with a non-zero exit, when the claimed failure happens.")
-    passes_with = forms.CharField(help_text="Printed, with a zero exit, when the code behaves.")
+    command = CodeField(2, required=False, help_text="Run from the repository's root, with no network.")
+    fails_with = forms.CharField(
+        required=False, help_text="Printed, with a non-zero exit, when the claimed failure happens."
+    )
+    passes_with = forms.CharField(required=False, help_text="Printed, with a zero exit, when the code behaves.")
     target = forms.CharField(required=False, help_text="The one file said to hold the fault.")
     flip = CodeField(
         6, required=False, help_text="A diff under which the verdict turns. No thread is resolved without one."
     )
     timing = forms.BooleanField(required=False, label="The claim is about timing: run it up to 20 times")
+    browser = forms.BooleanField(required=False, label="It needs a headless Chromium")
+    shows = forms.CharField(required=False, help_text="One sentence for the reviewer: what it does and checks.")
+    conditions = forms.CharField(required=False, help_text="For the reviewer: what the result depends on.")
+    fault = CodeField(
+        3, required=False, help_text="If a test is missing: a diff that plants a bug. It takes the markers' place."
+    )
+    patch = CodeField(3, required=False, label="Test", help_text="With a fault: a diff that adds the test for it.")
 
 
 class FileForm(forms.Form):
@@ -46,7 +57,7 @@ class FileForm(forms.Form):
 @needs("approver", to_look=True)
 def editor(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
-    last = finding.proofs.exclude(command="").order_by("pk").last()
+    last = finding.proofs.exclude(command="", fault="").order_by("pk").last()
     data = request.POST or None
     initial = forms.model_to_dict(last, Proof.FIELDS) if last else {"target": finding.path}
     form = ProofForm(data, initial=initial, label_suffix="")
@@ -58,7 +69,7 @@ def editor(request: Request, pk: int) -> HttpResponse:
         earlier = last.files if last else {}
         typed = {each["path"]: each["text"] for each in files.cleaned_data if each}
         written = {path: _with_its_crs(text, earlier.get(path, "")) for path, text in typed.items()}
-        code = {name: _with_its_crs(form.cleaned_data[name], initial.get(name, "")) for name in ("command", "flip")}
+        code = {name: _with_its_crs(form.cleaned_data[name], initial.get(name, "")) for name in CODE_FIELDS}
         try:
             told = deciding.write_proof(
                 finding, request.user, parse(prove.Result, form.cleaned_data | code | {"files": written})
@@ -81,5 +92,5 @@ def _with_its_crs(typed: str, earlier: str) -> str:
 
 @require_safe
 def download(request: Request, pk: int) -> HttpResponse:
-    proof = get_object_or_404(Proof.objects.exclude(command=""), pk=pk)
+    proof = get_object_or_404(Proof.objects.exclude(command="", fault=""), pk=pk)
     return evidence.download(replay.bundle(proof), f"proof-{pk}.zip", "application/zip")

@@ -20,6 +20,7 @@ MANIFESTS: tuple[str, ...] = ("package.json", *(name for names in LOCKS.values()
 SETTINGS = (".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "bunfig.toml")
 RUNNERS = {"vitest": "vitest run", "jest": "jest --runTestsByPath", "mocha": "mocha", "ava": "ava"}
 TYPE_CHECKS = ("typecheck", "type-check", "check-types", "check:types", "types", "lint:types", "test:types")
+LAUNCHERS = {"puppeteer", "karma-chrome-launcher"}  # they start the browser that a variable names
 NEEDS_BROWSER = re.compile(r"playwright test|cypress|karma")
 
 
@@ -52,6 +53,7 @@ def recipe(project: Folder, wishes: Wishes) -> Recipe:
         tools=(
             _node(project, root, manager),
             *([Tool("bun")] if manager.name == "bun" or "bun" in wishes.programs else []),
+            *([Tool("chromium", optional=True)] if LAUNCHERS & set(dependencies(project)) else []),
         ),
         enter=f'export PATH={programs}:"$PATH"',
         bootstrap=bootstrap,

@@ -20,8 +20,8 @@ NOT_WANTED = re.compile(
     r"(?i)pip|uv|poetry.*|pipenv|pdm|hatch|flit|tox.*|nox|virtualenv|pre-commit.*|prek|codecov|coveralls|twine|build"
 )
 MANAGERS = ("uv", "poetry", "pnpm", "yarn", "bun")
-# Debian's packages that conda-forge has as programs.
-SYSTEM_TOOLS = ("gettext", "graphviz", "redis-server", "ffmpeg", "pandoc", "jq", "cmake", "ninja")
+# Debian's packages that can be supplied.
+SYSTEM_TOOLS = ("gettext", "graphviz", "redis-server", "ffmpeg", "pandoc", "jq", "cmake", "ninja", "chromium")
 
 
 def of_wrapper(words: Words) -> Wishes:

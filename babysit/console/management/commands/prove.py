@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from babysit.agents.roles import parse
 from babysit.console.management import base
 from babysit.errors import Problem
@@ -20,4 +22,13 @@ class Command(base.Command):
         if not found:
             raise Problem(f"There is no finding {finding}. `babysit status URL` lists them.")
         verdict = prove.bring(found, parse(prove.Result, base.parse_json(base.read_file(file), file)), "command line")
-        self.print_json({"outcome": verdict.outcome, "reason": verdict.reason, "flipped": verdict.flipped})
+        run = verdict.deciding_run
+        self.print_json(
+            {
+                "outcome": verdict.outcome,
+                "reason": verdict.reason,
+                "flipped": verdict.flipped,
+                "observed": verdict.observed,
+                "run_url": settings.CONSOLE_URL + run.get_absolute_url() if run else None,
+            }
+        )

@@ -2,8 +2,8 @@
 
 import pytest
 
+from babysit.environments.results.comparison import Change, Seen, compare, confirmed, needs_base
 from babysit.environments.results.values import Results
-from babysit.scope.comparison import Change, Seen, compare, confirmed, needs_base
 
 
 def seen(failed="", passed=5, errors=(), code=1, counted=None, **more):
