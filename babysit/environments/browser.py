@@ -47,8 +47,9 @@ exit 1"""
 # A proof's last lines are quoted to the reviewer, so the browser's own remarks are shown only if it fails.
 SCRIPT = """\
 #!/bin/sh
-case "$*" in *--remote-debugging-* | *--enable-logging*) exec {command} "$@" ;; esac
 remarks=$(mktemp)
+[ ${{#TMPDIR}} -lt 50 ] || export TMPDIR=/tmp # it puts a socket there, whose path must be short
+case "$*" in *--remote-debugging-* | *--enable-logging*) exec {command} "$@" ;; esac
 {command} "$@" 2>"$remarks" && exit
 code=$?
 cat "$remarks" >&2

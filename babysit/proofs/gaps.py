@@ -75,10 +75,12 @@ class Gap:
         command = self.proof.command or self.bench.environment.recipe.test_command(paths)
         new = self.notice("new test", patch=test, commands=[command] if command else ())
         broken = new.failing - present.failing
+        if broken and command:  # it may have other names for the suite's own failures
+            broken -= self.bench.run("head, no fault", command, kind=Kind.VERIFICATION).results.failed
         if broken:
             return Ruling(Outcome.UNABLE, f"{MISSED} The new test fails without it, on {listing(sorted(broken))}.")
         if new.says is not Says.PASSES:
-            why = "It passes with the fault too." if new.says is Says.FAILS else new.why
+            why = "It passes with the fault." if new.says is Says.FAILS else new.why
             return Ruling(Outcome.UNABLE, f"{MISSED} The new test was not seen to catch it. {why}")
         reason = f"{MISSED} The new test does: {_names(new)} failed twice with it, and not without."
         return self._controlled(Ruling(Outcome.REPRODUCED, reason), new, patch=test)

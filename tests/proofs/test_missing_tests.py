@@ -169,7 +169,7 @@ def test_what_shows_nothing(babysit, finding):
             PROOF | {"files": {"tests/test_text.py": greps}, "command": "python3 -S -m unittest tests/test_text.py"},
         ],
         "Only a new test": [{"fault": FAULT}],
-        "passes with the fault too": [PROOF | {"files": {"tests/test_double.py": case(("x", "calc.double(2) == 4"))}}],
+        "It passes with the fault": [PROOF | {"files": {"tests/test_double.py": case(("x", "calc.double(2) == 4"))}}],
         "fails without it": [PROOF | {"files": {"tests/test_double.py": case(("x", "calc.double(-2) == 4"))}}],
     }
     for words, proofs in unsound.items():
@@ -201,7 +201,8 @@ def test_a_fault_that_the_suite_catches(babysit, pull, approver, finding, settin
     added = diff(
         "tests/test_calc.py", PRESENT, PRESENT + "\n    def test_sign(self):\n        assert calc.double(-1) < 0\n"
     )
-    assert babysit.prove(finding, {"fault": FAULT, "patch": added})["outcome"] == "reproduced"
+    alone = "python3 -S -m unittest tests/test_calc.py"  # which has other names for the same tests
+    assert babysit.prove(finding, {"fault": FAULT, "patch": added, "command": alone})["outcome"] == "reproduced"
     pull.push({"tests/test_double.py": NEW})
     outcome, sentence = summary(babysit, pull)
     assert (outcome, f"Commit {pull.head[:7]} fixed it." in sentence) == ("already_fixed", True)
@@ -214,6 +215,41 @@ def test_a_fault_outside_any_function(babysit, pull, finding):
     proof = {"fault": fault, "files": {"tests/test_limit.py": case(("limit", "calc.LIMIT == 3"))}}
     assert babysit.prove(finding, proof)["outcome"] == "reproduced"
     assert Proof.objects.get().verdicts.get().control == "file"
+
+
+JS = "export function double(n) {\n  return n * 2;\n}\n"
+JS_TEST = """\
+import assert from "node:assert";
+import test from "node:test";
+import {{ double }} from "./calc.mjs";
+test("{0}", () => assert.equal(double({0}), 2 * {0}));
+"""
+RUST = "pub fn double(n: i32) -> i32 {\n    n * 2\n}\n\n#[cfg(test)]\nmod tests {\n    // more\n"
+RUST += "    #[test]\n    fn two() {\n        assert_eq!(super::double(2), 4);\n    }\n}\n"
+RUST_TEST = "// more\n    #[test]\n    fn sign() {\n        assert_eq!(super::double(-2), -4);\n    }"
+
+
+def test_in_javascript_and_rust(babysit, hub):
+    project = {
+        "web/package.json": '{"scripts": {"test": "node --test"}}',
+        "web/calc.test.mjs": JS_TEST.format(2),
+        "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+    }
+    pull = hub.repository("acme/others", project).open_pull("Double", {"web/calc.mjs": JS, "src/lib.rs": RUST})
+    pull.thread(BOT, "src/lib.rs", 2, "Doubling a negative has no test.")
+    babysit.watch(pull)
+    finding = babysit.finding(pull, "no test")
+    in_js = {"fault": patch("n * 2", "Math.abs(n) * 2", "web/calc.mjs", JS)}
+    in_rust = {"fault": patch("n * 2", "n.abs() * 2", "src/lib.rs", RUST)}
+    rulings = [
+        babysit.prove(finding, in_js | {"files": {"web/sign.test.mjs": JS_TEST.format(-2)}}),
+        babysit.prove(finding, in_rust | {"patch": patch("// more", RUST_TEST, "src/lib.rs", RUST)}),
+        babysit.prove(finding, {"fault": patch("n * 2", "n * (2", "web/calc.mjs", JS)}),
+        babysit.prove(finding, {"fault": patch("n * 2", "m * 2", "src/lib.rs", RUST)}),
+    ]
+    assert [ruling["outcome"] for ruling in rulings] == ["reproduced", "reproduced", "unable", "unable"], rulings
+    with pytest.raises(Problem, match="changes tests"):
+        babysit.prove(finding, {"fault": patch("(2), 4", "(2), 5", "src/lib.rs", RUST)})
 
 
 def test_it_is_edited_and_replayed(babysit, pull, approver, finding, tmp_path):

@@ -121,6 +121,7 @@ def test_the_want_of_a_browser_stops_only_what_needs_one(babysit, pull, finding,
     assert babysit.reasons(pull)["environment"].startswith("1 finding")
 
     settings.CHROMIUM = ""
+    settings.SANDBOX = "process"  # whose folders have long paths
     pull.comment("sample-stranger", "Hello", association="NONE")
     babysit.sync()
     assert not Obstacle.objects.filter(cleared_at=None).exists()
