@@ -13,10 +13,10 @@ from babysit.readiness.models import ReviewTime
 
 # The reviewers are invented too, so that no figure passes for a real bot's.
 TALLIES = {
-    ("sample-careful[bot]", "high"): (14, 9, 3, 1, 1, 4),
-    ("sample-careful[bot]", "low"): (11, 2, 4, 4, 1, 1),
-    ("sample-chatty[bot]", "high"): (31, 6, 17, 5, 3, 1),
-    ("sample-chatty[bot]", "low"): (58, 7, 12, 37, 2, 0),
+    ("sample-careful[bot]", "high"): (14, 9, 0, 3, 1, 1, 4),
+    ("sample-careful[bot]", "low"): (14, 2, 3, 4, 4, 1, 1),
+    ("sample-chatty[bot]", "high"): (31, 6, 0, 17, 5, 3, 1),
+    ("sample-chatty[bot]", "low"): (67, 7, 9, 12, 37, 2, 0),
 }
 SECONDS = {"sample-careful[bot]": (310, 280, 420, 365, 900), "sample-chatty[bot]": (70, 95, 64, 120, 88)}
 FEEDBACK = (

@@ -19,7 +19,7 @@ from babysit.outcomes import Outcome
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
 from babysit.pulls import access
-from babysit.text import clip, fenced, plain
+from babysit.text import clip, fenced
 
 INSTRUCTIONS = """\
 Draft the smallest change that removes the cause, in the style of the code around it. Change nothing else,
@@ -71,8 +71,7 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
     checked = drafts.check(fix, job.head)
     if checked.check.state in (FixCheck.State.UNSOUND, FixCheck.State.CONTAINED):
         raise Refusal(checked.check.reason)
-    with_the_fix = [run.output for run in checked.runs if run.label == "fixed"]
-    fix.observed = plain(with_the_fix[-1]).strip()[-4_000:] if with_the_fix else ""
+    fix.observed = checked.observed
     with jobs.ending(job):
         if job.finding and not fix.proof:
             fix.covers = list(job.asked(ToFixFinding).covers or coverage.by_default(Finding.of(job)))

@@ -80,6 +80,10 @@ class FindingState(Progress):
         """Whether its fix rests on what was read."""
         return self.basis is not None and self.basis.verdict == Assessment.CONFIRMED
 
+    @property
+    def what_to_try(self) -> str:
+        return self.proof.what_to_try if self.proof and self.outcome is Outcome.UNABLE else ""
+
     def is_about(self, claim: Claim) -> bool:
         return self.covers is None or claim.is_among(self.covers)
 
