@@ -1,5 +1,6 @@
 """Small helpers for text that came from outside."""
 
+import bisect
 import hashlib
 import json
 import re
@@ -52,6 +53,19 @@ def clip(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     return f"{text[: limit // 3]}\n[… {len(text) - limit:,} characters dropped …]\n{text[limit // 3 - limit :]}"
+
+
+def json_size(text: str) -> int:
+    """Its characters as a JSON string."""
+    return len(json.dumps(text, ensure_ascii=False))
+
+
+def fitting(text: str, room: int) -> str:
+    """As much of its start as takes `room` characters in JSON, in whole lines unless they are long."""
+    if json_size(text) <= room:
+        return text
+    length = bisect.bisect_right(range(1, room), room, key=lambda end: json_size(text[:end]))
+    return text[: text.rfind("\n", length * 3 // 4, length) + 1 or length]
 
 
 def one_line(text: str, limit: int = 120) -> str:

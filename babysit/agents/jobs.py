@@ -29,15 +29,21 @@ def unclaimed() -> QuerySet[Job]:
     return Job.objects.filter(Q(claimed_until=None) | Q(claimed_until__lte=timezone.now()), end="")
 
 
-def claim(job: Job, worker: str, brief: str, *, independent: bool = False) -> bool:
+def claim(job: Job, worker: str, brief: str, rest: str = "", *, independent: bool = False) -> bool:
     """Babysit's own agent may also take over from its earlier attempt, whose task is known to be over."""
     free = unclaimed()
     if independent:
         free |= Job.objects.filter(end="", independent=True)
     now = timezone.now()
-    # One conditional update, so that only one of two workers can take it.
-    taken = free.filter(pk=job.pk).update(
-        worker=worker, independent=independent, brief=brief, edits={}, claimed_at=now, claimed_until=now + CLAIM
+    # One conditional update, so that only one of two workers can take it, and only with its present question.
+    taken = free.filter(pk=job.pk, key=job.key).update(
+        worker=worker,
+        independent=independent,
+        brief=brief,
+        rest_of_brief=rest,
+        edits={},
+        claimed_at=now,
+        claimed_until=now + CLAIM,
     )
     job.refresh_from_db()
     return bool(taken)

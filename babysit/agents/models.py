@@ -27,6 +27,8 @@ class Job(models.Model):
     head = models.CharField(max_length=64)
     finding = models.BigIntegerField(null=True, db_index=True)
     about = models.JSONField(default=dict)  # read it through `question`
+    rank = models.PositiveSmallIntegerField(default=0)  # the lowest is worked first
+    held = models.BooleanField(default=False)  # a group job may replace it, so it is given only on request
     created_at = models.DateTimeField(default=timezone.now)
 
     worker = models.CharField(max_length=300, blank=True)
@@ -34,6 +36,7 @@ class Job(models.Model):
     claimed_at = models.DateTimeField(null=True)
     claimed_until = models.DateTimeField(null=True)
     brief = models.TextField(blank=True)
+    rest_of_brief = models.TextField(blank=True)  # what did not fit
     edits = models.JSONField(default=dict)  # read it through `present_edits`
     refusals = models.PositiveSmallIntegerField(default=0)
 

@@ -47,6 +47,12 @@ class ForDraft(Question):
 class ToGroup(Question):
     role = RoleName.GROUP
     up_to: int  # the newest claim
+    claims: Sequence[int] | None = None  # without it, all up to that
+    paragraphs: Sequence[int] | None = None  # where it is given only a part of one claim
+    after: int | None = None  # the group job before it
+
+    def is_about(self, claim: int) -> bool:
+        return claim <= self.up_to if self.claims is None else claim in self.claims
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,20 +5,20 @@ from typing import Any
 
 from pydantic import Field
 
-from babysit import limits
 from babysit.agents import symbols
+from babysit.agents.dependency_tools import ReadDependency
+from babysit.agents.history_tools import LineHistory, ReadBase
 from babysit.agents.models import Job
-from babysit.agents.roles import Tool
+from babysit.agents.roles import Tool, numbered_lines, page
 from babysit.errors import Problem
 from babysit.git import history, trees
 from babysit.git.mirror import Mirror
 from babysit.pulls import access
-from babysit.text import clip, lines
+from babysit.text import lines
 
 CONTEXT = 10  # lines shown around a statement, which says little alone
 MOST_MATCHES = 100
 MOST_FILES = 500
-WIDEST = 2_000  # characters of one line
 
 
 def view(job: Job) -> tuple[Mirror, str]:
@@ -47,7 +47,7 @@ class ReadFile(Tool):
         asked = self.line or self.start or 1
         if asked > len(rows):
             raise Problem(f"{path} has {len(rows)} lines, so there is no line {asked}.")
-        answer: dict[str, Any] = {"path": path, "lines_in_file": len(rows)}
+        answer: dict[str, Any] = {"path": path}
         start = self.start or 1
         end = self.end or len(rows)
         if self.line:
@@ -58,16 +58,7 @@ class ReadFile(Tool):
             answer["symbol"] = symbol.name
         if end < start:
             raise Problem("`end` comes before `start`. Swap them.")
-        shown = []
-        size = 0
-        for number, row in enumerate(rows[start - 1 : end], start):
-            if size > limits.TOOL_OUTPUT:
-                answer["truncated"] = f"Read on with start={number} and end={min(end, len(rows))}."
-                break
-            cut = " […]" if len(row) > WIDEST else ""
-            shown.append(f"{number}| {row[:WIDEST]}{cut}")
-            size += len(shown[-1])
-        return answer | {"start": start, "end": start + len(shown) - 1, "text": "\n".join(shown)}
+        return answer | numbered_lines(rows, start, end)
 
 
 class Search(Tool):
@@ -104,11 +95,12 @@ class ReadDiff(Tool):
 
     name = "read_diff"
     path: str = ""
+    offset: int = Field(0, ge=0)
 
     def use(self, job: Job) -> dict[str, Any]:
         mirror = access.mirror(job.pull, job.head)
         diff = history.diff(mirror, job.pull.latest_head.merge_base, job.head, self.path)
-        return {"diff": clip(diff, limits.TOOL_OUTPUT)}
+        return page(diff, self.offset, "diff")
 
 
-READ: tuple[type[Tool], ...] = (ReadFile, Search, ListFiles, ReadDiff)
+READ: tuple[type[Tool], ...] = (ReadFile, Search, ListFiles, ReadDiff, ReadBase, LineHistory, ReadDependency)

@@ -1,15 +1,20 @@
 """What a role and a tool are. Each role lives with its subject."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, WithJsonSchema
 
+from babysit import limits
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
 from babysit.errors import Problem
+from babysit.text import fitting, json_size
+
+PAGE_FRAME = 1_000  # characters of an answer, besides its text
+WIDEST = 2_000  # characters of one line
 
 
 class Refusal(Problem):
@@ -40,6 +45,35 @@ class Tool(Shape):
     def describe(cls) -> dict[str, Any]:
         schema = cls.model_json_schema()
         return {"name": cls.name, "description": schema.pop("description"), "parameters": schema}
+
+
+def page(text: str, offset: int, name: str = "text") -> dict[str, Any]:
+    """The answer of a tool that takes an `offset` into a long text."""
+    if offset > len(text):
+        raise Problem(f"There are {len(text):,} characters, so no offset {offset}.")
+    shown = fitting(text[offset:], limits.TOOL_OUTPUT - PAGE_FRAME)
+    end = offset + len(shown)
+    if end == len(text):
+        return {name: shown}
+    return {name: shown, "truncated": f"Read on with offset={end}; there are {len(text):,} characters."}
+
+
+def numbered_lines(rows: Sequence[str], start: int, end: int) -> dict[str, Any]:
+    """The answer of a tool that reads a file."""
+    if start > len(rows):
+        raise Problem(f"The file has {len(rows)} lines, so there is no line {start}.")
+    answer: dict[str, Any] = {"lines_in_file": len(rows)}
+    shown = []
+    size = PAGE_FRAME
+    for number, row in enumerate(rows[start - 1 : end], start):
+        cut = " […]" if len(row) > WIDEST else ""
+        line = f"{number}| {row[:WIDEST]}{cut}"
+        size += json_size(line)
+        if size > limits.TOOL_OUTPUT:
+            answer["truncated"] = f"Read on with start={number}; the lines go on to {min(end, len(rows))}."
+            break
+        shown.append(line)
+    return answer | {"start": start, "end": start + len(shown) - 1, "text": "\n".join(shown)}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,6 +44,16 @@ class Id(forms.Field):
         return number(value)
 
 
+class Ids(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def __init__(self) -> None:
+        super().__init__(required=False)
+
+    def to_python(self, value: Any) -> list[int]:
+        return [pk for pk in map(number, value or ()) if pk]
+
+
 class OneOf(forms.TypedChoiceField):
     def __init__(self, choices: Iterable[str], otherwise: str) -> None:
         by_value = {str(choice): choice for choice in choices}
@@ -74,6 +84,24 @@ class ConstraintsForm(ButtonForm):
 class AdmitForm(ButtonForm):
     comment = Id()
     body = Text()  # its digest
+
+
+class ClearForm(ButtonForm):
+    claim = Ids()  # the ticked
+    shown = Ids()
+    all = forms.BooleanField(required=False)
+
+
+class KeepForm(ButtonForm):
+    keep = Id()
+
+
+class BringBackForm(ButtonForm):
+    claim = Id()
+
+
+class WorkForm(ButtonForm):
+    finding = Id()
 
 
 class WaiveForm(ButtonForm):

@@ -8,7 +8,7 @@ from pydantic import Field
 from babysit.agents import mcp_tools
 from babysit.agents.mcp_tools import Json, Offer
 from babysit.agents.roles import Shape, parse
-from babysit.cycle import work
+from babysit.cycle import choosing, work
 from babysit.errors import Problem
 from babysit.pulls import watching
 from babysit.reports import status
@@ -39,9 +39,13 @@ class Next(Step):
     name = "next"
     url: str = Field("", description="Only a job of this pull request.")
     role: str = Field("", description="Only a job of this role.")
+    finding: int | None = Field(None, description="Only this finding's job.")
 
     def take(self) -> Json:
-        return work.next_job(WORKER, watching.find(self.url) if self.url else None, self.role)
+        pull = watching.find(self.url) if self.url else None
+        job = work.next_job(WORKER, pull, self.role, self.finding)
+        why_held = "" if job["job"] else choosing.why_held(choosing.Wish.of(pull, self.role, self.finding))
+        return job | {"note": why_held} if why_held else job
 
 
 class Call(Step):
@@ -86,7 +90,7 @@ def serve_job(pk: int) -> None:
     job = work.taken(pk, WORKER)
     if job.end:
         raise Problem(f"Job {pk} is over. Get another with `babysit agent next`.")
-    offers = mcp_tools.of_role(work.role_named(job.role), partial(work.call, job), partial(work.submit, job))
+    offers = mcp_tools.of_role(work.role_of(job), partial(work.call, job), partial(work.submit, job))
     mcp_tools.serve(offers, job.brief)
 
 

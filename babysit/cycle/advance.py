@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 
-from django.utils import timezone
-
 from babysit.agents.models import Job
-from babysit.agents.questions import RoleName
-from babysit.cycle import summaries, tasks
+from babysit.cycle import openings, summaries, tasks
 from babysit.learning import scorecards
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.scope import grants
 from babysit.state.loading import overview_of
-from babysit.state.needs import JobNeed, TaskKind, TaskNeed
+from babysit.state.needs import TaskKind, TaskNeed
 from babysit.state.overview import Overview
 
 
@@ -28,7 +25,7 @@ def follow_up(pk: int) -> None:
     overview = overview_of(pull)
     if pull.watching and _use_standing_grant(overview):
         overview = overview_of(pull)
-    wanted = wanted_tasks(overview, _keep_jobs(overview))
+    wanted = wanted_tasks(overview, openings.keep(overview))
     tasks.keep(pull, wanted | _unsent_notices(pull))
     if overview.facts.troubles:  # a task that was just dropped takes its trouble with it
         overview = overview_of(pull)
@@ -48,20 +45,13 @@ def wanted_tasks(overview: Overview, open_jobs: Sequence[Job]) -> set[TaskNeed]:
     if overview.facts.paused:
         return wanted
     wanted.update(need for need in overview.needs if isinstance(need, TaskNeed))
-    wanted.update(TaskNeed(TaskKind.JOB, job.pk) for job in _startable(open_jobs))
+    wanted.update(TaskNeed(TaskKind.JOB, job.pk) for job in open_jobs if not job.held)
     wanted.update(TaskNeed(TaskKind.TRYOUT, tryout.pk) for tryout in overview.facts.tryouts if not tryout.ended_at)
     if overview.schedule.needs_verifying:
         wanted.add(TaskNeed(TaskKind.VERIFY))
     if overview.schedule.needs_delivering:
         wanted.add(TaskNeed(TaskKind.DELIVER))
     return wanted
-
-
-def _startable(open_jobs: Sequence[Job]) -> Sequence[Job]:
-    """Grouping may replace an investigation, so Babysit starts none meanwhile. Someone else may take one."""
-    if any(job.role == RoleName.GROUP for job in open_jobs):
-        return [job for job in open_jobs if job.role != RoleName.INVESTIGATE]
-    return open_jobs
 
 
 def _unsent_notices(pull: Pull) -> set[TaskNeed]:
@@ -81,25 +71,4 @@ def _use_standing_grant(overview: Overview) -> bool:
         suspended=could_merge or is_braked,
         spent=overview.ledger.passes_left == 0,
         working=any(state.job and state.job.is_claimed for state in overview.findings),
-    )
-
-
-def _keep_jobs(overview: Overview) -> list[Job]:
-    """Open the jobs that are missing and withdraw those that are not needed. Returns the open ones."""
-    pull = overview.pull
-    present = overview.facts.jobs
-    needs = overview.needs if pull.watching else []
-    wanted = {need.key: need for need in needs if isinstance(need, JobNeed)}
-    open_jobs = [job for job in present.values() if not job.end]
-    unneeded = [job.pk for job in open_jobs if job.key not in wanted]
-    pull.jobs.filter(pk__in=unneeded).update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
-    kept = [job for job in open_jobs if job.key in wanted]
-    opened = Job.objects.bulk_create(_job(pull, need) for key, need in wanted.items() if key not in present)
-    return [*kept, *opened]
-
-
-def _job(pull: Pull, need: JobNeed) -> Job:
-    question = need.question
-    return Job(
-        pull=pull, role=question.role, key=need.key, head=need.head, finding=need.finding, about=question.stored()
     )

@@ -9,7 +9,7 @@ from babysit.checks import diagnose
 from babysit.findings.models import ClaimSet, Finding
 from babysit.findings.quoting import quote_claims, quote_investigation
 from babysit.proofs.models import Verdict
-from babysit.text import clip, fenced
+from babysit.text import fenced
 
 MOST_FILES = 40
 AS_DATA = """\
@@ -21,13 +21,19 @@ def brief(job: Job, role: Role) -> str:
     heading = f"# Babysit job {job.pk}: {role.name}"
     if job.role == RoleName.SETUP:  # its commands have the network, so nothing that a pull request says may steer it
         return "\n\n".join([heading, role.instructions, AS_DATA, role.material(job)])
-    parts = [heading, role.instructions, *_from_the_team(job), AS_DATA]
-    parts += _pull_request(job)
+    if job.role == RoleName.GROUP:  # its claims come first, so that no other text can push them out
+        parts = [AS_DATA, role.material(job), *_from_the_team(job)]
+    else:
+        parts = [*_from_the_team(job), AS_DATA, *_subject(job), role.material(job)]
+    # The description is last: it can be long, and is the least loss to whoever reads no further.
+    return "\n\n".join(filter(None, [heading, role.instructions, *parts, *_pull_request(job)]))
+
+
+def _subject(job: Job) -> Iterator[str]:
     if job.finding:
-        parts += _finding(Finding.of(job), job)
+        yield from _finding(Finding.of(job), job)
     elif job.role == RoleName.FIX:
-        parts.append(diagnose.quote_failure(job))
-    return "\n\n".join(filter(None, [*parts, role.material(job)]))
+        yield diagnose.quote_failure(job)
 
 
 def _from_the_team(job: Job) -> Iterator[str]:
@@ -46,12 +52,12 @@ def _from_the_team(job: Job) -> Iterator[str]:
 def _pull_request(job: Job) -> Iterator[str]:
     snapshot = job.pull.snapshot
     changes = sorted(job.pull.latest_head.changes, key=lambda change: -change["added"] - change["removed"])
-    intent = fenced(clip(f"{snapshot.title}\n\n{snapshot.body}", 6_000))
-    yield f"## The pull request\n{job.pull}, at commit {job.head[:7]}. Its title and description:\n{intent}"
     listed = [f"{change['path']} (+{change['added']} -{change['removed']})" for change in changes[:MOST_FILES]]
     if len(changes) > MOST_FILES:
         listed.append(f"and {len(changes) - MOST_FILES} smaller ones; `list_files` and `read_diff` have them")
-    yield "Its changed files:\n" + fenced("\n".join(listed))
+    files = fenced("\n".join(listed))
+    yield f"## The pull request\n{job.pull}, at commit {job.head[:7]}. Its changed files:\n{files}"
+    yield "## Its title and description\n" + fenced(f"{snapshot.title}\n\n{snapshot.body}")
 
 
 def _claims(finding: Finding, job: Job) -> ClaimSet:

@@ -95,6 +95,7 @@ def write_proof(finding: Finding, person: User, written: prove.Result) -> str:
     if objection:
         raise Problem(objection)
     with changing(finding.pull) as pull:
+        finding.take_as_claimed()
         proof.save()
         pull.record("Wrote a proof.", by=person, finding=finding.pk)
     return "Saved. The engine runs it now."
@@ -107,6 +108,7 @@ def _changing(finding: Finding, seen_round: int | None) -> Iterator[None]:
         finding.pull = pull
         if seen_round is not None and seen_round != finding.round:
             raise Problem(MOVED_ON)
+        finding.take_as_claimed()
         yield
 
 

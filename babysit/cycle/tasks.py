@@ -17,7 +17,7 @@ def keep(pull: Pull, wanted: Collection[TaskNeed]) -> None:
     unwanted = [pk for key, pk in present.items() if key not in needs]
     Task.objects.not_running().filter(pk__in=unwanted).delete()
     missing = [need for key, need in needs.items() if key not in present]
-    missing.sort(key=lambda need: (need.subject, need.kind))  # so that older jobs are worked first
+    missing.sort(key=lambda need: (need.subject, need.kind))  # the older first
     Task.objects.bulk_create(_row(pull, need) for need in missing)
 
 

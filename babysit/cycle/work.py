@@ -1,16 +1,17 @@
 """Working jobs: the roles, joined with their briefs."""
 
+import json
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from django.db.models import Case, When
-from django.utils import timezone
-
-from babysit.agents import choice, jobs, pauses, starting
+from babysit import limits
+from babysit.agents import choice, jobs, long_briefs, pauses, starting
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
 from babysit.agents.roles import Role
 from babysit.errors import Later, Problem
+from babysit.findings.claim_tools import ReadClaim
 from babysit.pulls.models import Pull, Site
 
 # Imported on demand: an agent starts a process for each tool call, and needs only one role.
@@ -24,7 +25,6 @@ ROLES = {
     RoleName.REVIEW: "babysit.findings.review",
     RoleName.SETUP: "babysit.agents.setup",
 }
-MOST_LISTED = 20
 
 
 def role_named(name: str) -> Role:
@@ -34,36 +34,32 @@ def role_named(name: str) -> Role:
     return role
 
 
-def next_job(worker: str, pull: Pull | None = None, role: str = "") -> dict[str, Any]:
-    waiting = jobs.unclaimed().select_related("pull__repository")
-    if pull:
-        waiting = waiting.filter(pull=pull)
-    if role:
-        waiting = waiting.filter(role=role_named(role).name)
-    # Grouping comes first, since it can replace the other jobs.
-    waiting = waiting.order_by(Case(When(role=RoleName.GROUP, then=0), default=1), "pk")
+def role_of(job: Job) -> Role:
+    """With the tools that give what its brief has no room for."""
+    role = role_named(job.role)
+    if job.finding:
+        role = replace(role, tools=(*role.tools, ReadClaim))
+    return long_briefs.with_tool(role) if job.rest_of_brief else role
+
+
+def next_job(worker: str, pull: Pull | None = None, role: str = "", finding: int | None = None) -> dict[str, Any]:
+    from babysit.cycle import choosing  # late, for start-up time
+
+    wish = choosing.Wish.of(pull, role_named(role).name if role else "", finding)
     while True:  # someone else may claim the first one meanwhile
-        job = waiting.first()
+        job = choosing.best(wish)
         if not job:
             return {"job": None}
         if claim(job, worker):
-            return describe(job)
+            return _describe(job, role_of(job), job.brief)
 
 
-def claimed(pull: Pull | None) -> str:
-    """The open jobs that someone has, in words."""
-    every = pull.jobs.all() if pull else Job.objects.all()
-    listed = every.filter(end="", claimed_until__gt=timezone.now()).order_by("pk")[:MOST_LISTED]
-    return ", ".join(f"job {pk} ({role})" for pk, role in listed.values_list("pk", "role"))
-
-
-def describe(job: Job) -> dict[str, Any]:
-    role = role_named(job.role)
+def _describe(job: Job, role: Role, brief: str) -> dict[str, Any]:
     return {
         "job": job.pk,
         "role": job.role,
         "finding": job.finding,
-        "brief": job.brief,
+        "brief": brief,
         "tools": [tool.describe() for tool in role.tools],
         "result_schema": role.result.model_json_schema(),
     }
@@ -72,7 +68,10 @@ def describe(job: Job) -> dict[str, Any]:
 def claim(job: Job, worker: str, *, independent: bool = False) -> bool:
     from babysit.cycle import briefs  # late, for start-up time: a tool call needs no brief
 
-    return jobs.claim(job, worker, briefs.brief(job, role_named(job.role)), independent=independent)
+    role = role_of(job)
+    frame = json.dumps(_describe(job, long_briefs.with_tool(role), ""), indent=2, ensure_ascii=False)
+    brief, rest = long_briefs.divide(briefs.brief(job, role), limits.JOB - len(frame))
+    return jobs.claim(job, worker, brief, rest, independent=independent)
 
 
 def taken(pk: int, worker: str) -> Job:
@@ -88,7 +87,7 @@ def taken(pk: int, worker: str) -> Job:
 
 
 def call(job: Job, tool: str, arguments: object) -> dict[str, Any]:
-    return jobs.call(job, role_named(job.role), tool, arguments)
+    return jobs.call(job, role_of(job), tool, arguments)
 
 
 def submit(job: Job, result: object) -> dict[str, Any]:
@@ -107,6 +106,6 @@ def start_agent(job: Job) -> None:
             raise Later("", job.claimed_until)  # someone else has it
         return
     try:
-        starting.work(agent, job, role_named(job.role), site)
+        starting.work(agent, job, role_of(job), site)
     finally:
         jobs.release(job)

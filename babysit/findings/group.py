@@ -1,43 +1,36 @@
 """The group role."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
-
-from pydantic import Field
 
 from babysit.agents import jobs
 from babysit.agents.models import Job
-from babysit.agents.questions import RoleName
-from babysit.agents.reading_tools import READ
+from babysit.agents.questions import RoleName, ToGroup
+from babysit.agents.reading_tools import ListFiles, ReadDiff, ReadFile, Search
 from babysit.agents.roles import Refusal, Role, Shape
-from babysit.bots.values import Stated
-from babysit.findings import intake, placing
+from babysit.findings import group_brief, placing, restating, sorting
+from babysit.findings.claim_tools import ListFindings, ReadClaim
 from babysit.findings.models import Claim, Finding
-from babysit.findings.quoting import quote_claims
+from babysit.findings.restating import Restatement
 
 INSTRUCTIONS = """\
-Check how the reviewers' claims were grouped into findings. A finding is the claims that share one cause, so
-that one change would settle them all, even across lines, files and reviewers. The same kind of slip in two
-places is two findings. A wrong merge can hide a bug, so when in doubt leave them apart. Do not judge whether
-a claim is true.
+Sort the reviewers' comments into findings. A finding is the claims that share one cause, so that one change
+would settle them all, even across lines, files and reviewers. The same kind of slip in two places is two
+findings. A wrong merge can hide a bug, so when in doubt leave them apart. Do not judge whether a claim is true.
 
-Hand in only corrections; `{}` accepts the proposal.
+Nobody has read a claim marked "kept whole" yet. It may state no problem, one, or many. Praise, thanks, a
+summary, a status note, a command for a bot and a bare "fixed" ask for nothing. An objection, a question or a
+wish is a problem, in any language and after any thanks. A reply that you keep reopens its thread's finding.
+
+Hand in only corrections. With `{}`, each claim below goes on as one problem, to be investigated and answered.
+- restate: for a claim that asks for nothing, `{"claim": 7, "reason": "It only thanks the author."}`.
+  For any claim that states several problems, or one among other matter, give each problem a title and the
+  numbers of its paragraphs (¶), with its path, line and severity if the reviewer names them. Each paragraph
+  must be in a problem or in `asks_nothing`: `{"claim": 8, "problems": [{"title": "Rounding loses a cent",
+  "paragraphs": [2, 3]}], "asks_nothing": [1], "reason": "A greeting."}`. Where a finding has that problem
+  already, give its id as `same_as`.
 - merge: lists of finding ids that share a cause.
-- split: lists of claim ids; each list leaves its finding and becomes a new one.
-- restate: for a claim marked "kept whole", the separate problems that its text states. An empty list says
-  that it states none, as a summary or a thank-you does; give the reason."""
-
-
-class Part(Shape):
-    title: str = Field(min_length=1)
-    text: str = Field(min_length=1, description="The reviewer's own words about this problem.")
-    path: str = ""
-    line: int | None = Field(None, ge=1)
-
-
-class Restatement(Shape):
-    claim: int
-    problems: list[Part] = Field(max_length=200)
-    reason: str = ""
+- split: lists of claim ids; each list leaves its finding and becomes a new one."""
 
 
 class Result(Shape):
@@ -46,26 +39,33 @@ class Result(Shape):
     restate: list[Restatement] = []
 
 
-def material(job: Job) -> str:
-    findings = job.pull.findings.filter(claims__in=Claim.objects.live()).distinct().order_by("pk")
-    room = max(300, 200_000 // max(1, len(findings)))
-    sections = []
-    for finding in findings:
-        note = " (grouped by a person; leave it as it is)" if finding.pinned else ""
-        claims = quote_claims(finding.claims.live(), min(room, 1_500), room_if_whole=room)
-        sections.append(f"## Finding {finding.pk}{note}\n{claims}")
-    return "\n\n".join(sections)
-
-
 def accept(job: Job, result: Result) -> dict[str, Any]:
+    question = job.asked(ToGroup)
     with jobs.ending(job):
         for ids in filter(None, result.split):
             _split(job, ids)
-        for ids in filter(None, result.merge):
-            _merge(job, ids)
-        for restatement in result.restate:
-            _restate(job, restatement)
+        # By their claims, since a whole one can move when it is kept.
+        merges = [[claim.pk for pk in ids for claim in _finding(job, pk).claims.live()] for ids in result.merge]
+        waiting = _waiting(job)
+        became = _restate(job, result.restate)
+        for claim in waiting:
+            if claim.pk not in became:
+                claim.refresh_from_db()
+                became[claim.pk] = [sorting.keep(claim, group_brief.due(claim, question), job.worker)]
+        for ids in merges:
+            _merge(job, ids, became)
     return {}
+
+
+def give_up(job: Job, reason: str) -> None:
+    for claim in _waiting(job):
+        sorting.keep(claim, claim.unsorted, job.worker)
+
+
+def _waiting(job: Job) -> list[Claim]:
+    question = job.asked(ToGroup)
+    whole = Claim.objects.live().filter(finding__pull=job.pull, whole=True).order_by("pk")
+    return [claim for claim in whole if question.is_about(claim.pk)]
 
 
 def _split(job: Job, claim_ids: list[int]) -> None:
@@ -77,27 +77,37 @@ def _split(job: Job, claim_ids: list[int]) -> None:
     source.reopen("It was split.", job.worker)
 
 
-def _merge(job: Job, finding_ids: list[int]) -> None:
-    oldest, *others = [_finding(job, pk) for pk in sorted(set(finding_ids))]
-    for other in others:
-        placing.merge(oldest, other, job.worker)
+def _restate(job: Job, restatements: Sequence[Restatement]) -> dict[int, list[Claim]]:
+    """Returns what each claim became."""
+    named = {problem.same_as for each in restatements for problem in each.problems if problem.same_as}
+    findings = {pk: _finding(job, pk) for pk in named}
+    for finding in findings.values():
+        if finding.claims.live().filter(whole=True).exists():
+            raise Refusal(f"Finding {finding.pk} is still whole, so `same_as` cannot name it. Use `merge`.")
+    became: dict[int, list[Claim]] = {}
+    for restatement in restatements:
+        if restatement.claim in became:
+            raise Refusal(f"Claim {restatement.claim} is restated twice. Give all its problems together.")
+        if _was_sorted_meanwhile(job, restatement.claim):
+            continue
+        claim = _claim(job, restatement.claim)
+        due = group_brief.due(claim, job.asked(ToGroup))
+        became[claim.pk] = restating.apply(claim, restatement, due, findings, job.worker)
+    return became
 
 
-def _restate(job: Job, restatement: Restatement) -> None:
-    claim = _claim(job, restatement.claim)
-    if not claim.whole:
-        raise Refusal(f"Claim {claim.pk} was not kept whole, so it stands as it is.")
-    if not restatement.problems and not restatement.reason.strip():
-        raise Refusal(f"Give the reason why claim {claim.pk} states no problem.")
-    claim.set_aside = restatement.reason.strip() or "It was restated as separate claims."
-    claim.save(update_fields=["set_aside"])
-    job.pull.record(f"Set a claim aside: {claim.set_aside}", by=job.worker, finding=claim.finding_id)
-    arrivals = []
-    for problem in restatement.problems:
-        part = intake.new_claim(Stated(**problem.model_dump()), claim.comment, claim.commit)
-        part.key = claim.key  # so that it is retired with the text that it came from
-        arrivals.append(placing.Arrival(part))
-    placing.place(job.pull, arrivals)
+def _was_sorted_meanwhile(job: Job, pk: int) -> bool:
+    """It was withdrawn, or a person cleared it, which is no fault of the result."""
+    return pk in (job.asked(ToGroup).claims or ()) and not Claim.objects.live().filter(pk=pk).exists()
+
+
+def _merge(job: Job, claim_ids: Sequence[int], became: Mapping[int, Sequence[Claim]]) -> None:
+    """A claim that became several is left out, since they have different causes."""
+    heirs = [became[pk][0].pk for pk in claim_ids if len(became.get(pk, ())) == 1]
+    claims = Claim.objects.live().filter(pk__in=[*claim_ids, *heirs], whole=False)
+    findings = list(job.pull.findings.filter(claims__in=claims, pinned=False).distinct().order_by("pk"))
+    for other in findings[1:]:
+        placing.merge(findings[0], other, job.worker)
 
 
 def _claim(job: Job, pk: int) -> Claim:
@@ -111,10 +121,18 @@ def _claim(job: Job, pk: int) -> Claim:
 def _finding(job: Job, pk: int) -> Finding:
     finding = job.pull.findings.filter(pk=pk, claims__in=Claim.objects.live()).first()
     if not finding:
-        raise Refusal(f"This pull request has no open finding {pk}. Name each in one list only.")
+        raise Refusal(f"This pull request has no open finding {pk}. `list_findings` has those that it has.")
     if finding.pinned:
         raise Refusal(f"A person grouped finding {pk}. Leave it as it is.")
     return finding
 
 
-ROLE = Role(name=RoleName.GROUP, instructions=INSTRUCTIONS, tools=READ, result=Result, accept=accept, material=material)
+ROLE = Role(
+    name=RoleName.GROUP,
+    instructions=INSTRUCTIONS,
+    tools=(ReadFile, Search, ListFiles, ReadDiff, ReadClaim, ListFindings),
+    result=Result,
+    accept=accept,
+    material=group_brief.material,
+    give_up=give_up,
+)

@@ -42,6 +42,7 @@ class ClaimText:
     line: int | None = None
     end_line: int | None = None
     commit: str = ""  # with the author, this tells one review from the next
+    part_of: int | None = None  # the claim that it was restated from
 
 
 def propose(items: Sequence[ClaimText], groups: Sequence[Sequence[int]] = ()) -> list[list[int]]:
@@ -137,6 +138,9 @@ def _plain_words(text: str) -> set[str]:
 
 def _weight(one: ClaimText, other: ClaimText, cosine: float) -> float:
     """How far the places and authors bear out a likeness of words."""
+    were_told_apart = one.part_of is not None and one.part_of == other.part_of
+    if were_told_apart and one.text != other.text:
+        return 0
     if one.author == other.author and one.commit == other.commit:
         # A reviewer seldom says one thing twice in a review, but often finds the same slip in two places.
         if _are_apart(one, other, by=0):

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from babysit.agents.models import Job
+from babysit.findings import paragraphs
 from babysit.outcomes import Outcome
 from babysit.pulls.models import Pull
 
@@ -79,6 +80,10 @@ class Finding(Located):
         assert job.finding
         return cls.objects.get(pk=job.finding)
 
+    def take_as_claimed(self) -> None:
+        """A person who rules on a whole claim has read it as one claim."""
+        self.claims.filter(whole=True).update(whole=False, kept=True)
+
     def reopen(self, because: str, by: object = "Babysit") -> None:
         """Also for any change to its claims, so that none takes a verdict reached about another."""
         self.round += 1
@@ -93,6 +98,11 @@ class Finding(Located):
 class ClaimSet(models.QuerySet["Claim"]):
     def live(self) -> "ClaimSet":
         return self.filter(retired="", set_aside="")
+
+    def asking_nothing(self) -> "ClaimSet":
+        """Set aside by a job or a person, and not because their parts have taken their place."""
+        cleared = models.Q(whole=True) | ~models.Exists(Claim.objects.filter(part_of=models.OuterRef("pk")))
+        return self.filter(cleared, retired="").exclude(set_aside="")
 
 
 class Claim(models.Model):
@@ -112,14 +122,17 @@ class Claim(models.Model):
     old_end_line = models.PositiveIntegerField(null=True)
     hunk = models.TextField(blank=True)  # the diff that it was made on, where that shows old lines
     commit = models.CharField(max_length=64)  # the one that it is about
-    severity = models.TextField(blank=True)  # the reviewer's label, which decides nothing
+    severity = models.TextField(blank=True)  # the reviewer's label, which only orders the work
     category = models.TextField(blank=True)
     suggestion = models.TextField(blank=True)
     addressed = models.BooleanField(default=False)  # the bot has since called it fixed, which gets checked
-    whole = models.BooleanField(default=False)
+    whole = models.BooleanField(default=False)  # nobody has read it for its meaning; it waits in a finding of its own
+    kept = models.BooleanField(default=False)  # by a person, so no agent says that it asks for nothing
+    accounted = models.JSONField(default=list)  # the paragraphs that its parts have taken over
+    part_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="parts")
     retired = models.TextField(blank=True)  # what happened on GitHub
     retired_at = models.DateTimeField(null=True)
-    set_aside = models.TextField(blank=True)  # what the group job made of it
+    set_aside = models.TextField(blank=True)  # what the group job or a person made of it
     repeats = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # the first that said the same
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -128,6 +141,11 @@ class Claim(models.Model):
     @property
     def is_live(self) -> bool:
         return not self.retired and not self.set_aside
+
+    @property
+    def unsorted(self) -> list[int]:
+        """The numbers of the paragraphs that no part has taken over."""
+        return sorted(paragraphs.numbered(self.text).keys() - set(self.accounted))
 
     def is_among(self, covered: Collection[int]) -> bool:
         return self.pk in covered or self.repeats_id in covered

@@ -8,22 +8,38 @@ from django.utils import timezone
 
 from babysit.errors import Problem
 from babysit.findings import coverage, grouping
-from babysit.findings.models import Claim, Finding
+from babysit.findings.models import Claim, ClaimSet, Finding
 from babysit.pulls.models import Pull
 
 
 @dataclass(frozen=True)
 class Arrival:
-    claim: Claim  # not saved yet
+    claim: Claim  # new, or no longer whole or set aside
     edited: bool = False  # it comes from an edit, so it counts even if it resembles what it replaces
+    joins: Finding | None = None  # where the group job says that it belongs
 
 
 def place(pull: Pull, arrivals: Sequence[Arrival]) -> None:
+    """A whole claim stays alone, so that it changes no ruling before it is known to ask for something."""
+    free = [arrival for arrival in arrivals if not arrival.claim.whole and not arrival.joins]
     # Replies go last, since the claim that opened their thread may be arriving with them.
-    _group(pull, [arrival for arrival in arrivals if not arrival.claim.is_reply])
+    _group(pull, [arrival for arrival in free if not arrival.claim.is_reply])
     for arrival in arrivals:
-        if arrival.claim.is_reply:
+        if arrival.claim.whole:
+            found(pull, [arrival.claim])
+        elif arrival.joins:
+            _join(pull, list(_placed(pull).filter(finding=arrival.joins)), [arrival], arrival.joins)
+        elif arrival.claim.is_reply:
             _follow_up(pull, arrival.claim)
+
+
+def carry_on_without(claim: Claim, by: object) -> None:
+    """A finding that has other claims must not be named or judged by one that was set aside."""
+    finding = Finding.objects.get(pk=claim.finding_id)
+    staying = finding.claims.live().order_by("pk").first()
+    if staying:
+        _name_after(finding, staying)
+        finding.reopen("One of its claims was set aside.", by)
 
 
 def split(claims: Sequence[Claim], by: object, *, pin: bool = False) -> Finding:
@@ -32,11 +48,9 @@ def split(claims: Sequence[Claim], by: object, *, pin: bool = False) -> Finding:
     staying = source.claims.live().exclude(pk__in=[claim.pk for claim in claims]).order_by("pk").first()
     if not staying:
         raise Problem("That would leave the finding empty. Keep at least one claim in it.")
-    source.title = staying.title
-    source.path = staying.path
-    source.line = staying.line
+    _name_after(source, staying)
     source.pinned = source.pinned or pin
-    source.save(update_fields=["title", "path", "line", "pinned"])
+    source.save(update_fields=["pinned"])
     finding = found(source.pull, claims, pinned=pin)
     finding.round = source.round + 1  # so that no draft which moves with the claims passes for one of this round
     finding.save(update_fields=["round"])
@@ -55,6 +69,8 @@ def merge(into: Finding, other: Finding, by: object, *, pin: bool = False) -> No
         raise Problem("Choose another finding of the same pull request.")
     if not other.claims.exists() or not into.claims.exists():
         raise Problem("One of the two has been merged into another finding already. Look at the page again.")
+    into.take_as_claimed()
+    other.take_as_claimed()
     other.claims.update(finding=into)
     other.proofs.update(finding=into)
     other.fixes.update(finding=into)
@@ -92,12 +108,33 @@ def found(pull: Pull, claims: Sequence[Claim], *, pinned: bool = False) -> Findi
     return finding
 
 
+def _name_after(finding: Finding, claim: Claim) -> None:
+    finding.title = claim.title
+    finding.path = claim.path
+    finding.line = claim.line
+    finding.save(update_fields=["title", "path", "line"])
+
+
+def _placed(pull: Pull) -> ClaimSet:
+    """Retired claims take part, so that a problem raised again finds its earlier ruling."""
+    claims = Claim.objects.filter(finding__pull=pull, set_aside="", whole=False)
+    return claims.select_related("comment", "finding").order_by("pk")
+
+
+def _on_their_own(pull: Pull, claims: Sequence[Claim]) -> Finding:
+    """A claim that waited alone keeps its finding, whose id people and scripts may have noted."""
+    lead = claims[0]
+    has_a_home = len(claims) == 1 and lead.pk and not lead.finding.claims.exclude(pk=lead.pk).exists()
+    if not has_a_home:
+        return found(pull, claims)
+    lead.save()
+    return lead.finding
+
+
 def _group(pull: Pull, arrivals: Sequence[Arrival]) -> None:
     if not arrivals:
         return
-    # Retired claims take part, so that a problem raised again finds its earlier ruling.
-    earlier = Claim.objects.filter(finding__pull=pull, set_aside="").exclude(comment__place="reply")
-    claims = list(earlier.select_related("comment", "finding").order_by("pk"))
+    claims = list(_placed(pull).exclude(comment__place="reply"))
     first_new = len(claims)
     groups = defaultdict(list)
     for index, claim in enumerate(claims):
@@ -107,15 +144,15 @@ def _group(pull: Pull, arrivals: Sequence[Arrival]) -> None:
         old = [claims[index] for index in group if index < first_new]
         new = [arrivals[index - first_new] for index in group if index >= first_new]
         if old:
-            _join(pull, old, new)
+            _join(pull, old, new, old[0].finding)
         else:
-            finding = found(pull, [arrival.claim for arrival in new])
+            finding = _on_their_own(pull, [arrival.claim for arrival in new])
             pull.record(f"New finding: {finding.label}", by=new[0].claim.author, finding=finding.pk)
 
 
-def _join(pull: Pull, old: Sequence[Claim], arrivals: Sequence[Arrival]) -> None:
+def _join(pull: Pull, old: Sequence[Claim], arrivals: Sequence[Arrival], finding: Finding) -> None:
     """Add claims to the finding of the old ones, and reopen it unless they only repeat those."""
-    finding = old[0].finding
+    finding.refresh_from_db()
     news = []
     for arrival in arrivals:
         claim = arrival.claim
@@ -141,10 +178,10 @@ def _original(claim: Claim, old: Sequence[Claim]) -> Claim | None:
 def _follow_up(pull: Pull, reply: Claim) -> None:
     """A reply belongs with the claim that opened its thread."""
     assert reply.comment
-    in_thread = Claim.objects.filter(comment__pull=pull, comment__thread=reply.comment.thread, set_aside="")
+    in_thread = _placed(pull).filter(comment__thread=reply.comment.thread)
     opening = in_thread.order_by("retired", "pk").first()  # live ones first, since their `retired` is empty
     if not opening:
-        found(pull, [reply])
+        _on_their_own(pull, [reply])
         return
     finding = opening.finding
     reply.finding = finding
@@ -157,7 +194,6 @@ def _follow_up(pull: Pull, reply: Claim) -> None:
 
 
 def _item(claim: Claim) -> grouping.ClaimText:
-    # An unread body may hold many problems, so its words say nothing about any one of them.
-    unread = claim.whole and len(claim.text) > 2_000
-    text = claim.key if unread else claim.text
-    return grouping.ClaimText(text, claim.author, claim.path, claim.line, claim.end_line, claim.commit)
+    return grouping.ClaimText(
+        claim.text, claim.author, claim.path, claim.line, claim.end_line, claim.commit, claim.part_of_id
+    )

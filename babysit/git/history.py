@@ -46,6 +46,12 @@ def diff(mirror: Mirror, old: str, new: str, path: str = "") -> str:
     return mirror.text("diff", old, new, "--", *([f":(literal){path}"] if path else []))
 
 
+def of_line(mirror: Mirror, tip: str, path: str, line: int, most: int = 10) -> str:
+    """The latest commits that changed a line, each with its message and that part of its patch."""
+    header = "--format=commit %H%n%an, %as%n%n%B"
+    return mirror.text("log", f"-n{most}", header, "--no-ext-diff", "--no-textconv", f"-L{line},{line}:{path}", tip)
+
+
 def patches_touching(mirror: Mirror, since: str, until: str, paths: list[str]) -> dict[str, str]:
     """The whole patch of each of the latest commits that touch one of these files."""
     options = ("-n30", "--no-merges", "--format=%x01%H", "-p", "-U0", "--no-renames", "--full-diff")

@@ -88,7 +88,7 @@ def _claims(pull: Pull) -> list[tuple[int, _Key]]:
 
     A claim still counts once its thread is resolved by hand; one that an edit replaced does not.
     """
-    claims = Claim.objects.filter(finding__pull=pull, set_aside="").exclude(comment__place="reply")
+    claims = Claim.objects.filter(finding__pull=pull, set_aside="", whole=False).exclude(comment__place="reply")
     claims = claims.exclude(retired=Claim.EDITED_OUT).order_by("pk")
     fields = ("finding", "comment__author", "comment__is_bot", "created_at", "severity")
     found = []

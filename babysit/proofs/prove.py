@@ -125,6 +125,7 @@ def bring(finding: Finding, result: Result, author: object) -> Verdict:
         raise Problem("The pull request has not been read yet. Run `babysit sync` first.")
     judged = examine(build(finding, finding.pull.head, result, author), finding.pull.head)
     with changing(finding.pull):
+        finding.take_as_claimed()
         judged.save(author)
         _split_off_the_rest(judged.proof, result, author)
     return judged.verdict

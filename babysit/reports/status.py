@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from babysit.findings import intake
+from babysit.findings import ignored
 from babysit.state import sentences, waiting
 from babysit.state.overview import Overview
 from babysit.state.progress import FindingState
@@ -21,8 +21,14 @@ def document(overview: Overview) -> dict[str, Any]:
         "head": pull.head or None,
         "readiness": {"state": readiness.state, "reasons": reasons},
         "findings": [_finding(state) for state in overview.findings],
-        "ignored": [{"url": comment.url, "reason": reason} for comment, reason in intake.ignored(pull)],
+        "ignored": [_ignored(each) for each in ignored.of(pull)],
     }
+
+
+def _ignored(each: ignored.Ignored) -> dict[str, Any]:
+    entry = {"url": each.comment.url, "reason": each.reason}
+    is_a_part = each.claim and (each.claim.part_of_id or each.comment.claims.live().exists())
+    return entry | {"text": each.claim.text} if each.claim and is_a_part else entry
 
 
 def _finding(state: FindingState) -> dict[str, Any]:
@@ -42,6 +48,7 @@ def _finding(state: FindingState) -> dict[str, Any]:
                 "line": claim.line,
                 "text": claim.text,
                 "outcome": state.outcome_of(claim),
+                "whole": claim.whole,
             }
             for claim in state.facts.claims
         ],

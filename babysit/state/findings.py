@@ -23,6 +23,8 @@ NOTHING_NEW = (Outcome.SKIP, Outcome.ALREADY_FIXED, Outcome.NOT_REPRODUCED, Outc
 
 def state_of(facts: FindingFacts) -> FindingState | None:
     """None once it has no claim, no pushed fix to keep an eye on, and no bug."""
+    if any(claim.whole for claim in facts.claims):
+        return FindingState(facts=facts, outcome=Outcome.PENDING, stage=Stage.GROUP)
     now = None
     if facts.mending:
         now = _after_pushes(facts)

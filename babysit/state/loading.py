@@ -43,9 +43,10 @@ def load(pull: Pull, site: Site | None = None) -> PullFacts:
     if not pull.head:
         return facts
     pull.fetch_latest()
+    jobs = pull.jobs.exclude(end=Job.End.WITHDRAWN).defer("brief", "rest_of_brief", "edits")
     facts = replace(
         facts,
-        jobs={job.key: job for job in pull.jobs.exclude(end=Job.End.WITHDRAWN).defer("brief", "edits")},
+        jobs={job.key: job for job in jobs},
         ledger=Ledger.load(pull),
         held_in_doubt=_held_in_doubt(pull),
         judgments=list(pull.judgments.order_by("pk")),
@@ -79,7 +80,7 @@ def _held_in_doubt(pull: Pull) -> list[Comment]:
 
 def _with_fixes(facts: PullFacts) -> PullFacts:
     pull = facts.pull
-    fixes = list(pull.fixes.select_related("job", "proof").defer("job__brief").order_by("pk"))
+    fixes = list(pull.fixes.select_related("job", "proof").defer("job__brief", "job__rest_of_brief").order_by("pk"))
     if not fixes:
         return facts
     checks = FixCheck.objects.filter(fix__pull=pull, head=pull.head).select_related("fix", "obstacle")

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from babysit.github import attempts
 from babysit.github.values import Check
@@ -14,8 +15,8 @@ from babysit.scope import plan, schedule, table
 from babysit.scope.ledger import Ledger
 from babysit.scope.schedule import Schedule
 from babysit.scope.table import Table
-from babysit.state import answers, failures, planning, pull_jobs
-from babysit.state.facts import PullFacts
+from babysit.state import answers, failures, planning, pull_jobs, urgency
+from babysit.state.facts import FindingFacts, PullFacts
 from babysit.state.failures import Failure
 from babysit.state.findings import state_of
 from babysit.state.needs import JobNeed, Need
@@ -35,6 +36,7 @@ class Overview:
     schedule: Schedule = field(default_factory=Schedule)
     reviewing: Sequence[JobNeed] = ()  # what is left of Babysit's own review
     needs: Sequence[Need] = ()  # the jobs and runs that findings, failures and reviewers wait for
+    held: Sequence[JobNeed] = ()  # jobs that the group job may replace, which are opened only on request
 
     @property
     def pull(self) -> Pull:
@@ -46,12 +48,26 @@ class Overview:
 
     @property
     def counts(self) -> list[tuple[Outcome, int]]:
-        counted = Counter(state.outcome for state in self.findings)
+        counted = Counter(state.outcome for state in self.findings if state.stage is not Stage.GROUP)
         return [(outcome, counted[outcome]) for outcome in Outcome if counted[outcome]]
 
     def finding(self, pk: int) -> FindingState | None:
         """None once it has no claims left."""
         return next((state for state in self.findings if state.finding.pk == pk), None)
+
+    def holds(self, need: JobNeed) -> bool:
+        return need.key in self._held_keys
+
+    def rank(self, need: JobNeed) -> int:
+        return urgency.rank(need, self._facts_by_finding.get(need.finding))
+
+    @cached_property
+    def _held_keys(self) -> set[str]:
+        return {need.key for need in self.held}
+
+    @cached_property
+    def _facts_by_finding(self) -> dict[int | None, FindingFacts]:
+        return {facts.finding.pk: facts for facts in self.facts.findings}
 
 
 def derive(facts: PullFacts) -> Overview:
@@ -60,6 +76,10 @@ def derive(facts: PullFacts) -> Overview:
         return Overview(facts=facts)
     snapshot = pull.snapshot
     findings = [with_job(state, facts.jobs) for state in map(state_of, facts.findings) if state]
+    grouping = pull_jobs.grouping(facts, findings)
+    findings = [_with_grouping(state, grouping, facts) for state in findings]
+    claimed = [state for state in findings if state.stage is not Stage.GROUP]
+    held = pull_jobs.held_by_grouping(findings) if grouping else []
 
     listed = pull.repository.listed_reviewers
     declared = facts.declared_bots
@@ -72,10 +92,10 @@ def derive(facts: PullFacts) -> Overview:
 
     brake = planning.why_braked(facts, findings)
     circumstances = planning.circumstances_of(facts, braked=bool(brake))
-    to_say = [answer for state in findings for answer in answers.of(state, facts.peoples_threads)]
+    to_say = [answer for state in claimed for answer in answers.of(state, facts.peoples_threads)]
     actions = planning.actions(facts, circumstances, findings, to_say, failed, on_head)
     scope = table.lay_out(actions, facts.ledger.approvals, snapshot)
-    resolvable = frozenset(plan.resolvable(to_say, circumstances))
+    resolvable = frozenset(plan.resolvable(to_say, circumstances) - pull_jobs.unsorted_threads(findings))
     rechecking = {state.finding.pk for state in findings if state.stage is Stage.RECHECK}
 
     return Overview(
@@ -89,15 +109,18 @@ def derive(facts: PullFacts) -> Overview:
         resolvable=resolvable,
         schedule=schedule.draw_up(scope, facts.ledger, snapshot, resolvable=resolvable, rechecking=rechecking),
         reviewing=pull_jobs.reviewing(facts),
-        needs=[need for need in _needs(facts, findings, failed, on_head) if need],
+        needs=[need for need in (grouping, *_needs(facts, claimed, failed, on_head)) if need and need not in held],
+        held=held,
     )
+
+
+def _with_grouping(state: FindingState, grouping: JobNeed | None, facts: PullFacts) -> FindingState:
+    return with_job(replace(state, need=grouping), facts.jobs) if state.stage is Stage.GROUP else state
 
 
 def _needs(
     facts: PullFacts, findings: Sequence[FindingState], failed: Sequence[Failure], on_head: Sequence[HeadReview]
 ) -> Iterator[Need | None]:
-    """Jobs are opened, and so worked, in this order."""
-    yield pull_jobs.grouping(facts, findings)
     yield from pull_jobs.reviewing(facts)
     yield from pull_jobs.setting_up(facts)
     yield from (state.need for state in findings)

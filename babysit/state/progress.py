@@ -20,6 +20,7 @@ NOT_SHOWN_TO_FAIL = (Outcome.UNABLE, Outcome.UNSURE, Outcome.NOT_REPRODUCED, Out
 
 
 class Stage(StrEnum):
+    GROUP = "group"  # its claim is whole
     INVESTIGATE = "investigate"
     PROVE = "prove"
     RECHECK = "recheck"  # the engine runs its proof or its fix on this head

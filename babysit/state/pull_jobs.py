@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName, ToGroup, ToJudge, ToReview, ToSetUp
+from babysit.findings import portions
 from babysit.readiness.judging import HeadReview
 from babysit.state.facts import PullFacts, is_cleared
 from babysit.state.needs import JobNeed
@@ -11,18 +12,50 @@ from babysit.state.progress import FindingState, Stage
 
 
 def grouping(facts: PullFacts, findings: Sequence[FindingState]) -> JobNeed | None:
-    fresh = [claim for state in findings if state.stage is Stage.INVESTIGATE for claim in state.facts.claims]
-    if not fresh:
-        return None
+    """One job at a time, so that each sees the findings that those before it made."""
+    jobs = sorted((job for job in facts.jobs.values() if job.role == RoleName.GROUP), key=lambda job: job.pk)
+    ended = [job for job in jobs if job.end]
+    asked = [job.asked(ToGroup) for job in ended]
+    due = [state for state in findings if _is_ungrouped(state, asked)]
     could_join_another = sum(len(state.facts.claims) for state in findings) > 1
-    could_be_several = any(claim.whole for claim in fresh)
-    if not could_join_another and not could_be_several:
+    could_be_several = any(state.stage is Stage.GROUP for state in due)
+    if not due or not (could_join_another or could_be_several):
         return None
-    # Claims that a group job made itself must not call for another.
-    ended = [job.ended_at for job in facts.jobs.values() if job.role == RoleName.GROUP and job.ended_at]
-    if ended and all(claim.created_at <= max(ended) for claim in fresh):
-        return None
-    return JobNeed(ToGroup(up_to=max(claim.pk for claim in fresh)), facts.pull.head)
+    # A job that someone has begun is not withdrawn for a new comment or a new head.
+    for job in (job for job in jobs if job.claimed_at and not job.end):
+        question = job.asked(ToGroup)
+        if any(question.is_about(claim.pk) for state in due for claim in state.facts.claims):
+            return JobNeed(question, job.head)
+    portion = portions.first(state.facts.claims for state in due)
+    after = ended[-1].pk if ended else None
+    question = ToGroup(up_to=max(portion.claims), claims=portion.claims, paragraphs=portion.paragraphs, after=after)
+    return JobNeed(question, facts.pull.head)
+
+
+def _is_ungrouped(state: FindingState, asked: Sequence[ToGroup]) -> bool:
+    if state.stage is not Stage.INVESTIGATE:
+        return state.stage is Stage.GROUP
+    # Claims that a group job made, or that a person sorted, must not call for another.
+    unsorted = [claim for claim in state.facts.claims if not claim.part_of_id and not claim.kept]
+    return any(not any(question.is_about(claim.pk) for question in asked) for claim in unsorted)
+
+
+def held_by_grouping(findings: Sequence[FindingState]) -> list[JobNeed]:
+    """What a group job may replace: any investigation, and any job about a thread in which a reply waits."""
+    waiting = unsorted_threads(findings)
+    held = []
+    for state in findings:
+        is_answered = any(claim.comment and claim.comment.thread in waiting for claim in state.facts.claims)
+        may_change = state.stage is Stage.INVESTIGATE or is_answered
+        if may_change and isinstance(state.need, JobNeed) and state.need.finding:
+            held.append(state.need)
+    return held
+
+
+def unsorted_threads(findings: Sequence[FindingState]) -> set[str]:
+    """Those with a whole claim, which may be an objection."""
+    claims = [claim for state in findings if state.stage is Stage.GROUP for claim in state.facts.claims]
+    return {claim.comment.thread for claim in claims if claim.comment and claim.comment.thread}
 
 
 def judging(facts: PullFacts, review: HeadReview) -> JobNeed | None:

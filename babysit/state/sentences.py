@@ -6,6 +6,7 @@ from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
 from babysit.proofs.rule import Says
 from babysit.scope.table import Table
+from babysit.state.needs import JobNeed
 from babysit.state.progress import FindingState, Stage
 
 ON_BASE: dict[str, str] = {Says.FAILS: " It fails on the base too.", Says.PASSES: " This pull request introduced it."}
@@ -44,6 +45,8 @@ def _summary(state: FindingState) -> str:
 def to_do(stage: Stage) -> str:
     """Completes "It has yet to …". Empty where neither an agent nor the engine has anything to do."""
     match stage:
+        case Stage.GROUP:
+            return "be read for what it asks"
         case Stage.INVESTIGATE:
             return "be investigated"
         case Stage.PROVE:
@@ -61,6 +64,8 @@ def to_do(stage: Stage) -> str:
 def whereabouts(state: FindingState, table: Table) -> str:
     """Where a finding is in the cycle."""
     job = state.job
+    if not job and isinstance(state.need, JobNeed) and state.facts.pull.watching:
+        return "waiting for the group job"
     if job and job.is_claimed:
         return f"{job.role} job with {job.worker}"
     if job and not job.end:

@@ -141,7 +141,9 @@ def _finding(overview: Overview, state: FindingState, actions: Sequence[Action])
         text = f"{title} needs a decision. {one_line(state.why, 300)}"
         return Reason(Code.DECISION_NEEDED, text, Move.YOU, waiver, finding.get_absolute_url())
     if state.need:
-        text, move = _in_progress(overview.facts, state.need, f"{title} has yet to {sentences.to_do(state.stage)}.")
+        held_open = " Its thread is not resolved meanwhile." if pull_jobs.unsorted_threads([state]) else ""
+        to_do = f"{title} has yet to {sentences.to_do(state.stage)}.{held_open}"
+        text, move = _in_progress(overview.facts, state.need, to_do)
         code = Code.NO_AGENT if move is Move.YOU else Code.FINDING_OPEN
         return Reason(code, text, move, waiver, finding.get_absolute_url())
     table = overview.table

@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from babysit import lease
 from babysit.agents import choice
+from babysit.agents.models import Job
 from babysit.cycle.models import Task
 from babysit.pulls.models import Site
 from babysit.state.needs import TaskKind
@@ -27,6 +28,15 @@ def due() -> QuerySet[Task]:
     if choice.chosen(Site.load()):
         return ready
     return ready.exclude(kind=TaskKind.JOB)
+
+
+def in_turn(pk: int, among: QuerySet[Task]) -> int:
+    """The task to do when this one comes up. Jobs give way to each other, the lowest rank first."""
+    job_tasks = among.filter(kind=TaskKind.JOB)
+    if not job_tasks.filter(pk=pk).exists():
+        return pk
+    rank = Subquery(Job.objects.filter(pk=OuterRef("subject")).values("rank"))
+    return job_tasks.order_by(rank, "subject").values_list("pk", flat=True).first() or pk
 
 
 def take(pk: int) -> Task | None:

@@ -34,7 +34,10 @@ log = logging.getLogger(__name__)
 
 def run(pk: int) -> None:
     """What django-q2 calls."""
-    attempt(pk)
+    chosen = leases.in_turn(pk, leases.due())
+    if chosen != pk:
+        Task.objects.filter(pk=pk).update(queued_at=None)  # so that it is handed over again
+    attempt(chosen)
     dispatch()
 
 
@@ -69,9 +72,11 @@ def drain(pulls: Collection[Pull] = ()) -> list[str]:
     spent: set[str] = set()  # keys that get no further turn
     errors: list[str] = []
     while True:
-        task = leases.due().filter(chosen).exclude(key__in=spent).first()
-        if not task:
+        due = leases.due().filter(chosen).exclude(key__in=spent)
+        first = due.first()
+        if not first:
             return errors
+        task = due.filter(pk=leases.in_turn(first.pk, due)).first() or first
         failure = attempt(task.pk)
         turns[task.key] += 1
         if failure or turns[task.key] == MOST_TURNS:

@@ -42,7 +42,9 @@ def test_which_tasks_are_wanted(row):
 
 
 def test_no_investigation_is_started_while_claims_are_being_grouped():
-    story = Story().raised().story.raised().story.failed().opened()
-    jobs = {job.role: job for job in story.jobs.values()}
+    story = Story().raised().story.opened()
+    (investigation,) = story.jobs.values()
+    investigation.held = story.raised().story.overview().holds(story.findings[0].state().need)
+    jobs = {job.role: job for job in story.failed().opened().jobs.values()}
     assert set(jobs) == {"group", "investigate", "diagnose"}
     assert wanted(story) == {TaskNeed(TaskKind.JOB, jobs[role].pk) for role in ("group", "diagnose")}

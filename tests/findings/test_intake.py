@@ -216,7 +216,7 @@ def test_the_group_job_joins_across_files_and_restates_whole_bodies(babysit, pul
     babysit.watch(pull)
     job, ids = babysit.next(), [finding["id"] for finding in babysit.status(pull)["findings"]]
     two, away = Claim.objects.filter(whole=True).order_by("pk").values_list("pk", flat=True)
-    with pytest.raises(Problem, match="stands as it is"):
+    with pytest.raises(Problem, match="Give the reason"):
         babysit.submit(
             job, {"merge": [ids[:2]], "restate": [{"claim": Claim.objects.earliest("pk").pk, "problems": []}]}
         )

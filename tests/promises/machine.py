@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from babysit.agents import jobs
 from babysit.agents.questions import RoleName
 from babysit.console.scope_form import ScopeForm
-from babysit.cycle import approving, deciding, refresh, steering, work
+from babysit.cycle import approving, clearing, deciding, refresh, steering, work
 from babysit.errors import Problem
 from babysit.findings.models import Claim, Decision, Finding
 from babysit.proofs import prove
@@ -59,6 +59,10 @@ def is_unfixed(state):
 
 def can_be_tried_again(state):
     return has_claims(state) and is_unfixed(state)
+
+
+def is_whole(state):
+    return state.stage == "group"
 
 
 def is_drafted(state):
@@ -150,7 +154,7 @@ class PullRequest(RuleBasedStateMachine):
     @precondition(lambda self: any(not job.end for job in self.seen.facts.jobs.values()))
     @rule(number=PICK, lazy=st.booleans(), doubt=st.booleans())
     def work_a_job(self, number, lazy, doubt):
-        """A `lazy` prover names no claims. An investigator in `doubt` skips even a real bug."""
+        """A `lazy` prover names no claims. An investigator in `doubt` skips even a real bug; a grouper, all."""
         job = pick(self.pull.jobs.filter(end="").order_by("pk"), number)
         jobs.claim(job, "a sample agent", "")
         claims = list(Finding.of(job).claims.live().select_related("comment")) if job.finding else []
@@ -163,6 +167,9 @@ class PullRequest(RuleBasedStateMachine):
                 self._saw_proof(meant)
             elif job.role == RoleName.FIX:
                 self._draft(job, claims)
+            elif job.role == RoleName.GROUP and doubt:
+                whole = Claim.objects.live().filter(whole=True, pk__in=job.question.claims)
+                work.submit(job, {"restate": [{"claim": claim.pk, "reason": "It is idle."} for claim in whole]})
             else:
                 work.submit(job, {})
 
@@ -334,6 +341,17 @@ class PullRequest(RuleBasedStateMachine):
                 consents.remove(
                     next(each for each in reversed(consents) if (each.thread, each.text) == (thread, approval.text))
                 )
+
+    @precondition(some(is_whole))
+    @rule(number=PICK, kept=st.booleans(), undone=st.booleans())
+    def sort_by_hand(self, number, kept, undone):
+        (claim,) = pick(filter(is_whole, self.seen.findings), number).facts.claims
+        if kept:
+            clearing.keep(self.pull, self.person, claim.pk)
+            return
+        clearing.clear(self.pull, self.person, [claim.pk])
+        if undone:
+            clearing.bring_back(self.pull, self.person, claim.pk)
 
     @rule()
     def pause_or_resume(self):

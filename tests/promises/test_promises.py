@@ -22,7 +22,7 @@ def test_the_promises_hold_after_any_moves(db):
 STORIES = {
     "evidence stays with a finding that was split": (
         "no such evidence covers",
-        [lambda m: m.begin(["overflow", "rounding"], together=True, steps=4), lambda m: m.split(0, 0)],
+        [lambda m: m.begin(["overflow", "rounding"], together=True, steps=3), lambda m: m.split(0, 0)],
     ),
     "a bug goes with its comment": (
         "neither open nor decided",

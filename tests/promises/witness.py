@@ -115,6 +115,7 @@ class Witness:
         for action in overview.table.actions:
             for part in action.terms.parts if isinstance(action.terms, Reply) else ():
                 pk, _, said = part.partition(":")
+                promise(not claims[int(pk)].whole, "A claim is answered that nobody has read.")
                 kinds = {"fix"} if said.startswith("fix ") else {EVIDENCED.get(said, said)}
                 if said == "already_fixed":
                     kinds.add("fix")  # someone else made the drafted change

@@ -49,6 +49,7 @@ def test_a_finding_is_listed_with_its_claims_of_which_babysits_own_link_to_the_p
                     "line": 2,
                     "text": "Theirs.",
                     "outcome": "reproduced",
+                    "whole": False,
                 },
                 {
                     "id": ours.pk,
@@ -58,6 +59,7 @@ def test_a_finding_is_listed_with_its_claims_of_which_babysits_own_link_to_the_p
                     "line": None,
                     "text": "Ours.",
                     "outcome": "reproduced",
+                    "whole": False,
                 },
             ],
         }

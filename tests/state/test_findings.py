@@ -28,6 +28,7 @@ def unproven_push(f):
 
 BEFORE_A_FIX = {
     "new": (lambda f: f, "pending investigate job:investigate"),
+    "whole": (lambda f: f.withdrawn().claimed(whole=True), "pending group job:group"),
     "a candidate": (lambda f: f.investigated("candidate"), "pending prove job:prove"),
     "skipped": (lambda f: f.investigated("skip"), "skip settled"),
     "out of scope": (lambda f: f.investigated("disagree"), "disagree settled"),

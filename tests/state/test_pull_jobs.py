@@ -71,8 +71,61 @@ def test_how_many_jobs_of_a_role_are_needed(row):
     assert [question.role for question in steps(Story()).questions()].count(role) == expected
 
 
-def test_grouping_comes_before_the_investigations():
-    assert [question.role for question in two(Story()).questions()] == ["group", "investigate", "investigate"]
+def replied(finding):
+    """A whole reply in the finding's thread."""
+    return finding.story.raised(COLLEAGUE, thread=finding.rows["claims"][0].comment.thread, whole=True).story
+
+
+def candidate(s):
+    return s.raised().investigated("candidate")
+
+
+def kept(s):
+    return s.raised(kept=True).story
+
+
+OPENED_AND_HELD = {
+    "two claims": (two, "group", "investigate investigate"),
+    "grouped": (lambda s: done(two(s)), "investigate investigate", ""),
+    "a whole claim": (lambda s: s.raised(whole=True).story, "group", ""),
+    "a proof elsewhere": (lambda s: candidate(s).story.raised(whole=True).story, "group prove", ""),
+    "a proof that a reply may reopen": (lambda s: replied(candidate(s)), "group", "prove"),
+    "claims that a person kept": (lambda s: kept(kept(s)), "investigate investigate", ""),
+}
+
+
+@pytest.mark.parametrize("row", OPENED_AND_HELD)
+def test_no_job_is_opened_that_the_group_job_may_replace(row):
+    steps, opened, held = OPENED_AND_HELD[row]
+    story = steps(Story())
+    assert [question.role for question in story.questions()] == opened.split()
+    assert [need.question.role for need in story.overview().held] == held.split()
+
+
+def test_a_group_job_that_was_begun_outlasts_a_new_comment_and_a_new_head():
+    story = two(Story())
+    story.opened(claimed_at=story.now).raised(whole=True).moved()
+    assert [need.key for need in story.overview().needs] == list(story.jobs)
+
+
+def test_many_claims_are_grouped_in_turns():
+    story = Story()
+    ids = [story.raised(text="A remark. " * 100).claims()[0] for _ in range(40)]
+    turns = []
+    while story.questions()[0].role == "group":
+        turns.append(story.questions()[0].claims)
+        done(story)
+    assert (len(turns), [pk for turn in turns for pk in turn]) == (4, ids)
+
+
+def test_a_whole_reply_holds_up_the_resolve_and_readiness_and_nothing_else():
+    finding = Story().raised().investigated("skip")
+    story = replied(finding.story.approved().findings[0])
+    assert (finding.state().outcome, len(story.overview().schedule.to_post)) == ("skip", 1)
+    assert story.posted().overview().schedule.to_resolve == []
+    assert "Its thread is not resolved meanwhile." in story.reasons()["no_agent"].text
+    story.findings[-1].withdrawn()
+    assert len(story.overview().schedule.to_resolve) == 1
 
 
 def test_a_set_up_job_works_on_the_trunk():

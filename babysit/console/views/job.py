@@ -44,7 +44,7 @@ def _worker(request: Request) -> str:
 
 
 def _forms(request: Request, job: Job, step: str) -> dict[str, SchemaForm]:
-    role = work.role_named(job.role)
+    role = work.role_of(job)
     forms = {tool.name: SchemaForm(tool, tool.name, request.POST if step == tool.name else None) for tool in role.tools}
     if step == SUBMIT:
         forms[SUBMIT] = SchemaForm(role.result, SUBMIT, request.POST)
@@ -76,7 +76,7 @@ def _page(
         "pull": job.pull,
         "mine": job.is_claimed and job.worker == _worker(request),
         "result": forms[SUBMIT],
-        "tools": [(tool.describe(), forms[tool.name]) for tool in work.role_named(job.role).tools],
+        "tools": [(tool.describe(), forms[tool.name]) for tool in work.role_of(job).tools],
         "step": request.POST.get("step"),
         "answer": answer,
         "error": error,

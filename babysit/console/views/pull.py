@@ -10,11 +10,12 @@ from django.views.decorators.http import require_safe
 
 from babysit.agents.models import Job, Spend
 from babysit.agents.questions import RoleName, ToReview
+from babysit.console import forms
 from babysit.console.accounts import Request
 from babysit.console.views.lookup import pull_at
 from babysit.cycle import summaries
 from babysit.environments import subjects
-from babysit.findings import intake
+from babysit.findings import ignored, paragraphs
 from babysit.findings.models import Remark, Review
 from babysit.github import attempts
 from babysit.outcomes import Outcome
@@ -23,6 +24,7 @@ from babysit.readiness.values import READY, Move, Readiness, Reason
 from babysit.state import sentences, waiting
 from babysit.state.loading import overview_of
 from babysit.state.overview import Overview
+from babysit.state.progress import Stage
 from babysit.text import digest
 
 SEVERITIES = ("critical", "major", "minor")
@@ -36,14 +38,17 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     overview = overview_of(pull)
     context = heading(overview)
     order = list(Outcome)
-    findings = sorted(overview.findings, key=lambda state: order.index(state.outcome))
-    unclaimed = intake.ignored(pull)
+    claimed = [state for state in overview.findings if state.stage is not Stage.GROUP]
+    findings = sorted(claimed, key=lambda state: order.index(state.outcome))
+    unclaimed = ignored.of(pull)
     context |= {
         "outside": bool(pull.head) and subjects.is_outside(pull),
         "reasons": _by_kind(context["readiness"]),
         "findings": [(state, sentences.summary(state)) for state in findings],
-        "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
-        "ignored": [(comment, reason) for comment, reason in unclaimed if not comment.held],
+        "unopened": {need.finding for need in overview.held if need.key not in overview.facts.jobs},
+        "held": [(each.comment, digest(each.comment.body)) for each in unclaimed if each.comment.held],
+        "ignored": [each for each in unclaimed if not each.comment.held],
+        **_unsorted(request, overview),
         "checks": attempts.newest_checks(pull.snapshot) if pull.head else [],
         "open_jobs": [job for job in overview.facts.jobs.values() if not job.end and not job.finding],
         **_grid(overview),
@@ -83,6 +88,17 @@ def heading(overview: Overview) -> dict[str, Any]:
         "readiness": waiting.readiness(overview),
         "asking": len(overview.table.asking),
         "ready": READY,
+    }
+
+
+def _unsorted(request: Request, overview: Overview) -> dict[str, Any]:
+    """The whole claims, each with what is left of its text."""
+    waiting = [state for state in overview.findings if state.stage is Stage.GROUP]
+    claims = [claim for state in waiting for claim in state.facts.claims]
+    return {
+        "unsorted": [(claim, paragraphs.joined(claim.text, claim.unsorted)) for claim in claims],
+        "grouping": waiting[0].job if waiting else None,
+        "ticked": [forms.number(pk) for pk in request.GET.getlist("ticked")],
     }
 
 

@@ -1,17 +1,20 @@
-"""The buttons on a pull request's page. What they do is in `cycle.steering`."""
+"""The buttons on a pull request's page. What they do is in `cycle.steering` and `cycle.clearing`."""
 
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from babysit.console import forms
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, pull_at
-from babysit.cycle import steering
+from babysit.cycle import choosing, clearing, steering
+from babysit.errors import Problem
 from babysit.pulls.models import Pull
 
 
@@ -49,6 +52,45 @@ def admit(request: Request, **address: Any) -> HttpResponse:
     comment = get_object_or_404(pull.comments, pk=given["comment"])
     told = steering.admit(pull, request.user, comment, given["body"])
     return back(request, pull.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def clear(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    given = forms.ClearForm.given(request)
+    told = clearing.clear(pull, request.user, given["shown"] if given["all"] else given["claim"])
+    return back(request, pull.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def keep(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    told = clearing.keep(pull, request.user, forms.KeepForm.given(request)["keep"])
+    ticked = forms.ClearForm.given(request)["claim"]
+    messages.success(request, told)
+    query = urlencode({"ticked": ticked}, doseq=True)  # the page shows them ticked again
+    return redirect(f"{pull.get_absolute_url()}?{query}".removesuffix("?"))
+
+
+@require_POST
+@needs("approver")
+def bring_back(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    told = clearing.bring_back(pull, request.user, forms.BringBackForm.given(request)["claim"])
+    return back(request, pull.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def work(request: Request, **address: Any) -> HttpResponse:
+    """Opens a finding's job without waiting for the group job."""
+    finding = forms.WorkForm.given(request)["finding"] or 0
+    job = choosing.best(choosing.Wish.of(pull_at(**address), finding=finding))
+    if not job:
+        raise Problem("That finding has no job waiting any more. Look at the page again.")
+    return redirect(job)
 
 
 @require_POST

@@ -18,6 +18,7 @@ class Command(base.Command):
         claim = steps.add_parser("next", help="Claim a job, for 30 minutes from the last call.")
         claim.add_argument("url", nargs="?", metavar="URL", help="Only this pull request's jobs.")
         claim.add_argument("--role", default="", help=f"Only one of: {', '.join(RoleName)}.")
+        claim.add_argument("--finding", type=int, metavar="ID", help="Only this finding's job.")
         show = steps.add_parser("show", help="Print a claimed job's brief again, as plain text.")
         show.add_argument("job", type=int, metavar="JOB")
         release = steps.add_parser("release", help="Put a claimed job back in the queue.")
@@ -32,12 +33,7 @@ class Command(base.Command):
 
     def handle(self, *, step: str, **given: Any) -> None:
         if step == "next":
-            pull = watching.find(given["url"]) if given["url"] else None
-            job = work.next_job(WORKER, pull, given["role"])
-            self.print_json(job)
-            claimed = "" if job["job"] else work.claimed(pull)
-            if claimed:
-                self.stderr.write(f"Still claimed: {claimed}. See `agent show JOB` and `agent release JOB`.")
+            self._next(given["url"], given["role"], given["finding"])
         elif step == "show":
             self.stdout.write(work.taken(given["job"], WORKER).brief)
         elif step == "release":
@@ -48,3 +44,19 @@ class Command(base.Command):
         else:
             result = base.parse_json(base.read_file(given["file"]), "The result")
             self.print_json(work.submit(work.taken(given["job"], WORKER), result))
+
+    def _next(self, url: str | None, role: str, finding: int | None) -> None:
+        from babysit.cycle import choosing  # late, for the start-up time of a tool call
+
+        pull = watching.find(url) if url else None
+        job = work.next_job(WORKER, pull, role, finding)
+        self.print_json(job)
+        if job["job"]:
+            return
+        wish = choosing.Wish.of(pull, role, finding)
+        why_held = choosing.why_held(wish)
+        if why_held:
+            self.stderr.write(why_held)
+        claimed = choosing.claimed(wish)
+        if claimed:
+            self.stderr.write(f"Still claimed: {claimed}. See `agent show JOB` and `agent release JOB`.")

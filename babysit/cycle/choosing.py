@@ -1,0 +1,110 @@
+"""Which job someone outside Babysit gets next, and why there is none."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from babysit.agents import jobs
+from babysit.agents.models import Job
+from babysit.agents.questions import RoleName
+from babysit.cycle import openings
+from babysit.errors import Problem
+from babysit.findings.models import Finding
+from babysit.pulls.changes import changing
+from babysit.pulls.models import Pull
+from babysit.state.loading import overview_of
+from babysit.state.needs import JobNeed
+
+MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Wish:
+    pull: Pull | None = None
+    role: str = ""
+    finding: int | None = None
+
+    @classmethod
+    def of(cls, pull: Pull | None, role: str = "", finding: int | None = None) -> "Wish":
+        if finding is None:
+            return cls(pull, role)
+        findings = pull.findings.all() if pull else Finding.objects.all()
+        found = findings.filter(pk=finding).first()
+        if not found:
+            raise Problem(f"There is no finding {finding}{f' in {pull}' if pull else ''}. `status` lists them.")
+        return cls(found.pull, role, finding)
+
+    @property
+    def is_specific(self) -> bool:
+        """Whoever names a role or a finding gets such a job, even though a group job may replace it."""
+        return bool(self.role) or self.finding is not None
+
+    def is_met_by(self, need: JobNeed) -> bool:
+        return self.role in ("", need.question.role) and self.finding in (None, need.finding)
+
+
+def best(wish: Wish) -> Job | None:
+    waiting = _within(jobs.unclaimed(), wish).select_related("pull__repository").order_by("rank", "pk")
+    if wish.role:
+        waiting = waiting.filter(role=wish.role)
+    if wish.finding:
+        waiting = waiting.filter(finding=wish.finding)
+    if not wish.is_specific:
+        return waiting.filter(held=False).first()
+    job = waiting.first()
+    unopened = _best_unopened(wish)
+    if unopened and (not job or unopened.rank < job.rank):
+        _open(unopened)
+        return waiting.first()
+    return job
+
+
+def why_held(wish: Wish) -> str:
+    """For when there is no job: whether a group job is the cause."""
+    grouping = _group_jobs(wish).first()
+    if not grouping:
+        return ""
+    if wish.finding:
+        is_whole = Finding.objects.get(pk=wish.finding).claims.live().filter(whole=True).exists()
+        return f"Finding {wish.finding} waits for the group job, which is job {grouping.pk}." if is_whole else ""
+    if grouping.is_claimed:
+        return f"Other jobs wait for group job {grouping.pk}, which {grouping.worker} has. Ask again when it is done."
+    return f"Comments wait for group job {grouping.pk}. Ask for the role `group` first."
+
+
+def claimed(wish: Wish) -> str:
+    """The open jobs that someone has, in words."""
+    listed = _within(Job.objects.filter(end="", claimed_until__gt=timezone.now()), wish).order_by("pk")[:MOST_LISTED]
+    return ", ".join(f"job {pk} ({role})" for pk, role in listed.values_list("pk", "role"))
+
+
+@dataclass(frozen=True)
+class _Unopened:
+    rank: int
+    pull: Pull
+    need: JobNeed
+
+
+def _best_unopened(wish: Wish) -> _Unopened | None:
+    found = []
+    for pk in _group_jobs(wish).values_list("pull", flat=True):
+        overview = overview_of(Pull.current(pk))
+        needs = [need for need in overview.held if wish.is_met_by(need) and need.key not in overview.facts.jobs]
+        found += [_Unopened(overview.rank(need), overview.pull, need) for need in needs]
+    return min(found, key=lambda each: each.rank, default=None)
+
+
+def _open(unopened: _Unopened) -> None:
+    with changing(unopened.pull) as pull:
+        overview = overview_of(pull)
+        if overview.holds(unopened.need):
+            openings.open_held(overview, unopened.need)
+
+
+def _group_jobs(wish: Wish) -> QuerySet[Job]:
+    return _within(Job.objects.filter(role=RoleName.GROUP, end=""), wish).order_by("pk")
+
+
+def _within(among: QuerySet[Job], wish: Wish) -> QuerySet[Job]:
+    return among.filter(pull=wish.pull) if wish.pull else among
