@@ -6,6 +6,8 @@ Call while changing the pull request.
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from django.utils import timezone
+
 from babysit.bots.values import Stated
 from babysit.findings import intake, paragraphs, placing
 from babysit.findings.models import Claim
@@ -103,5 +105,6 @@ def _close(claim: Claim, reason: str, by: object) -> None:
 
 
 def _place_again(claim: Claim) -> None:
+    claim.created_at = timezone.now()  # no decision from before now was made with it in view
     edited = claim.comment is not None and claim.comment.claims.filter(retired=Claim.EDITED_OUT).exists()
     placing.place(claim.finding.pull, [placing.Arrival(claim, edited=edited)])

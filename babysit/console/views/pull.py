@@ -15,7 +15,7 @@ from babysit.console.accounts import Request
 from babysit.console.views.lookup import pull_at
 from babysit.cycle import summaries
 from babysit.environments import subjects
-from babysit.findings import ignored, paragraphs
+from babysit.findings import ignored, intake, paragraphs
 from babysit.findings.models import Remark, Review
 from babysit.github import attempts
 from babysit.outcomes import Outcome
@@ -40,14 +40,14 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     order = list(Outcome)
     claimed = [state for state in overview.findings if state.stage is not Stage.GROUP]
     findings = sorted(claimed, key=lambda state: order.index(state.outcome))
-    unclaimed = ignored.of(pull)
+    unclaimed = intake.ignored(pull)
     context |= {
         "outside": bool(pull.head) and subjects.is_outside(pull),
         "reasons": _by_kind(context["readiness"]),
         "findings": [(state, sentences.summary(state)) for state in findings],
         "unopened": {need.finding for need in overview.held if need.key not in overview.facts.jobs},
-        "held": [(each.comment, digest(each.comment.body)) for each in unclaimed if each.comment.held],
-        "ignored": [each for each in unclaimed if not each.comment.held],
+        "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
+        "ignored": [each for each in ignored.of(pull) if not each.comment.held],
         **_unsorted(request, overview),
         "checks": attempts.newest_checks(pull.snapshot) if pull.head else [],
         "open_jobs": [job for job in overview.facts.jobs.values() if not job.end and not job.finding],
