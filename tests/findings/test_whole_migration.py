@@ -9,7 +9,7 @@ from django.utils import timezone
 from babysit.findings.models import Claim
 from babysit.pulls.models import Repository
 
-migration = import_module("babysit.findings.migrations.0005_stored_whole_claims")
+migration = import_module("babysit.findings.migrations.0006_stored_whole_claims")
 pytestmark = pytest.mark.both_databases
 
 SINCE = {

@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("findings", "0003_old_side")]
+    dependencies = [("findings", "0004_confirmed")]
 
     operations = [
         migrations.AddField(model_name="claim", name="accounted", field=models.JSONField(default=list)),

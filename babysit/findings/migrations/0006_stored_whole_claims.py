@@ -31,6 +31,6 @@ def _was_dealt_with(claim: Any) -> bool:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("findings", "0004_sorting"), ("proofs", "0003_covers_of_stored_evidence")]
+    dependencies = [("findings", "0005_sorting"), ("proofs", "0003_covers_of_stored_evidence")]
 
     operations = [migrations.RunPython(settle, migrations.RunPython.noop)]
