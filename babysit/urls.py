@@ -65,6 +65,7 @@ of_a_pull = [
     path("do/refresh/", pull_buttons.refresh),
     path("do/constrain/", pull_buttons.constrain),
     path("do/admit/", pull_buttons.admit),
+    path("do/listen/", pull_buttons.listen),
     path("do/clear/", pull_buttons.clear),
     path("do/keep/", pull_buttons.keep),
     path("do/bring-back/", pull_buttons.bring_back),

@@ -86,6 +86,10 @@ class AdmitForm(ButtonForm):
     body = Text()  # its digest
 
 
+class ListenForm(ButtonForm):
+    bot = Text()
+
+
 class ClearForm(ButtonForm):
     claim = Ids()  # the ticked
     shown = Ids()

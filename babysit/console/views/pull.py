@@ -47,6 +47,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
         "findings": [(state, sentences.summary(state)) for state in findings],
         "unopened": {need.finding for need in overview.held if need.key not in overview.facts.jobs},
         "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
+        "unknown_bots": Counter(each.author for each, _ in unclaimed if each.held and each.is_bot).most_common(),
         "ignored": [each for each in ignored.of(pull) if not each.comment.held],
         **_unsorted(request, overview),
         "checks": attempts.newest_checks(pull.snapshot) if pull.head else [],
