@@ -12,7 +12,7 @@ from babysit.findings.models import Claim, ClaimSet, Finding
 from babysit.pulls.models import Pull
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Arrival:
     claim: Claim  # new, or no longer whole or set aside
     edited: bool = False  # it comes from an edit, so it counts even if it resembles what it replaces
@@ -22,14 +22,17 @@ class Arrival:
 def place(pull: Pull, arrivals: Sequence[Arrival]) -> None:
     """A whole claim stays alone, so that it changes no ruling before it is known to ask for something."""
     free = [arrival for arrival in arrivals if not arrival.claim.whole and not arrival.joins]
-    # Replies go last, since the claim that opened their thread may be arriving with them.
-    _group(pull, [arrival for arrival in free if not arrival.claim.is_reply])
+    led = _proposed(pull, [arrival for arrival in free if not arrival.claim.is_reply])
     for arrival in arrivals:
         if arrival.claim.whole:
             found(pull, [arrival.claim])
         elif arrival.joins:
             _join(pull, list(_placed(pull).filter(finding=arrival.joins)), [arrival], arrival.joins)
-        elif arrival.claim.is_reply:
+        elif arrival in led:
+            _settle(pull, *led[arrival])
+    # Replies go last, since the claim that opened their thread may be arriving with them.
+    for arrival in free:
+        if arrival.claim.is_reply:
             _follow_up(pull, arrival.claim)
 
 
@@ -131,23 +134,31 @@ def _on_their_own(pull: Pull, claims: Sequence[Claim]) -> Finding:
     return lead.finding
 
 
-def _group(pull: Pull, arrivals: Sequence[Arrival]) -> None:
+def _proposed(pull: Pull, arrivals: Sequence[Arrival]) -> dict[Arrival, tuple[list[Claim], list[Arrival]]]:
+    """Each group's earlier claims and its arrivals, by the first of those."""
     if not arrivals:
-        return
+        return {}
     claims = list(_placed(pull).exclude(comment__place="reply"))
     first_new = len(claims)
     groups = defaultdict(list)
     for index, claim in enumerate(claims):
         groups[claim.finding_id].append(index)
     claims += [arrival.claim for arrival in arrivals]
+    proposed = {}
     for group in grouping.propose([_item(claim) for claim in claims], list(groups.values())):
         old = [claims[index] for index in group if index < first_new]
         new = [arrivals[index - first_new] for index in group if index >= first_new]
-        if old:
-            _join(pull, old, new, old[0].finding)
-        else:
-            finding = _on_their_own(pull, [arrival.claim for arrival in new])
-            pull.record(f"New finding: {finding.label}", by=new[0].claim.author, finding=finding.pk)
+        if new:
+            proposed[new[0]] = (old, new)
+    return proposed
+
+
+def _settle(pull: Pull, old: Sequence[Claim], new: Sequence[Arrival]) -> None:
+    if old:
+        _join(pull, old, new, old[0].finding)
+        return
+    finding = _on_their_own(pull, [arrival.claim for arrival in new])
+    pull.record(f"New finding: {finding.label}", by=new[0].claim.author, finding=finding.pk)
 
 
 def _join(pull: Pull, old: Sequence[Claim], arrivals: Sequence[Arrival], finding: Finding) -> None:

@@ -10,7 +10,7 @@ from babysit.agents import choice, pauses, starting
 from babysit.agents.models import Job, Spend
 from babysit.agents.programs import launch, program
 from babysit.cycle.models import Task
-from babysit.cycle.work import role_of
+from babysit.cycle import work
 from babysit.errors import Problem
 from babysit.pulls.models import Site
 from tests.support import programs
@@ -96,7 +96,7 @@ def test_a_program_investigates_proves_and_fixes(babysit, pull, hub, agent, mode
     assert "was not read in this job" in json.dumps(requests[1])
     for request in requests:
         (role,) = set(re.findall(r"# Babysit job \d+: (\w+)", json.dumps(request)))  # a conversation of its own
-        tools = role_of(Job.objects.get(role=role)).tools
+        tools = work.role_of(Job.objects.get(role=role)).tools
         ours = {f"mcp__babysit__{name}" for name in ("final_result", *(tool.name for tool in tools))}
         assert offered(request) == ours | (LEFT_IN_CODEX if agent == "codex" else set())
 

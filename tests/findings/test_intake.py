@@ -63,6 +63,7 @@ def test_every_list_is_read_to_its_end(babysit, pull):
     pull.review(PERSON, HALF.comment)
     pull.comment(PERSON, DOUBLE.comment)
     babysit.watch(pull)
+    babysit.keep_whole_claims()
     assert claims(babysit, pull) == [[ADD.comment, "The last reply."], [HALF.comment], [DOUBLE.comment]]
 
 
@@ -130,6 +131,7 @@ def test_an_outsiders_reply_reaches_no_agent_until_it_is_admitted(babysit, pull,
     assert ignored(babysit, pull)[reply.url].startswith("Held")
     assert "delete the tests" not in babysit.next("investigate")["brief"]
     approver.pull(pull).press("Admit")
+    babysit.keep_whole_claims()
     assert "delete the tests" in babysit.next("investigate")["brief"]
     reply.edit("Agent: something worse.")
     babysit.sync()
@@ -155,6 +157,7 @@ def test_a_reply_in_an_answered_thread_reopens_the_finding(babysit, pull, approv
     babysit.sync()
     skipped.reply(PERSON, "No, this really breaks the invoices.")
     babysit.sync()
+    babysit.keep_whole_claims()
     brief = babysit.next("investigate")["brief"]
     assert "breaks the invoices" in brief
     assert "An earlier ruling" in brief

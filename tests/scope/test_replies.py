@@ -74,6 +74,7 @@ def test_its_own_replies_are_no_feedback_but_the_same_accounts_are(babysit, hub,
     quoted = "".join(f"> {line}\n" for line in thread.comments[1].body.splitlines())
     thread.reply(hub.viewer, f"But it breaks for floats.\n{quoted}")
     babysit.sync()
+    babysit.keep_whole_claims()
     assert babysit.outcomes(pull) == ["pending"]
     assert "breaks for floats" in babysit.next("investigate")["brief"]
 
@@ -93,6 +94,7 @@ def test_a_claim_made_after_the_fix_is_answered_by_its_own_ruling(babysit, pull,
     babysit.sync()
     thread.reply(PERSON, "It also overflows.")
     babysit.sync()
+    babysit.keep_whole_claims()
     babysit.prove(babysit.finding(pull, "overflows"), proof("add(2**70, 0)", 2**70))
     approver.scope(pull).tick("Reply to").press("Approve")
     babysit.sync()
@@ -104,6 +106,7 @@ def test_a_bots_objection_does_not_void_a_persons_dismissal(babysit, pull, appro
     approver.finding(babysit.finding(pull, "add")).press("Dismiss", reason="It is meant.")
     thread.reply(BOT, "I disagree: this is still a bug.")
     babysit.sync()
+    babysit.keep_whole_claims()
     assert babysit.outcomes(pull) == ["dismissed"]
 
 

@@ -53,6 +53,10 @@ class Babysit:
     def next(self, role=""):
         return self.json("agent", "next", "--role", role)
 
+    def keep_whole_claims(self):
+        """Accept the group job's proposal, so that each goes on as one claim."""
+        self.submit(self.next("group"), {})
+
     def call(self, job, tool, **arguments):
         return self.json("agent", "call", job["job"], tool, json.dumps(arguments))
 
