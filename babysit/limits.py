@@ -9,4 +9,5 @@ SCREENSHOT = 2 * MB
 UPLOAD = 10 * MB  # a form, a job's result or a feedback log
 TREE = 2048 * MB  # a working copy
 TOOL_OUTPUT = 30_000  # characters of one tool's answer
+JOB = 30_000  # characters of a job's brief, tools and schema, as JSON
 REPLY = 60_000  # characters; GitHub takes 65,536

@@ -19,7 +19,8 @@ def open_pull(hub: LocalGitHub) -> Pull:
             if comment.get("review"):
                 pull.review(comment["author"], comment["body"])
             else:
-                pull.thread(comment["author"], finding["cite"]["path"], comment["line"], comment["body"])
+                path = comment.get("path", finding["cite"]["path"])
+                pull.thread(comment["author"], path, comment["line"], comment["body"])
     pull.comment("sample-visitor", "Could this export to a spreadsheet too?", association="NONE")
     later = SCENARIO["later"]
     pull.push({later["path"]: pull.file(later["path"]).replace(later["old"], later["new"])}, later["message"])
