@@ -20,7 +20,9 @@ def join(page, link):
 def approve_the_sample(page):
     """From the sample pull request's page to "Looks ready"."""
     counts = page.locator(".box-head .tags")
-    expect(counts).to_have_text(re.compile("^3 reproduced2 confirmed1 requested1 unable to check1 unsure1 already fixed"))
+    expect(counts).to_have_text(
+        re.compile("^3 reproduced2 confirmed1 requested1 unable to check1 unsure1 already fixed")
+    )
     expect(page.locator("[data-row]", has_text="waiting for approval")).to_have_count(10)
     page.get_by_role("link", name="Review and approve").click()
     for decision, reason in (("Defer", "We have no NFS yet."), ("Dismiss", "Zero counts, on purpose.")):
