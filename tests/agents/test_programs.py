@@ -9,8 +9,8 @@ import pytest
 from babysit.agents import choice, pauses, starting
 from babysit.agents.models import Job, Spend
 from babysit.agents.programs import launch, program
-from babysit.cycle.models import Task
 from babysit.cycle import work
+from babysit.cycle.models import Task
 from babysit.errors import Problem
 from babysit.pulls.models import Site
 from tests.support import programs

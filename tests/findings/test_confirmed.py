@@ -178,6 +178,7 @@ def test_a_suggestion_cannot_take_the_claims_of_a_fix_that_was_pushed(pull, baby
     babysit.sync()
     thread.reply(PERSON, "Swap them too.\n```suggestion\n    total = b + a\n```")
     babysit.sync()
+    babysit.keep_whole_claims()
     with pytest.raises(Problem, match="was pushed for this finding already"):
         babysit.call(babysit.next("investigate"), "read_suggestion")
 

@@ -267,6 +267,7 @@ def test_a_persons_thread_is_not_a_bots_because_a_bot_joined_it(babysit, hub, pu
     granted()
     pull.thread("sample-stranger", "calc.py", 2, "Hello.", association="NONE").reply(BOT, "This is still a bug.")
     babysit.sync()
+    babysit.keep_whole_claims()
     babysit.investigate(ADD, "skip")
     babysit.sync()
     assert (babysit.outcomes(pull), hub.writes) == (["skip"], [])
