@@ -185,6 +185,7 @@ def test_the_demos_comments_read_well():
     for comment in (comment for finding in scenario["finding"] for comment in finding["comment"]):
         bot = next((bot for bot in known.BOTS if known.bare(comment["author"]) in bot.logins), None)
         (claim,) = bodies.read(comment["body"], bot, "review" if comment.get("review") else "thread").claims
-        assert bool(claim.title) == bool(bot)
+        has_heading = bool(bot) and "**" in comment["body"]
+        assert bool(claim.title) == has_heading
         assert not claim.whole
         assert not any(noise in claim.text for noise in ("<", "Badge", "Severity", "|"))

@@ -167,6 +167,8 @@ def test_a_search_is_kept_with_its_count_and_a_fixer_may_ask_a_person(pull, baby
 def test_a_suggestion_that_does_not_fit_is_refused_and_nothing_is_recorded(pull, babysit, body, verdict, refusal):
     pull.thread(PERSON, "calc.py", 2, body)
     babysit.watch(pull)
+    if "```suggestion" not in body:
+        babysit.keep_whole_claims()
     with pytest.raises(Problem, match=refusal):
         babysit.investigate(ADD, verdict, use_suggestion=True)
     assert babysit.outcomes(pull) == ["pending"]

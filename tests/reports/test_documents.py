@@ -15,7 +15,7 @@ def test_the_status_document(babysit, pull):
     assert (status["url"], status["head"]) == (pull.url, pull.head)
     (finding,) = status["findings"]
     claim = {"url": thread.comments[0].url, "author": BOT[:-5], "path": "calc.py", "line": 2, "text": ADD.comment}
-    claim |= {"id": Claim.objects.get().pk, "outcome": "pending"}
+    claim |= {"id": Claim.objects.get().pk, "outcome": "pending", "whole": False}
     assert (finding["title"], finding["claims"]) == ("add subtracts its operands", [claim])
     assert [(each["url"], each["reason"][:4]) for each in status["ignored"]] == [(held.url, "Held")]
 
