@@ -122,6 +122,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "babysit.console.middleware.ShowProblems",
+    "babysit.console.live.answer_polls",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -27,7 +27,7 @@ function remember(region) {
     .filter((box) => box.scrollTop || box.scrollLeft)
     .map((box) => [box.textContent, box.scrollLeft, box.scrollTop]);
   const focused = region.contains(document.activeElement) && document.activeElement;
-  const following = "follow" in region.dataset && innerHeight + scrollY >= document.body.scrollHeight - 8;
+  const following = region.querySelector("[data-follow]") && innerHeight + scrollY >= document.body.scrollHeight - 8;
   const [x, y] = [scrollX, scrollY];
   return (next) => {
     for (const [key, fold] of folds(next)) fold.open = open.get(key) ?? fold.open;
@@ -37,7 +37,6 @@ function remember(region) {
   };
 }
 
-let lastAnswer = "";
 let restore = null;
 
 document.addEventListener("htmx:beforeRequest", (event) => {
@@ -46,9 +45,8 @@ document.addEventListener("htmx:beforeRequest", (event) => {
 
 document.addEventListener("htmx:beforeSwap", ({ target, detail }) => {
   if (target !== live() || !detail.shouldSwap) return;
-  const answer = detail.serverResponse.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
-  detail.shouldSwap = answer !== lastAnswer && !isInUse(target);
-  if (detail.shouldSwap) [lastAnswer, restore] = [answer, remember(target)];
+  detail.shouldSwap = !isInUse(target);
+  if (detail.shouldSwap) restore = remember(target);
 });
 
 document.addEventListener("htmx:afterSwap", () => {

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from babysit import text
-from babysit.console import markup
+from babysit.console import live, markup
 from babysit.environments.models import Run
 from babysit.findings.models import Decision
 from babysit.git import patches
@@ -84,15 +84,14 @@ def outcome(name: str, number: int | None = None) -> SafeString:
     return format_html('<span class="tag {}">{}</span>', tone, f"{number} {label.lower()}" if number else label)
 
 
-@register.simple_tag(takes_context=True)
-def live(context: template.RequestContext, seconds: int = 3, **query: str) -> SafeString:
-    """Attributes that keep an element up to date, by fetching its own page again."""
-    request = context.request
-    parameters = request.GET.copy()
-    for name, value in query.items():
-        parameters[name] = value
-    attributes = 'id="live" hx-get="{}?{}" hx-trigger="every {}s" hx-select="#live" hx-swap="outerHTML"'
-    return format_html(attributes, request.path, parameters.urlencode(), seconds)
+@register.simple_block_tag(takes_context=True, name="live")
+def live_region(
+    context: template.RequestContext, content: SafeString, seconds: int = 3, *, updates: bool = True, **query: str
+) -> SafeString:
+    """Keeps its content up to date, by fetching its own page again."""
+    if not updates:
+        return format_html('<div id="live">{}</div>', content)
+    return live.region(context.request, content, seconds, query)
 
 
 @register.simple_tag(takes_context=True)

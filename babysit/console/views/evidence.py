@@ -22,11 +22,12 @@ MOST_LINES = 5_000
 @require_safe
 def run(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(Run.objects.select_related("pull__repository"), pk=pk)
-    deciding = deciding_line(found) if found.seconds is not None else 0
+    running = found.seconds is None
+    deciding = 0 if running else deciding_line(found)
     rows = [(n, html, "cited" if n == deciding else "") for n, html in enumerate(markup.log_lines(found.output), 1)]
     first = max(0, min(len(rows), (deciding or len(rows)) + MOST_LINES // 2) - MOST_LINES)
     context = {"run": found, "pull": found.pull, "rows": rows[first : first + MOST_LINES], "total": len(rows)}
-    return render(request, "run.html", context)
+    return render(request, "run.html", context | {"running": running})
 
 
 @require_safe

@@ -96,13 +96,17 @@ def page(request: Request, owner: str, name: str) -> HttpResponse:
         configuring.save_repository(form.save(commit=False), request.user)
         messages.success(request, "Saved.")
         return redirect(repository)
+    tryout = Tryout.objects.filter(pull__repository=repository).order_by("pk").last()
+    setup_jobs = list(Job.objects.filter(pull__repository=repository, role=RoleName.SETUP, end=""))
+    is_trying = tryout is not None and not tryout.ended_at
     context = {
         "repository": repository,
         "form": form,
         **_environments(_named(owner, name)),  # as saved: a refused form has changed its instance
         "obstacles": obstacles.uncleared(repository),
-        "tryout": Tryout.objects.filter(pull__repository=repository).order_by("pk").last(),
-        "setup_jobs": Job.objects.filter(pull__repository=repository, role=RoleName.SETUP, end=""),
+        "tryout": tryout,
+        "setup_jobs": setup_jobs,
+        "under_way": is_trying or bool(setup_jobs),
         "proposals": list(map(_proposal, proposals.of(repository, Proposal.State.OPEN, Proposal.State.ACCEPTED))),
     }
     return render(request, "repository.html", context, status=400 if form.errors else 200)
