@@ -132,7 +132,11 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["babysit.console.templatetags.console", "django.templatetags.static"],
+            "builtins": [
+                "babysit.console.templatetags.console",
+                "babysit.console.templatetags.table",
+                "django.templatetags.static",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -164,7 +168,7 @@ AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_VERBOSE = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a scope table has three for each action
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a table's open row has about fifteen
 
 # django-q2 only carries task ids. Leases and retries are in babysit.worker, so its own are set not
 # to interfere: `retry` must pass three timeouts, or a prefetched task is handed out twice.

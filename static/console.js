@@ -4,21 +4,24 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const live = () => document.getElementById("live");
 
 function isEdited(field) {
+  if (field.type === "hidden" || field.name === "selected") return false;
   if (field.type === "checkbox") return field.checked !== field.defaultChecked;
   if (field.type === "select-one") return field.selectedIndex > 0 && !field.selectedOptions[0].defaultSelected;
-  return field.value !== field.defaultValue;
+  return field.value !== (field.dataset.saved ?? field.defaultValue);
 }
+
+const isTypedIn = (field) => field === document.activeElement && field.type !== "checkbox";
 
 function isInUse(region) {
   const selection = getSelection();
   return (
     region.matches(":active") ||
     (!selection.isCollapsed && region.contains(selection.anchorNode)) ||
-    all("input, textarea, select", region).some((field) => field === document.activeElement || isEdited(field))
+    all("input, textarea, select", region).some((field) => isTypedIn(field) || isEdited(field))
   );
 }
 
-// Returns a function that puts folds, scroll positions and focus back after the region is replaced.
+// Returns a function that puts folds, selected rows, scroll positions and focus back after the region is replaced.
 function remember(region) {
   const scrollers = "pre, .prose, .scrolls";
   const folds = (root) => all("details", root).map((fold) => [fold.id || fold.textContent, fold]);
@@ -27,25 +30,35 @@ function remember(region) {
     .filter((box) => box.scrollTop || box.scrollLeft)
     .map((box) => [box.textContent, box.scrollLeft, box.scrollTop]);
   const focused = region.contains(document.activeElement) && document.activeElement;
+  const row = focused && focused.closest("[data-row][id]");
+  const rowTop = row && row.getBoundingClientRect().top;
+  const selected = new Set(all("[name=selected]:checked", region).map((box) => box.value));
   const following = region.querySelector("[data-follow]") && innerHeight + scrollY >= document.body.scrollHeight - 8;
   const [x, y] = [scrollX, scrollY];
   return (next) => {
     for (const [key, fold] of folds(next)) fold.open = open.get(key) ?? fold.open;
     for (const [text, left, top] of scrolled) all(scrollers, next).find((box) => box.textContent === text)?.scrollTo(left, top);
-    if (focused) all(focused.localName, next).find((each) => each.isEqualNode(focused))?.focus({ preventScroll: true });
+    for (const box of all("[name=selected]", next)) box.checked = selected.has(box.value);
+    const sameRow = row && document.getElementById(row.id);
+    const same = focused && all(focused.localName, sameRow || next).find((each) => each.isEqualNode(focused));
+    (same || (sameRow && sameRow.querySelector("a")) || null)?.focus({ preventScroll: true });
     scrollTo(x, following ? document.body.scrollHeight : y);
+    if (sameRow) scrollBy(0, sameRow.getBoundingClientRect().top - rowTop); // rows may have come above it
   };
 }
 
+const openRows = () => all("#live [aria-expanded=true]").join();
+let openWhenAsked = "";
 let restore = null;
 
 document.addEventListener("htmx:beforeRequest", (event) => {
   if (event.target === live() && (document.hidden || isInUse(live()))) event.preventDefault();
+  openWhenAsked = openRows();
 });
 
 document.addEventListener("htmx:beforeSwap", ({ target, detail }) => {
   if (target !== live() || !detail.shouldSwap) return;
-  detail.shouldSwap = !isInUse(target);
+  detail.shouldSwap = !isInUse(target) && openRows() === openWhenAsked;
   if (detail.shouldSwap) restore = remember(target);
 });
 
@@ -58,25 +71,5 @@ document.addEventListener("htmx:afterSwap", () => {
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   document.getElementById("offline").hidden = Boolean(detail.successful);
 });
-
-// The Approve button says what will happen.
-
-function summarise() {
-  const label = document.querySelector("[data-verbs]");
-  if (!label) return;
-  const sharing = document.querySelector("[name=confirmed_commits]")?.value === "one";
-  const saved = sharing ? Math.max(0, all("#scope [data-may-share]:checked").length - 1) : 0;
-  const text = Object.entries(JSON.parse(label.dataset.verbs))
-    .map(([kind, [verb, one, many]]) => {
-      const count = all(`#scope [data-kind="${kind}"]:checked`).length - (kind === "commit" ? saved : 0);
-      return count && `${verb} ${count} ${count === 1 ? one : many}`;
-    })
-    .filter(Boolean)
-    .join(", ");
-  label.textContent = text && `: ${text[0].toUpperCase()}${text.slice(1)}`;
-}
-
-document.addEventListener("change", summarise);
-addEventListener("pageshow", summarise);
 
 if (!location.hash) document.querySelector(".log .cited")?.scrollIntoView({ block: "center" });

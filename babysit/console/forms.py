@@ -54,6 +54,20 @@ class Ids(forms.Field):
         return [pk for pk in map(number, value or ()) if pk]
 
 
+class Rounds(forms.Field):
+    """Findings, each as its id and the round in which the page showed it."""
+
+    widget = forms.MultipleHiddenInput
+
+    def __init__(self) -> None:
+        super().__init__(required=False)
+
+    def to_python(self, value: Any) -> dict[int, int]:
+        parts = (each.partition(":") for each in value or ())
+        pairs = ((number(pk), number(seen_round)) for pk, _, seen_round in parts)
+        return {pk: seen_round for pk, seen_round in pairs if pk and seen_round}
+
+
 class OneOf(forms.TypedChoiceField):
     def __init__(self, choices: Iterable[str], otherwise: str) -> None:
         by_value = {str(choice): choice for choice in choices}
@@ -68,8 +82,8 @@ class ButtonForm(forms.Form):
     """No page shows it bound, so its first error is raised."""
 
     @classmethod
-    def given(cls, request: HttpRequest) -> dict[str, Any]:
-        form = cls(request.POST)
+    def given(cls, request: HttpRequest, **options: Any) -> dict[str, Any]:
+        form = cls(request.POST, **options)
         if not form.is_valid():
             errors = next(iter(form.errors.values()))
             raise Problem(errors[0])
@@ -127,6 +141,31 @@ class DecideForm(FindingForm):
     decision = OneOf(Decision.Kind, "Choose to fix anyway, dismiss or defer.")
     reason = Text()
     verdict = Text()  # for the feedback log
+
+
+class DecideManyForm(ButtonForm):
+    selected = Rounds()
+    decision = OneOf([Decision.Kind.DISMISS, Decision.Kind.DEFER], "Choose to dismiss or defer.")
+    reason = Text()
+
+
+class RowForm(FindingForm):
+    """The fields of one row of a table. Its `prefix` is the row's id."""
+
+    note = Text()
+    fix = Id()
+    decided = Id()  # the decision that the page showed
+    to = Id()
+    logged = Text()  # for the feedback log
+
+    def add_prefix(self, field_name: str) -> str:
+        return f"{field_name}-{self.prefix}"
+
+
+class HandoffForm(ButtonForm):
+    to = Id()
+    note = Text()
+    end = forms.BooleanField(required=False)
 
 
 class RetryForm(FindingForm):

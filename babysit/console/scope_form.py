@@ -1,8 +1,9 @@
 """The scope table as a form: what it shows, and whether a submission still matches the plan."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,13 +11,15 @@ from django.contrib.auth.models import User
 from django.http import QueryDict
 
 from babysit import limits
+from babysit.console import edits
+from babysit.console.models import Edit
+from babysit.console.submission import SHORT, Shown, Submission, name_of, short, version_of
 from babysit.cycle import feedback
 from babysit.cycle.feedback import LogLine
-from babysit.scope import grants
 from babysit.scope.actions import Action, ActionKind
 from babysit.state.overview import Overview
 from babysit.state.progress import FindingState
-from babysit.text import count, digest, storable
+from babysit.text import count, digest
 
 
 class Words(NamedTuple):
@@ -34,17 +37,15 @@ WORDS = {
 }
 ROOM_FOR_SIGNATURE = 1_000
 SHARED_SUBJECT = "Make small corrections from review"
+UNREAD = "This text has another wording that your page had not shown. Read both, and choose."
 
 
-class Shown(NamedTuple):
-    """What a row was when the page was made. It travels with the form."""
+class Change(StrEnum):
+    """Since the person last saw the row."""
 
-    action: str = ""  # its digest
-    draft: str = ""  # the digest of its text
-    title: str = ""
-
-    def __str__(self) -> str:
-        return " ".join(self)
+    NONE = ""
+    NEW = "new"
+    CHANGED = "changed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,10 +55,31 @@ class Field:
     action: Action
     name: str
     text: str
+    draft: str  # Babysit's own text
     ticked: bool
-    shown: Shown
-    change: str = ""  # "new" or "changed", after a stale submission
+    chosen: bool = False  # the person has ticked or unticked this version
+    edit: Edit | None = None  # of its text
+    rivals: Sequence[Edit] = ()  # other wordings: a colleague's, or their own from another tab
+    change: Change = Change.NONE
+    earlier_draft: str = ""  # of the version that they saw, where that is known
     error: str = ""
+
+    @property
+    def shown(self) -> Shown:
+        return Shown(self.action.digest, digest(self.text), self.action.title)
+
+    @property
+    def is_edited(self) -> bool:
+        return self.text != self.draft
+
+    @property
+    def must_be_read(self) -> bool:
+        return bool(self.error or self.rivals) or self.change is Change.CHANGED
+
+    @property
+    def wordings(self) -> list[str]:
+        """Those that the page shows or vouches for, as `Submission.read` wants them."""
+        return [short(edit.value) for edit in (self.edit, *self.rivals) if edit]
 
 
 @dataclass(frozen=True)
@@ -65,6 +87,7 @@ class ScopeForm:
     overview: Overview
     person: User
     data: QueryDict | None = None
+    kept: Sequence[Edit] = ()  # everyone's
     routine_only: bool = False
 
     @cached_property
@@ -78,41 +101,53 @@ class ScopeForm:
     @cached_property
     def outdated(self) -> list[str]:
         """The titles of ticked actions that are not in the plan as they were shown."""
+        sent = self._sent
         current = {action.digest for action in self.overview.table.undecided}
         current |= {approval.digest for approval in self.overview.ledger.approvals}
-        gone = self._ticked - current
-        return [shown.title for shown in self._shown.values() if shown.action in gone]
+        titles = {field.name: field.action.title for field in self.fields}
+        known = {offer.version: titles[name] for name, offer in sent.offers.items() if name in titles}
+        known |= {shown.version[:SHORT]: shown.title for shown in sent.shown.values()}
+        gone = [each for each in sent.ticked if each not in current]
+        return sorted(known.get(each[:SHORT], "A row that is no longer on offer") for each in gone)
 
     @property
     def taken(self) -> set[str]:
         """Who has approved some of the ticked actions in the meantime."""
         approvals = self.overview.ledger.approvals
-        return {str(approval.grant.person) for approval in approvals if approval.digest in self._ticked}
+        return {str(approval.grant.person) for approval in approvals if approval.digest in self._sent.ticked}
 
     @property
     def confirmed_commits(self) -> int:
         return sum(field.action.may_share_a_commit for field in self.fields)
 
     @property
+    def sharing(self) -> str:
+        return "one" if self.value("confirmed_commits") == "one" else "each"
+
+    @property
     def shares_a_commit(self) -> bool:
-        return self._given.get("confirmed_commits") == "one"
+        return self.sharing == "one" and self.confirmed_commits > 1 and not self.routine_only
 
     @property
     def subject(self) -> str:
         """Of the commit that confirmed changes may share."""
-        return " ".join(storable(self._given.get("subject", "")).split()) or SHARED_SUBJECT
+        return " ".join((self.value("subject") or "").split()) or SHARED_SUBJECT
 
     @property
     def shared_subject(self) -> str:
         return self.subject if self.shares_a_commit else ""
 
     @property
+    def errors(self) -> list[Field]:
+        return [field for field in self.fields if field.error]
+
+    @property
     def is_valid(self) -> bool:
-        return not self.outdated and not any(field.error for field in self.fields)
+        return not self.outdated and not self.errors
 
     @property
     def texts(self) -> dict[str, str]:
-        return {field.action.digest: field.text for field in self.fields if field.action.digest in self._ticked}
+        return {field.action.digest: field.text for field in self.fields if field.action.digest in self._sent.ticked}
 
     @property
     def log_lines(self) -> dict[int, LogLine]:
@@ -122,65 +157,101 @@ class ScopeForm:
             state.finding.pk: self.log_line(state) for state in self.overview.findings if state.finding.pk in ticked
         }
 
-    @cached_property
-    def orphans(self) -> list[tuple[str, str]]:
-        """Edited texts whose rows have gone, with their titles, so that nothing typed is lost."""
-        present = {field.name for field in self.fields}
-        gone = [name for name in self._shown if name not in present]
-        return [
-            (self._shown[name].title, self._text(name)) for name in gone if self._text(name) and self._is_edited(name)
-        ]
-
     def log_line(self, state: FindingState) -> LogLine:
         pk = state.finding.pk
-        return feedback.proposal(state).amended(self._given.get(f"verdict-{pk}"), self._given.get(f"rationale-{pk}"))
+        version = ruling_version(state)
+        return feedback.proposal(state).amended(
+            self.value(f"verdict-{pk}", version), self.value(f"rationale-{pk}", version)
+        )
+
+    def value(self, name: str, version: str = "") -> str | None:
+        """What the person has in a field that is no action's: as it was sent, or else as it was kept."""
+        sent = self._sent.value(name)
+        if sent is not None and self._sent.shown.get(name, Shown(version)).version == version:
+            return sent
+        edit = self.own.get(name)
+        return edit.value if edit and edit.version == version else None
 
     @cached_property
-    def _given(self) -> QueryDict:
-        return QueryDict() if self.data is None else self.data
+    def unsent(self) -> list[Edit]:
+        done = edits.sent_texts(self.overview)
+        return [edit for edit in self.kept if not edits.is_sent(edit, done)]
 
     @cached_property
-    def _ticked(self) -> set[str]:
-        """Digests. One form can hold the rows of several pull requests."""
-        prefix = f"{self.overview.pull.pk}:"
-        return {value.removeprefix(prefix) for value in self._given.getlist("action") if value.startswith(prefix)}
+    def own(self) -> dict[str, Edit]:
+        return edits.own(self.unsent, self.person)
 
     @cached_property
-    def _shown(self) -> dict[str, Shown]:
-        """By the field's name."""
-        prefix = f"shown-{self.overview.pull.pk}-"
-        ours = {key: str(value) for key, value in self._given.items() if key.startswith(prefix)}
-        return {key.removeprefix("shown-"): Shown(*value.split(" ", 2)) for key, value in ours.items()}
+    def _by_name(self) -> dict[str, list[Edit]]:
+        found = defaultdict(list)
+        for edit in self.unsent:
+            found[edit.name].append(edit)
+        return found
 
-    def _text(self, name: str) -> str:
-        return _as_typed(storable(self._given.get(f"text-{name}", "")))
-
-    def _is_edited(self, name: str) -> bool:
-        return f"text-{name}" in self._given and digest(self._text(name)) != self._shown.get(name, Shown()).draft
+    @cached_property
+    def _sent(self) -> Submission:
+        return Submission(self.overview.pull.pk, QueryDict() if self.data is None else self.data)
 
     def _field(self, action: Action) -> Field:
-        name = f"{self.overview.pull.pk}-{digest(action.key)[:12]}"
-        draft = _as_typed(grants.proposed_text(action, self.person))
-        shown = Shown(action.digest, digest(draft), action.title)
-        if self.data is None:
-            return Field(action=action, name=name, text=draft, ticked=action.ticked, shown=shown)
-        text = self._text(name) if action.text and self._is_edited(name) else draft
-        change = _change(self._shown.get(name, Shown()), action)
-        ticked = action.digest in self._ticked or (only_ticks(self._given) and action.confirmed and not change)
+        name = name_of(self.overview.pull.pk, action)
+        draft = edits.draft_of(action, self.person)
+        edit = self.own.get(f"text-{name}") if action.text else None
+        tick = self.own.get(f"tick-{name}")
+        typed = self._typed(name, action)
+        kept_text = edit.value if edit and edit.value != edit.draft else draft
+        text = kept_text if typed is None else typed
+        rivals = [each for each in self._by_name[f"text-{name}"] if each.value not in (text, each.draft)]
+
+        earlier = [each for each in (edit, tick) if each and each.version != version_of(action)]
+        chosen = tick is not None and tick not in earlier
+        change = Change.CHANGED if earlier else self._change(name, action)
+        if self.data is not None:
+            ticked = action.digest in self._sent.ticked
+        elif tick and chosen:
+            ticked = tick.value == edits.TICKED and not action.impossible
+        else:
+            ticked = action.ticked and not earlier
+
+        vouched_for = [edit] if edit and typed is None and text != draft else []
+        is_unread = any(short(each.value) not in self._sent.read for each in (*rivals, *vouched_for))
+        error = ""
+        if ticked and self.data is not None:
+            error = UNREAD if is_unread else _fault(action, text)
         return Field(
             action=action,
             name=name,
             text=text,
+            draft=draft,
             ticked=ticked,
-            shown=shown,
+            chosen=chosen,
+            edit=edit,
+            rivals=rivals,
             change=change,
-            error=_fault(action, text) if ticked else "",
+            earlier_draft=next((each.draft for each in earlier if each.draft), ""),
+            error=error,
         )
 
+    def _typed(self, name: str, action: Action) -> str | None:
+        """None unless the page had the text, and it is either the person's or about this version."""
+        field = f"text-{name}"
+        is_current = self._sent.shown.get(field, Shown()).version == action.digest
+        if action.text and (is_current or self._sent.is_edited(field)):
+            return self._sent.value(field)
+        return None
 
-def only_ticks(data: QueryDict) -> bool:
-    """Whether the person pressed the button that ticks the confirmed changes, and not Approve."""
-    return data.get("tick") == "confirmed"
+    def _change(self, name: str, action: Action) -> Change:
+        if self.data is None:
+            return Change.NONE
+        offer = self._sent.offers.get(name)
+        seen = offer.version if offer else self._sent.shown.get(f"text-{name}", Shown()).version[:SHORT]
+        if not seen:
+            return Change.NEW
+        return Change.NONE if seen == version_of(action) else Change.CHANGED
+
+
+def ruling_version(state: FindingState) -> str:
+    """What was chosen for the feedback log holds only while this does."""
+    return short(f"{state.finding.round} {state.outcome}")
 
 
 def summary(actions: Sequence[Action], *, shares_a_commit: bool = False) -> str:
@@ -195,17 +266,6 @@ def summary(actions: Sequence[Action], *, shares_a_commit: bool = False) -> str:
             words = WORDS[kind]
             parts.append(f"{words.verb} {count(kinds[kind], words.noun, words.plural)}")
     return ", ".join(parts).capitalize()
-
-
-def _as_typed(text: str) -> str:
-    """A browser sends CRLF whatever it was given."""
-    return text.replace("\r\n", "\n").strip()
-
-
-def _change(before: Shown, action: Action) -> str:
-    if not before.action:
-        return "new"
-    return "" if before.action == action.digest else "changed"
 
 
 def _fault(action: Action, text: str) -> str:

@@ -4,7 +4,7 @@
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import assert_never
 
 from django.contrib.auth.models import User
@@ -17,8 +17,10 @@ from babysit.findings.models import Decision, Finding
 from babysit.outcomes import Outcome
 from babysit.proofs import prove, shared
 from babysit.pulls.changes import changing
+from babysit.pulls.models import Pull
 from babysit.state.loading import overview_of
 from babysit.state.progress import FindingState
+from babysit.text import count
 
 MOVED_ON = "The finding's claims changed after you opened the page. Read it again."
 RETRIABLE = (RoleName.INVESTIGATE, RoleName.PROVE, RoleName.FIX)
@@ -28,20 +30,24 @@ def decide(
     finding: Finding, person: User, seen_round: int | None, kind: Decision.Kind, reason: str, logged_as: str
 ) -> str:
     with _changing(finding, seen_round):
-        if kind is Decision.Kind.DISMISS and not reason:
-            raise Problem("Give a reason for dismissing it. The reviewer is told, once you approve the reply.")
-        state = overview_of(finding.pull).finding(finding.pk)
-        if kind is Decision.Kind.UNDO:
-            finding.feedback.all().delete()
-        elif state:
-            feedback.log_decision(state, kind, reason, logged_as)
-        covers = _in_question(state) if state and kind is not Decision.Kind.UNDO else None
-        if state and kind in (Decision.Kind.UNDO, Decision.Kind.FIX) and _has_unheard_replies(state):
-            finding.reopen("A bot replied while the decision stood.", person)
-        finding.decisions.create(round=finding.round, kind=kind, reason=reason, covers=covers, person=person)
-        told, outcome = _account_of(kind)
-        finding.pull.record(f"{told} {reason}".strip(), by=person, finding=finding.pk, outcome=outcome)
-    return told
+        _check_reason(kind, reason)
+        return _decide(finding, overview_of(finding.pull).finding(finding.pk), person, kind, reason, logged_as)
+
+
+def decide_many(pull: Pull, person: User, seen_rounds: Mapping[int, int], kind: Decision.Kind, reason: str) -> str:
+    """All of these findings, or none."""
+    if not seen_rounds:
+        raise Problem("Select some findings first.")
+    _check_reason(kind, reason)
+    with changing(pull) as pull:
+        overview = overview_of(pull)
+        for pk, seen_round in seen_rounds.items():
+            state = overview.finding(pk)
+            if not state or state.finding.round != seen_round or state.decision or state.outcome is Outcome.FIXED:
+                raise Problem(f"Nothing was decided, because finding {pk} has moved on. Look at it again.")
+            state.finding.pull = pull
+            _decide(state.finding, state, person, kind, reason, "")
+    return f"{kind.capitalize()} {count(len(seen_rounds), 'finding')}."
 
 
 def retry(finding: Finding, person: User, seen_round: int | None, role: RoleName, hint: str) -> str:
@@ -110,6 +116,27 @@ def _changing(finding: Finding, seen_round: int | None) -> Iterator[None]:
             raise Problem(MOVED_ON)
         finding.take_as_claimed()
         yield
+
+
+def _check_reason(kind: Decision.Kind, reason: str) -> None:
+    if kind is Decision.Kind.DISMISS and not reason:
+        raise Problem("Give a reason for dismissing it. The reviewer is told, once you approve the reply.")
+
+
+def _decide(
+    finding: Finding, state: FindingState | None, person: User, kind: Decision.Kind, reason: str, logged_as: str
+) -> str:
+    if kind is Decision.Kind.UNDO:
+        finding.feedback.all().delete()
+    elif state:
+        feedback.log_decision(state, kind, reason, logged_as)
+    covers = _in_question(state) if state and kind is not Decision.Kind.UNDO else None
+    if state and kind in (Decision.Kind.UNDO, Decision.Kind.FIX) and _has_unheard_replies(state):
+        finding.reopen("A bot replied while the decision stood.", person)
+    finding.decisions.create(round=finding.round, kind=kind, reason=reason, covers=covers, person=person)
+    told, outcome = _account_of(kind)
+    finding.pull.record(f"{told} {reason}".strip(), by=person, finding=finding.pk, outcome=outcome)
+    return told
 
 
 def _has_unheard_replies(state: FindingState) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from babysit.github.values import Snapshot
 from babysit.scope.actions import Action, ActionKind, Reply, Terms
@@ -23,6 +24,10 @@ class Table:
     @property
     def undecided(self) -> list[Action]:
         return [action for action in self.actions if action.digest not in self.approvals]
+
+    @cached_property
+    def undecided_by_key(self) -> dict[str, Action]:
+        return {action.key: action for action in self.undecided}
 
     @property
     def asking(self) -> list[Action]:

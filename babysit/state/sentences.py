@@ -43,6 +43,17 @@ def _summary(state: FindingState) -> str:
             assert_never(state.outcome)
 
 
+def grade(state: FindingState) -> str:
+    """What its outcome rests on. Empty for a judgment, a decision, or what could not be checked."""
+    is_shown_by_a_run = state.outcome in (Outcome.REPRODUCED, Outcome.NOT_REPRODUCED, Outcome.ALREADY_FIXED)
+    if state.proof and (is_shown_by_a_run or state.outcome is Outcome.FIXED):
+        return "run"
+    rests_on = state.basis.verdict if state.outcome is Outcome.FIXED and state.basis else state.outcome
+    if rests_on == Outcome.CONFIRMED:
+        return "read"
+    return "asked" if rests_on == Outcome.REQUEST else ""
+
+
 def to_do(stage: Stage) -> str:
     """Completes "It has yet to …". Empty where neither an agent nor the engine has anything to do."""
     match stage:

@@ -35,16 +35,25 @@ def rank(need: JobNeed, finding: FindingFacts | None) -> int:
     return 2 * _of_finding(finding) + (0 if from_a_person else 1)
 
 
+def rated(finding: FindingFacts) -> Level | None:
+    """None where nobody has rated it on a known scale."""
+    return min(filter(None, map(_of_label, _labels(finding))), default=None)
+
+
 def _of_finding(finding: FindingFacts) -> Level:
+    return min((_of_label(label) or Level.MEDIUM for label in _labels(finding)), default=Level.MEDIUM)
+
+
+def _labels(finding: FindingFacts) -> list[str]:
     investigation = finding.investigation
     if investigation and investigation.severity:
-        return _of_label(investigation.severity)
-    return min((_of_label(claim.severity) for claim in finding.claims), default=Level.MEDIUM)
+        return [investigation.severity]
+    return [claim.severity for claim in finding.claims]
 
 
-def _of_label(label: str) -> Level:
+def _of_label(label: str) -> Level | None:
     words = re.findall(r"\w+|\S", label.lower())
-    return next((level for level, names in LABELS.items() if not names.isdisjoint(words)), Level.MEDIUM)
+    return next((level for level, names in LABELS.items() if not names.isdisjoint(words)), None)
 
 
 def _of_role(role: RoleName) -> Level:

@@ -143,6 +143,10 @@ class Page:
         next(area for area in self.soup.select("textarea") if words in area.text).string = text
         return self
 
+    def note(self, text, nth=0):
+        self.soup.select("textarea[name^=note-]")[nth].string = text
+        return self
+
     def press(self, label, nth=0, **typed):
         buttons = [button for button in self.soup.select("form button") if button.text.strip().startswith(label)]
         assert buttons, f"no button says {label!r} on: {self.text}"
@@ -152,13 +156,16 @@ class Page:
         assert all(form.find(attrs={"name": name}) for name in typed), f"the form has no {list(typed)}"
         data = {name: value for name, value in (data | typed).items() if value is not False}
         target = urljoin(self.path, button.get("formaction") or form.get("action", ""))
-        headers = {"Referer": f"http://testserver{self.path}"}
+        headers = {
+            "Referer": f"http://testserver{self.path}?{self.response.request.get('QUERY_STRING', '')}".rstrip("?")
+        }
         send = self.person.client.post if form.get("method") == "post" else self.person.client.get
         return Page(self.person, send(target, data, follow=True, headers=headers))
 
     def _boxes(self, words):
         boxes = self.soup.select("#scope input[type=checkbox]")
-        return [box for box in boxes if words in box.find_parent(class_="action").text]
+        labelled = [box for box in boxes if words in box.parent.text]
+        return labelled or [box for box in boxes if words in box.find_parent("tbody").text]
 
 
 def form_values(form):

@@ -18,7 +18,6 @@ from babysit.findings.models import Decision
 from babysit.git import patches
 from babysit.learning import log
 from babysit.outcomes import Outcome
-from babysit.proofs.models import FixCheck, Verdict
 from babysit.state import sentences
 from babysit.state.progress import FindingState
 
@@ -60,7 +59,6 @@ RUNS = {
     "services": "Makes the blank data that each run gets a copy of.",
     "trial": "An agent's experiment. It decides nothing.",
 }
-DECIDING = ("head", "fixed", "flip", "head, fault", "fixed, fault")
 EXCERPT = 12  # lines
 
 register.filter("markdown", markup.markdown)
@@ -76,6 +74,7 @@ register.filter("explain_run", lambda label: RUNS.get(label, ""))
 register.filter("is_text", lambda value: isinstance(value, str))
 register.filter("is_link", lambda url: bool(re.match(r"https?://|/(?![/\\])", url)))  # a check chooses its own
 register.filter("rows", lambda value: min(16, max(2, sum(len(row) // 75 + 1 for row in value.split("\n")))))
+register.filter("label", lambda name: OUTCOMES[Outcome(name)][0])
 
 
 @register.simple_tag
@@ -100,14 +99,6 @@ def nav_link(context: template.RequestContext, name: str, label: str) -> SafeStr
     return format_html(
         '<a href="{}" aria-current="page">{}</a>' if here else '<a href="{}">{}</a>', reverse(name), label
     )
-
-
-@register.filter
-def deciding_runs(state: FindingState) -> list[Run]:
-    """The last run on the head, and the last under which the verdict turns."""
-    records: list[Verdict | FixCheck | None] = [state.verdict, state.check]
-    runs = (run for record in records if record for run in record.runs.only("label", "exit_code").order_by("pk"))
-    return list({run.label: run for run in runs if run.label in DECIDING}.values())
 
 
 @register.simple_tag

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from babysit.console import forms
+from babysit.console import forms, handoffs
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back
 from babysit.cycle import deciding
@@ -17,6 +17,19 @@ def decide(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
     given = forms.DecideForm.given(request)
     told = deciding.decide(finding, request.user, given["round"], given["decision"], given["reason"], given["verdict"])
+    handoffs.close([pk])
+    return back(request, finding.get_absolute_url(), told)
+
+
+@require_POST
+@needs("approver")
+def hand(request: Request, pk: int) -> HttpResponse:
+    finding = get_object_or_404(Finding, pk=pk)
+    given = forms.HandoffForm.given(request)
+    if given["end"]:
+        told = handoffs.end(finding, request.user)
+    else:
+        told = handoffs.hand(finding, request.user, given["to"], given["note"])
     return back(request, finding.get_absolute_url(), told)
 
 

@@ -10,18 +10,20 @@ from django.views.decorators.http import require_safe
 
 from babysit.agents.models import Job, Spend
 from babysit.agents.questions import RoleName, ToReview
-from babysit.console import forms
+from babysit.console import edits, forms, handoffs, rows, visits
 from babysit.console.accounts import Request
+from babysit.console.listing import Listing
+from babysit.console.scope_form import ScopeForm
+from babysit.console.tables import Sheet
 from babysit.console.views.lookup import pull_at
 from babysit.cycle import summaries
 from babysit.environments import subjects
 from babysit.findings import ignored, intake, paragraphs
 from babysit.findings.models import Remark, Review
 from babysit.github import attempts
-from babysit.outcomes import Outcome
 from babysit.readiness import reviews
 from babysit.readiness.values import READY, Move, Readiness, Reason
-from babysit.state import sentences, waiting
+from babysit.state import waiting
 from babysit.state.loading import overview_of
 from babysit.state.overview import Overview
 from babysit.state.progress import Stage
@@ -30,6 +32,7 @@ from babysit.text import digest
 SEVERITIES = ("critical", "major", "minor")
 EARLIER_COMMITS = 3
 FOLDED_PAST = 3  # reasons of one kind
+MOST_REASONS = 20  # of a kind that names findings, which the table lists anyway
 
 
 @require_safe
@@ -37,14 +40,17 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     pull = pull_at(owner, name, number)
     overview = overview_of(pull)
     context = heading(overview)
-    order = list(Outcome)
-    claimed = [state for state in overview.findings if state.stage is not Stage.GROUP]
-    findings = sorted(claimed, key=lambda state: order.index(state.outcome))
+    visit = visits.note(pull, request.user)
+    form = ScopeForm(overview, request.user, kept=edits.of([pull])[pull.pk])
+    every = rows.of_findings(form, handoffs.of([pull]), visit.last_time)
     unclaimed = intake.ignored(pull)
     context |= {
         "outside": bool(pull.head) and subjects.is_outside(pull),
         "reasons": _by_kind(context["readiness"]),
-        "findings": [(state, sentences.summary(state)) for state in findings],
+        "sheet": Sheet(form=form, rows=every, listing=Listing.asked(request.GET), editing=False),
+        "reason": form.value("reason") or "",
+        "all_selected": request.GET.get("selected") == "all",
+        "selected": {forms.number(pk) for pk in request.GET.getlist("selected")},
         "unopened": {need.finding for need in overview.held if need.key not in overview.facts.jobs},
         "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
         "unknown_bots": Counter(each.author for each, _ in unclaimed if each.held and each.is_bot).most_common(),
@@ -107,12 +113,20 @@ def _is_part_of(review: Review, job: Job) -> bool:
     return job.role == RoleName.REVIEW and job.asked(ToReview).review == review.pk
 
 
-def _by_kind(readiness: Readiness) -> list[tuple[str, list[Reason], list[Reason]]]:
-    """Each kind's headline, the reasons that are shown and those that are folded. The reader's own come first."""
+def _by_kind(readiness: Readiness) -> list[tuple[str, list[Reason], list[Reason], int]]:
+    """Each kind's headline, the reasons that are shown, those that are folded, and how many are left out.
+
+    The reader's own come first.
+    """
     by_code = defaultdict(list)
     for reason in sorted(readiness.reasons, key=lambda each: (each.move != Move.YOU, not each.move.needs_a_person)):
         by_code[reason.code].append(reason)
-    return [(summaries.headline(alike), alike[:FOLDED_PAST], alike[FOLDED_PAST:]) for alike in by_code.values()]
+    kinds = []
+    for alike in by_code.values():
+        headline = summaries.headline(alike)
+        listed = alike[:MOST_REASONS] if headline else alike
+        kinds.append((headline, listed[:FOLDED_PAST], listed[FOLDED_PAST:], len(alike) - len(listed)))
+    return kinds
 
 
 def _grid(overview: Overview) -> dict[str, Any]:

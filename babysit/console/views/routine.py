@@ -1,57 +1,77 @@
 """Approving the routine items of several pull requests on one page."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from babysit.console import scope_cards
+from babysit.console import edits, handoffs, rows, tables, unsaved
 from babysit.console.accounts import Request, needs
-from babysit.console.forms import number
+from babysit.console.listing import Listing
 from babysit.console.scope_form import ScopeForm
+from babysit.console.tables import Sheet
 from babysit.console.views import inbox, scope
 from babysit.cycle.models import Summary
+from babysit.errors import Problem
 from babysit.pulls.changes import changing_all
 from babysit.pulls.models import Pull, Site
 from babysit.state.loading import overview_of
 
-MOST_PULLS = 15
+MOST_ROWS = 240  # on the page
+MOST_ROWS_OF_ONE = 100  # so that a long review leaves room for the others
 
 
 @needs("approver")
 def page(request: Request) -> HttpResponse:
     if request.method != "POST":
         waiting = inbox.filtered(request).filter(group=Summary.Group.NEEDS_YOU, code__in=inbox.APPROVABLE)
-        longest = waiting.select_related("pull__repository").order_by("since")[:MOST_PULLS]
+        longest = waiting.select_related("pull__repository").order_by("since")[: unsaved.MOST_PULLS]
         return _page(request, _forms(request, [summary.pull for summary in longest], None))
-    ids = [number(pk) for pk in request.POST.getlist("pull")[:MOST_PULLS]]
-    pulls = Pull.objects.filter(pk__in=filter(None, ids)).exclude(head="")
-    with changing_all(pulls) as current:
-        forms = _forms(request, current, request.POST)
-        if all(form.is_valid for form in forms):
-            scope.grant(request, forms)
-            return redirect("inbox")
-    return _page(request, _forms(request, pulls.order_by("pk"), request.POST), status=409)
+    pulls = unsaved.pulls_in(request.POST)
+    for form in _forms(request, pulls, None):
+        edits.record(form.overview, request.user, request.POST)
+    try:
+        with changing_all(Pull.objects.filter(pk__in=[pull.pk for pull in pulls])) as current:
+            forms = _forms(request, current, request.POST)
+            if all(form.is_valid for form in forms):
+                scope.grant(request, forms)
+                return redirect("inbox")
+    except Problem as problem:
+        messages.error(request, str(problem))
+    return _page(request, _forms(request, unsaved.pulls_in(request.POST), request.POST), status=409)
 
 
-def _forms(request: Request, pulls: Iterable[Pull], data: QueryDict | None) -> list[ScopeForm]:
+def _forms(request: Request, pulls: Sequence[Pull], data: QueryDict | None) -> list[ScopeForm]:
     site = Site.load()
-    return [ScopeForm(overview_of(pull, site), request.user, data, routine_only=True) for pull in pulls]
+    kept = edits.of(pulls)
+    return [ScopeForm(overview_of(pull, site), request.user, data, kept[pull.pk], routine_only=True) for pull in pulls]
 
 
-def _page(request: Request, forms: Iterable[ScopeForm], status: int = 200) -> HttpResponse:
-    shown = [form for form in forms if form.fields or form.outdated]
-    context = {"parts": [_part(form) for form in shown], "button": scope_cards.button(shown), "routine": True}
+def _page(request: Request, forms: Sequence[ScopeForm], status: int = 200) -> HttpResponse:
+    handed = handoffs.of(form.overview.pull for form in forms)
+    listing = Listing(opened=request.GET.getlist("open"))
+    sheets = []
+    room = MOST_ROWS
+    for form in forms:
+        every = rows.to_approve(form, handed)
+        sheet = Sheet(form=form, rows=every, listing=listing, editing=True, most=min(room, MOST_ROWS_OF_ONE))
+        room -= len(sheet.shown)
+        if every or form.outdated:
+            sheets.append(sheet)
+    if MOST_ROWS - room <= tables.OPEN_UP_TO:
+        sheets = [replace(sheet, all_open=True) for sheet in sheets]
+    context = {"parts": [_part(sheet) for sheet in sheets], "bar": tables.bar(sheets), "routine": True}
     return render(request, "routine.html", context, status=status)
 
 
-def _part(form: ScopeForm) -> dict[str, Any]:
+def _part(sheet: Sheet) -> dict[str, Any]:
+    overview = sheet.form.overview
     return {
-        "pull": form.overview.pull,
-        "form": form,
-        "cards": scope_cards.cards(form),
-        "commands": scope_cards.commands(form),
-        "cautions": scope.cautions_for(form.overview),
-        "others": len(form.overview.table.asking) - len(form.fields),
+        "pull": overview.pull,
+        "sheet": sheet,
+        "cautions": scope.cautions_for(overview),
+        "others": len(overview.table.asking) - len(sheet.fields),
     }

@@ -4,19 +4,24 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from babysit.console import scope_cards, scope_form
+from babysit.console import edits, handoffs, rows, scope_form, tables, visits
 from babysit.console.accounts import Request, needs
+from babysit.console.listing import Listing
 from babysit.console.scope_form import ScopeForm
+from babysit.console.submission import name_of
+from babysit.console.tables import Sheet
 from babysit.console.views.lookup import pull_at
 from babysit.console.views.pull import heading
 from babysit.cycle import approving
+from babysit.errors import Problem
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
+from babysit.scope import verification
 from babysit.scope.actions import Action
-from babysit.state import cautions, sentences
+from babysit.state import cautions
 from babysit.state.facts import latest
 from babysit.state.loading import overview_of
 from babysit.state.overview import Overview
@@ -32,27 +37,28 @@ def authorize(request: Request, owner: str, name: str, number: int) -> HttpRespo
     if not pull.head:
         return redirect(pull)
     if request.method != "POST":
-        return _page(request, ScopeForm(overview_of(pull), request.user))
-    if scope_form.only_ticks(request.POST):
-        return _page(request, ScopeForm(overview_of(pull), request.user, request.POST))
-    with changing(pull) as current:
-        form = ScopeForm(overview_of(current), request.user, request.POST)
-        if form.is_valid:
-            grant(request, [form])
-            return redirect(pull.scope_url)
-    return _page(request, ScopeForm(overview_of(Pull.current(pull.pk)), request.user, request.POST), status=409)
+        return _page(request, pull)
+    edits.record(overview_of(pull), request.user, request.POST)  # by itself, so that no refusal takes it back
+    try:
+        with changing(pull) as current:
+            form = _form(request, current, request.POST)
+            if form.is_valid:
+                grant(request, [form])
+                return redirect(f"{pull.scope_url}?{Listing.asked(request.GET).query}".rstrip("?&"))
+    except Problem as problem:
+        messages.error(request, str(problem))
+    return _page(request, Pull.current(pull.pk), request.POST)
 
 
 def grant(request: Request, forms: Sequence[ScopeForm]) -> None:
-    """Approve valid forms, and tell the person what came of it."""
-    approved: list[Action] = []
-    for form in forms:
+    """Approve valid forms, and tell the person what came of it. If one is refused, they are told of none."""
+    granted = [_approve(form) for form in forms]
+    for form, actions in zip(forms, granted, strict=True):
         if form.taken:
             messages.info(request, f"{', '.join(form.taken)} had approved some of this already; their wording stands.")
-        granted = approving.approve(form.overview, request.user, form.texts, form.log_lines, form.shared_subject)
-        approved += granted
-        if len(granted) < len(form.texts):
+        if len(actions) < len(form.texts):
             messages.warning(request, "Replies that cite a commit which you left unticked were not approved.")
+    approved = [action for actions in granted for action in actions]
     if approved:
         summary = scope_form.summary(approved, shares_a_commit=any(form.shares_a_commit for form in forms))
         messages.success(request, f"Approved. Under way: {summary.lower()}.")
@@ -64,34 +70,76 @@ def cautions_for(overview: Overview) -> list[str]:
     return list(cautions.before_approving(overview.pull.snapshot, pushes=overview.table.proposes_commits))
 
 
-def _page(request: Request, form: ScopeForm, status: int = 200) -> HttpResponse:
+def _approve(form: ScopeForm) -> list[Action]:
+    granted = approving.approve(form.overview, form.person, form.texts, form.log_lines, form.shared_subject)
+    edits.note_approved(form.overview.pull, form.person, granted, form.texts)
+    left = {pk for field in form.fields if field.action not in granted for pk in field.action.findings}
+    handoffs.close({pk for action in granted for pk in action.findings} - left)
+    return granted
+
+
+def _form(request: Request, pull: Pull, data: QueryDict | None) -> ScopeForm:
+    return ScopeForm(overview_of(pull), request.user, data, edits.of([pull])[pull.pk])
+
+
+def _page(request: Request, pull: Pull, refused: QueryDict | None = None) -> HttpResponse:
+    form = _form(request, pull, refused)
     overview = form.overview
-    plan = digest([action.digest for action in overview.table.undecided])
+    visit = visits.note(pull, request.user, at_table=True)
+    to_decide = [state.finding.pk for state in overview.findings if state.stage is Stage.DECIDE]
+    plan = digest([action.digest for action in overview.table.undecided], to_decide)
     plan_in_form = request.GET.get("plan", plan)
     context = heading(overview) | _delivery(overview)
     context |= {
         "form": form,
         "plan": plan_in_form,
         "plan_moved": plan_in_form != plan,
-        "blocked": [(state, sentences.summary(state)) for state in overview.findings if state.stage is Stage.DECIDE],
         "in_progress": sum(1 for state in overview.findings if state.need),
         "standing": overview.ledger.standing_grant,
         "passes_left": overview.ledger.passes_left,
         "cautions": cautions_for(overview),
+        "present": visits.at_the_table(pull, request.user),
+        "edited": _edited_by_others(form),
     }
     is_live_update = "plan" in request.GET  # which leaves the form alone
     if not is_live_update:
-        context["cards"] = scope_cards.cards(form)
-        context["button"] = scope_cards.button([form])
-        context["commands"] = scope_cards.commands(form)
-    return render(request, "authorize.html", context, status=status)
+        every = rows.to_approve(form, handoffs.of([pull]), visit.last_time)
+        is_short = len(every) <= tables.OPEN_UP_TO
+        sheet = Sheet(form=form, rows=every, listing=Listing.asked(request.GET), editing=True, all_open=is_short)
+        context |= {"sheet": sheet, "bar": tables.bar([sheet]), "commands": _commands(sheet)}
+    return render(request, "authorize.html", context, status=200 if refused is None else 409)
+
+
+def _edited_by_others(form: ScopeForm) -> list[tuple[str, str]]:
+    """Who, and which row."""
+    overview = form.overview
+    findings = {state.finding.pk: state.finding for state in overview.findings}
+    titles = {}
+    for action in overview.table.undecided:
+        is_one_findings = len(action.findings) == 1
+        title = findings[action.findings[0]].title if is_one_findings else action.title
+        titles[f"text-{name_of(overview.pull.pk, action)}"] = title
+    theirs = [edit for edit in form.unsent if edit.person_id != form.person.pk and edit.value != edit.draft]
+    return list(dict.fromkeys((str(edit.person), titles[edit.name]) for edit in theirs if edit.name in titles))
+
+
+def _commands(sheet: Sheet) -> list[str] | str | None:
+    """What verification will run; or why that is not known; or None where nothing is to be pushed."""
+    fixes = [row.fix for row in sheet.shown if row.fix]
+    if not fixes:
+        return None
+    try:
+        return [command.text for command in verification.commands(sheet.form.overview.pull, fixes)]
+    except Problem as problem:
+        return str(problem)
 
 
 def _delivery(overview: Overview) -> dict[str, Any]:
     table = overview.table
     ledger = overview.ledger
+    under_way = [(action, approval, table.why_held(action)) for action, approval in table.approved]
     return {
-        "under_way": [(action, approval, table.why_held(action)) for action, approval in table.approved],
+        "under_way": sorted(under_way, key=lambda each: not each[2]),  # what is held comes first
         "held_resolves": [approval for approval in ledger.replied if approval.held],
         "done": [approval for approval in reversed(ledger.approvals) if approval.done_at][:MOST_DONE],
         "delivery": overview.schedule.batch or latest(ledger.deliveries),

@@ -1,0 +1,68 @@
+"""A person's edits that their table no longer has a place for. Each is shown until they discard it."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from babysit.console import edits
+from babysit.console.models import Edit
+from babysit.console.scope_form import ScopeForm, ruling_version
+from babysit.console.submission import SHORT, name_of
+from babysit.scope.models import Approval
+
+
+class Leftover(NamedTuple):
+    edit: Edit
+    why: str
+
+
+def of(form: ScopeForm) -> list[Leftover]:
+    mine = [edit for edit in form.unsent if edit.person_id == form.person.pk]
+    if not mine:
+        return []
+    overview = form.overview
+    approvals = {approval.digest[:SHORT]: approval for approval in overview.ledger.approvals}
+    on_offer = {name_of(overview.pull.pk, action) for action in overview.table.undecided}
+    rulings = {str(state.finding.pk): ruling_version(state) for state in overview.findings}
+    rows = {f"f{pk}" for pk in rulings} | {f"a{name}" for name in on_offer}
+    found = []
+    for edit in mine:
+        kind, _, subject = edit.name.partition("-")
+        approval = approvals.get(edit.version)
+        if kind == "text":
+            why = _of_text(edit, subject, approval, on_offer)
+        elif kind == "tick":
+            why = _of_tick(edit, approval)
+        elif not edit.value:
+            why = ""
+        elif edit.overtaken:
+            why = "You typed this in another tab, and then something else in this one."
+        elif kind == "note" and subject not in rows:
+            why = "Its row has gone, so your note was not used."
+        elif kind in ("verdict", "rationale") and subject not in rulings:
+            why = "Its finding has gone, so this was not logged."
+        else:
+            why = ""
+        if why:
+            found.append(Leftover(edit, why))
+    return found
+
+
+def _of_text(edit: Edit, name: str, approval: Approval | None, on_offer: Collection[str]) -> str:
+    if name in on_offer or edit.value == edit.draft:
+        return ""
+    if not approval:
+        return "It is not on offer now. Your text goes back into the row if it returns."
+    if approval.text == edit.value:
+        return ""
+    return f"{_approved(approval)} in other words, so yours are not sent."
+
+
+def _of_tick(edit: Edit, approval: Approval | None) -> str:
+    if approval and edit.value != edits.TICKED:
+        return f"{_approved(approval)}, though you had unticked it."
+    return ""
+
+
+def _approved(approval: Approval) -> str:
+    grant = approval.grant
+    return f"{grant.person}'s standing grant approved it" if grant.is_standing else f"{grant.person} approved it"
