@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from babysit.console import edits
+from babysit.console.forms import number
 from babysit.console.models import Edit
 from babysit.console.scope_form import ScopeForm, ruling_version
 from babysit.console.submission import SHORT, name_of
@@ -22,8 +23,7 @@ def of(form: ScopeForm) -> list[Leftover]:
     overview = form.overview
     approvals = {approval.digest[:SHORT]: approval for approval in overview.ledger.approvals}
     on_offer = {name_of(overview.pull.pk, action) for action in overview.table.undecided}
-    rulings = {str(state.finding.pk): ruling_version(state) for state in overview.findings}
-    rows = {f"f{pk}" for pk in rulings} | {f"a{name}" for name in on_offer}
+    rows = {f"f{state.finding.pk}" for state in overview.findings} | {f"a{name}" for name in on_offer}
     found = []
     for edit in mine:
         kind, _, subject = edit.name.partition("-")
@@ -38,8 +38,8 @@ def of(form: ScopeForm) -> list[Leftover]:
             why = "You typed this in another tab, and then something else in this one."
         elif kind == "note" and subject not in rows:
             why = "Its row has gone, so your note was not used."
-        elif kind in ("verdict", "rationale") and subject not in rulings:
-            why = "Its finding has gone, so this was not logged."
+        elif kind in ("verdict", "rationale"):
+            why = _of_log_line(edit, subject, form)
         else:
             why = ""
         if why:
@@ -61,6 +61,19 @@ def _of_tick(edit: Edit, approval: Approval | None) -> str:
     if approval and edit.value != edits.TICKED:
         return f"{_approved(approval)}, though you had unticked it."
     return ""
+
+
+def _of_log_line(edit: Edit, finding: str, form: ScopeForm) -> str:
+    overview = form.overview
+    pk = number(finding) or 0
+    state = overview.finding(pk)
+    is_on_offer = any(pk in action.findings for action in overview.table.undecided)
+    if is_on_offer and state and ruling_version(state) == edit.version:
+        return ""
+    approved_since = [each for each in overview.ledger.approvals if pk in each.findings and each.grant.at >= edit.at]
+    if any(each.grant.person == edit.person and not each.grant.is_standing for each in approved_since):
+        return ""
+    return "You gave this for the feedback log, but the finding has moved on, so it is not logged."
 
 
 def _approved(approval: Approval) -> str:

@@ -60,7 +60,7 @@ class Approver:
         unticked = sum(not ticked for _, ticked in page.ticks)
         answer = page.tick("").press("Approve")
         told = " ".join(
-            notice.get_text(" ", strip=True) for notice in answer.soup.select("[role=alert], main > p.notice")
+            notice.get_text(" ", strip=True) for notice in answer.soup.select("[role=alert], .messages > p")
         )
         self._say(f"Ticked {len(page.ticks)} rows, of which {unticked} began unticked. HTTP {answer.status}. {told}")
 

@@ -34,18 +34,30 @@ def page(browser):
 
 
 @pytest.fixture
+def colleague(babysit, live_server, browser):
+    """A second approver's tab, in a browser of their own."""
+    tab = browser.new_page()
+    sign_in_at(tab, live_server.url, Person("approver", "sample-second").user)
+    yield tab
+    tab.goto("about:blank")
+
+
+def sign_in_at(page, url, person):
+    person.set_password(PASSWORD)
+    person.save()
+    page.goto(f"{url}/accounts/login/")
+    page.get_by_label("Username").fill(person.username)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("heading", name="Inbox").wait_for()
+
+
+@pytest.fixture
 def signed_in(babysit, live_server, page):
     """Returns a function that signs a person of some role in, through the form. It gives the console's address."""
 
     def sign_in(role):
-        person = Person(role).user
-        person.set_password(PASSWORD)
-        person.save()
-        page.goto(f"{live_server.url}/accounts/login/")
-        page.get_by_label("Username").fill(person.username)
-        page.get_by_label("Password").fill(PASSWORD)
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_role("heading", name="Inbox").wait_for()
+        sign_in_at(page, live_server.url, Person(role).user)
         return live_server.url
 
     yield sign_in

@@ -19,15 +19,17 @@ def join(page, link):
 
 def approve_the_sample(page):
     """From the sample pull request's page to "Looks ready"."""
-    counts = page.locator(".box-head .tags")
+    counts = page.locator(".findings-head .tags")
     expect(counts).to_have_text(
         re.compile("^3 reproduced2 confirmed1 requested1 unable to check1 unsure1 already fixed")
     )
     expect(page.locator("[data-row]", has_text="waiting for approval")).to_have_count(10)
     page.get_by_role("link", name="Review and approve").click()
     for decision, reason in (("Defer", "We have no NFS yet."), ("Dismiss", "Zero counts, on purpose.")):
-        page.get_by_placeholder("Reason, for the reviewer").first.fill(reason)
-        page.get_by_role("button", name=decision).first.click()
+        row = page.locator("[data-row]", has_text="waiting for a decision").first
+        row.get_by_label("Note on").fill(reason)
+        row.get_by_role("button", name=decision).click()
+        page.locator(".messages").get_by_text(decision).wait_for()
     approve = page.get_by_role("button", name="Approve")
     expect(approve).to_have_text("Approve: Push 3 commits, post 10 replies")
     page.get_by_role("button", name="Tick all 2 confirmed changes").click()

@@ -41,7 +41,7 @@ def test_unable_to_check_is_never_a_rejection(babysit, pull, approver):
     ADD.raise_on(pull)
     babysit.watch(pull)
     babysit.prove(finding := babysit.finding(pull, "add"), {"unable": "No way."})
-    page = approver.scope(pull).press("Dismiss", reason="Not worth it.")
+    page = approver.scope(pull).note("Not worth it.").press("Dismiss")
     page.press("Approve", **{f"verdict-{finding}": "REJECT"})
     assert [verdict for *_, verdict in logged()] == ["ACKNOWLEDGE"]
 

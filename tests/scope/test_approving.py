@@ -35,14 +35,14 @@ def test_an_emptied_message_is_refused_and_the_other_edits_are_kept(babysit, pul
 def test_a_stale_form_is_refused_shows_what_changed_and_keeps_the_edits(babysit, pull, approver):
     babysit.settle(pull, ADD)
     stale = approver.scope(pull).edit("Fixed in", "My own words, {commit}.")
-    approver.scope(pull).press("Send back", note="Put b first.")
+    approver.scope(pull).note("Put b first.").press("Send back")
     job = babysit.next("fix")
     assert "Put b first." in job["brief"]
     babysit.submit(job, {"message": "Add the other way", "patch": patch("a - b", "b + a")})
     refused = stale.press("Approve")
     assert (refused.status, Approval.objects.count()) == (409, 0)
     assert "Changed since you opened the page" in refused.text
-    assert [area.text.strip() for area in refused.soup.select("#scope textarea")] == [
+    assert [area.text.strip() for area in refused.soup.select("#scope textarea[name^=text-]")] == [
         "Add the other way",
         "My own words, {commit}.",
     ]
@@ -105,7 +105,7 @@ def unable(babysit, pull):
 
 @pytest.mark.parametrize(("button", "outcome"), [("Dismiss", "dismissed"), ("Defer", "deferred")])
 def test_dismissing_or_deferring_tells_the_reviewer_why(babysit, pull, approver, unable, button, outcome):
-    approver.scope(pull).press(button, reason="It goes next week.").press("Approve")
+    approver.scope(pull).note("It goes next week.").press(button).press("Approve")
     babysit.sync()
     assert "It goes next week." in unable.comments[1].body
     assert (babysit.outcomes(pull), babysit.state(pull)) == ([outcome], "ready")
