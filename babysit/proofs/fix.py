@@ -131,6 +131,7 @@ def _amended(job: Job, original: Proof | None, result: prove.Result) -> trials.J
     if not original:
         raise Refusal("There is no proof to amend. Leave `proof` out.")
     result.target = result.target or original.target
+    result.conditions = result.conditions.strip() or original.conditions
     result.covers = []  # it is about the same claims, whatever it says
     proof = prove.build(original.finding, job.head, result, job.worker, job)
     proof.amends = original

@@ -11,14 +11,16 @@ from babysit.text import fenced, listing, mask, one_line, plain, sentence
 MOST_PLACES = 3
 MOST_FAULT_LINES = 8
 WIDEST = 200  # characters of one line of output
+LONGEST_REASON = 1_000  # characters
 
 
 def fixed(fix: Fix, proof: Proof, before: str) -> str:
     """`before` is the proof's output without the fix."""
     if proof.fault:
-        return _tested(proof)
-    if not fix.observed:  # as 0.1 worded it, so that its approvals stand
-        return "Fixed in {commit}. A reproduction failed before this commit and passes on it."
+        return _tested(fix, proof)
+    if not fix.observed:  # for a draft of 0.1 these are its words, so that its approvals stand
+        lead = f"{_fixed_in(fix)} A reproduction failed before this commit and passes on it."
+        return _paragraphs(lead, _conditions(proof))
     return _paragraphs(
         _fixed_in(fix),
         _prose(proof.shows),
@@ -28,7 +30,8 @@ def fixed(fix: Fix, proof: Proof, before: str) -> str:
 
 
 def fixed_as_confirmed(fix: Fix, investigation: Investigation) -> str:
-    return _paragraphs(_fixed_in(fix), f"{_prose(investigation.explanation[:1_000])} {_read(investigation)}")
+    what_was_wrong = one_line(mask(investigation.explanation), LONGEST_REASON)
+    return _paragraphs(_fixed_in(fix), f"{_prose(what_was_wrong)} {_read(investigation)}")
 
 
 def fixed_without_evidence(fix: Fix, *, requested: bool) -> str:
@@ -53,7 +56,8 @@ def already_fixed(verdict: Verdict, fixed_by: str) -> str:
     proof = verdict.proof
     where = f"in {fixed_by}" if fixed_by else f"by {verdict.head}"
     if proof.fault:
-        return _paragraphs(f"Already tested {where}. The tests now fail with this fault put in:", _fault(proof))
+        lead = f"Already tested {where}. The tests now fail with this fault put in:"
+        return _paragraphs(lead, _fault(proof), _conditions(proof))
     lead = f"Already fixed {where}. A reproduction fails on {verdict.failed_on[:7]} and passes from there on."
     return _paragraphs(lead, _prose(proof.shows), _conditions(proof))
 
@@ -63,7 +67,7 @@ def not_reproduced(verdict: Verdict) -> str:
     commit = verdict.head[:7]
     if proof.fault:
         lead = f"On {commit}, the existing tests fail with this fault put in:"
-        return _paragraphs(lead, _fault(proof), "Other faults may go unnoticed.")
+        return _paragraphs(lead, _fault(proof), f"{_conditions(proof)} Other faults may go unnoticed.".strip())
     if proof.shows:  # which says more than a command whose files the reviewer cannot see
         lead = f"Not reproduced under these conditions, on {commit}. {_prose(proof.shows)}"
         tried = observation(verdict.observed, proof.passes_with)
@@ -98,9 +102,13 @@ def _fixed_in(fix: Fix) -> str:
     return f"Fixed in {{commit}}. {lead}{_prose(fix.summary)}".strip()
 
 
-def _tested(proof: Proof) -> str:
-    lead = f"Fixed in {{commit}}, which adds a test. {_prose(proof.shows)}".strip()
-    seen = "The existing tests did not notice this fault. The new test fails on it, and passes without it."
+def _tested(fix: Fix, proof: Proof) -> str:
+    if fix.summary:  # a fixer drafted it, so it need not be the proof's test
+        lead = _fixed_in(fix)
+        seen = "The tests did not notice this fault before, and now fail on it."
+    else:
+        lead = f"Fixed in {{commit}}, which adds a test. {_prose(proof.shows)}".strip()
+        seen = "The existing tests did not notice this fault. The new test fails on it, and passes without it."
     return _paragraphs(lead, seen, _fault(proof), _conditions(proof))
 
 
@@ -109,18 +117,20 @@ def _fault(proof: Proof) -> str:
     for file in patches.parse(proof.fault):
         rows += [file.path, *(f"-{row}" for row in file.removed), *(f"+{row}" for row in file.added)]
     left_out = ["…"] if len(rows) > MOST_FAULT_LINES else []
-    return _quoted([*(row[:WIDEST] for row in rows[:MOST_FAULT_LINES]), *left_out], "diff")
+    shown = [row if len(row) <= WIDEST else f"{row[:WIDEST]}…" for row in map(mask, rows[:MOST_FAULT_LINES])]
+    return _quoted([*shown, *left_out], "diff")
 
 
 def _read(investigation: Investigation) -> str:
     """What a confirmed finding rests on. It must not sound as if a failure was run."""
     places = list(dict.fromkeys(f"{cited['path']}:{cited['line']}" for cited in investigation.citations))
-    ways = []
-    if investigation.linted:
-        ways.append("the project's linter")
     if places:
-        ways.append(f"reading {listing(places, MOST_PLACES)}")
-    return defuse(f"Confirmed by {' and by '.join(ways) or 'searching the code'}, at {investigation.job.head[:7]}.")
+        way = f"reading {listing(places, MOST_PLACES)}"
+    elif investigation.searches:
+        way = "searching the code"
+    else:  # last, since a message near the claim's line may be about something else
+        way = "the project's linter"
+    return defuse(f"Confirmed by {way}, at {investigation.job.head[:7]}.")
 
 
 def _compared(before: Sequence[str], after: Sequence[str]) -> str:

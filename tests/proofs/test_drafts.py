@@ -136,6 +136,13 @@ def test_a_fix_that_changes_a_signature_brings_an_amended_proof(babysit, pull, f
     assert (babysit.outcomes(pull), babysit.state(pull)) == (["fixed"], "ready")
 
 
+def test_an_amended_proof_keeps_the_conditions(babysit, pull, finding, approver):
+    babysit.prove(finding, ADD.proof | {"conditions": "Whole numbers only"})
+    babysit.submit(babysit.next("fix"), {"message": "Fix", "patch": ADD.patch, "proof": proof("add(1, 3)", 4)})
+    (reply,) = (area.text for area in approver.scope(pull).soup.select("textarea") if "Fixed in" in area.text)
+    assert "Conditions: Whole numbers only." in reply
+
+
 def test_a_race_that_fires_three_times_in_ten(babysit, pull, monkeypatch):
     # The runs are real. Only their luck is dealt from outside, so that the test cannot be unlucky.
     luck, record = itertools.cycle([5, 9, 4, 0, 7, 8, 1, 6, 3, 2]), runs.record

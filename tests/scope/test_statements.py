@@ -67,7 +67,8 @@ def test_a_few_lines_around_the_marker_are_quoted(output, marker, quoted):
     [
         ({"citations": [{"path": "calc.py", "line": 1}] * 2}, "reading `calc.py:1`"),
         ({"linted": "F401"}, "the project's linter"),
-        ({"linted": "F401", "citations": [{"path": "a", "line": 1}]}, "the project's linter and by reading `a:1`"),
+        ({"linted": "E501", "citations": [{"path": "a", "line": 1}]}, "reading `a:1`"),
+        ({"linted": "E501", "searches": [{"count": 1}]}, "searching the code"),
         ({"searches": [{"count": 1}]}, "searching the code"),
     ],
 )
@@ -166,3 +167,40 @@ def test_this_machines_folders_are_left_out_and_a_projects_own_paths_are_not(set
 )
 def test_six_words_in_a_row_are_a_quote(text, quotes):
     assert privacy.quotes_any(text, ["", "Keep the old API until the Acme contract ends"]) is quotes
+
+
+@pytest.mark.parametrize("fault", ["", FAULT], ids=["markers", "a fault"])
+@pytest.mark.parametrize(
+    "say",
+    [
+        lambda shown: statements.fixed(Fix(), shown, ""),
+        lambda shown: statements.fixed(Fix(summary="Mends it", observed="x"), shown, "y"),
+        lambda shown: statements.not_reproduced(verdict(shown)),
+        lambda shown: statements.already_fixed(verdict(shown), "fixer"),
+    ],
+)
+def test_every_statement_from_a_proof_keeps_its_conditions(say, fault):
+    assert "Conditions: On SQLite." in say(proof(fault=fault, conditions="On SQLite"))
+
+
+def test_a_fix_whose_output_was_not_kept_still_says_what_it_leaves_out():
+    text = statements.fixed(Fix(summary="Mends lists, and not sets"), proof(), "")
+    assert text.startswith("Fixed in {commit}. Mends lists, and not sets. A reproduction failed")
+
+
+def test_a_fixers_answer_to_a_missing_test_is_not_told_as_the_provers_test():
+    text = statements.fixed(Fix(summary="Turns the old test on again"), proof(fault=FAULT, shows="A new test"), "")
+    assert text.split("\n\n")[:2] == [
+        "Fixed in {commit}. Turns the old test on again.",
+        "The tests did not notice this fault before, and now fail on it.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "say",
+    [lambda text: confirmed(reason=text), lambda text: statements.fixed(Fix(), proof(fault=f"{FAULT}+{text}"), "")],
+)
+@pytest.mark.parametrize("before", [185, 985])
+def test_a_cut_is_marked_and_leaves_no_part_of_a_credential(say, before):
+    text = say(f"{'x' * before} {TOKEN} {'y' * 1_000}\n")
+    assert ("ghp_" in text, "…" in text) == (False, True)
