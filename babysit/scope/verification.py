@@ -1,7 +1,7 @@
 """Verifying a batch of approved commits: every proof, then the repository's own commands."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from django.utils import timezone
@@ -101,14 +101,17 @@ class Verifier:
         fixes = [approval.fix for approval in approvals if approval.fix]
         own = [fix.proof for fix in fixes if fix.proof]
         mirror = access.mirror(self.delivery.pull, self.delivery.head)
+        untried = []
         for proof in [*own, *self.passing]:
             if proof.fault and not faults.applies(mirror, tip, proof.fault):
+                untried.append(f"Not covered: the fixes change the lines of the fault for “{proof.finding.title}”.")
                 continue  # another fix rewrote its lines, which is no fault of either
             # A fix may rightly change a signature that another proof calls; only a failure counts against it.
             says = self._prove(proof, tip)
             if says is rule.Says.FAILS or (says is rule.Says.NOTHING and proof in own):
                 return _not_passing(proof, self.checker.runs[-1])
-        return self.checker.check(commands(self.delivery.pull, fixes), tip)
+        report = self.checker.check(commands(self.delivery.pull, fixes), tip)
+        return replace(report, notes=(*report.notes, *untried))
 
     def _prove(self, proof: Proof, tip: str) -> rule.Says:
         with workbench(self.delivery.pull, self.delivery.head, proof.target, proof.finding_id) as bench:

@@ -15,7 +15,8 @@ from babysit.proofs import noticing
 from babysit.proofs.models import Fix, Proof
 from babysit.proofs.observing import Says
 from babysit.proofs.proposing import Result
-from tests.support.sample import BOT, CALC, diff, patch
+from babysit.scope.models import Delivery
+from tests.support.sample import BOT, CALC, HALF, PERSON, diff, patch
 
 
 def seen(failed="", passed=5, *, unnamed=0, complaints=(), exit_code=None, **more):
@@ -206,6 +207,18 @@ def test_a_fault_that_the_suite_catches(babysit, pull, approver, finding, settin
     pull.push({"tests/test_double.py": NEW})
     outcome, sentence = summary(babysit, pull)
     assert (outcome, f"Commit {pull.head[:7]} fixed it." in sentence) == ("already_fixed", True)
+
+
+def test_verification_says_when_a_fix_took_a_faults_lines_away(babysit, pull, approver, finding):
+    babysit.prove(finding, {"fault": patch("n // 2", "n // 3")})
+    pull.thread(PERSON, "calc.py", 12, "Shift here.\n```suggestion\n    return n >> 1\n```")
+    babysit.sync()
+    babysit.investigate(HALF, "request", use_suggestion=True)
+    babysit.sync()
+    approver.approve(pull, everything=True)
+    babysit.sync()
+    note = "Not covered: the fixes change the lines of the fault for “Doubling a negative has no test”."
+    assert note in Delivery.objects.get().notes
 
 
 def test_a_fault_outside_any_function(babysit, pull, finding):
