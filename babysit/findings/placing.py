@@ -11,12 +11,15 @@ from babysit.findings import coverage, grouping
 from babysit.findings.models import Claim, ClaimSet, Finding
 from babysit.pulls.models import Pull
 
+LONG = 2_000  # characters; a text this long can gain a problem and still resemble what it was
+
 
 @dataclass(frozen=True, eq=False)
 class Arrival:
     claim: Claim  # new, or no longer whole or set aside
     edited: bool = False  # it comes from an edit, so it counts even if it resembles what it replaces
     joins: Finding | None = None  # where the group job says that it belongs
+    undivided: bool = False  # it was kept as it came, and so may hold many problems
 
 
 def place(pull: Pull, arrivals: Sequence[Arrival]) -> None:
@@ -168,7 +171,7 @@ def _join(pull: Pull, old: Sequence[Claim], arrivals: Sequence[Arrival], finding
     for arrival in arrivals:
         claim = arrival.claim
         claim.finding = finding
-        original = None if arrival.edited else _original(claim, old)
+        original = None if arrival.edited else _original(arrival, old)
         if original:
             claim.repeats_id = original.repeats_id or original.pk
         claim.save()
@@ -180,8 +183,11 @@ def _join(pull: Pull, old: Sequence[Claim], arrivals: Sequence[Arrival], finding
         finding.reopen(f"A new or changed claim by {news[0].author} joined it.")
 
 
-def _original(claim: Claim, old: Sequence[Claim]) -> Claim | None:
+def _original(arrival: Arrival, old: Sequence[Claim]) -> Claim | None:
     """The claim that it repeats, if the finding's ruling was reached with that in view."""
+    claim = arrival.claim
+    if arrival.undivided and len(claim.text) > LONG:
+        old = [other for other in old if other.text.split() == claim.text.split()]
     repeated = (other for other in old if grouping.is_repeat(_item(claim), _item(other)))
     return next((other for other in repeated if other.is_live or not coverage.was_ruled_without(other)), None)
 

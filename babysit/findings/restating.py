@@ -94,7 +94,7 @@ def _check(claim: Claim, restatement: Restatement, left: Collection[int]) -> Non
 def _arrival(claim: Claim, problem: Part, restatement: Restatement, findings: Mapping[int, Finding]) -> placing.Arrival:
     stated = Stated(
         title=problem.title,
-        text=problem.text.strip() or paragraphs.joined(claim.text, problem.paragraphs),
+        text=_words(claim, problem),
         path=problem.path,
         line=problem.line,
         severity=problem.severity,
@@ -103,3 +103,11 @@ def _arrival(claim: Claim, problem: Part, restatement: Restatement, findings: Ma
     could_be_for_it = bool(claim.path) or len(restatement.problems) == 1
     part = sorting.part_of(claim, stated, with_suggestion=problem.suggestion if is_assigned else could_be_for_it)
     return placing.Arrival(part, joins=findings[problem.same_as] if problem.same_as else None)
+
+
+def _words(claim: Claim, problem: Part) -> str:
+    """Its `text` stands only for the paragraphs that it is from, so that none of the others is lost."""
+    own = problem.text.strip()
+    quoted = paragraphs.quoted_in(own, claim.text, problem.paragraphs) if own else set()
+    rest = paragraphs.joined(claim.text, set(problem.paragraphs) - quoted)
+    return f"{own}\n\n{rest}".strip()

@@ -19,7 +19,7 @@ def keep(claim: Claim, numbers: Collection[int], by: object) -> Claim:
     """These paragraphs of a whole claim go on as one claim, which is returned."""
     if not _is_all(claim, numbers):
         part = part_of(claim, Stated(text=paragraphs.joined(claim.text, numbers)))
-        restate(claim, [placing.Arrival(part)], numbers, by)
+        restate(claim, [placing.Arrival(part, undivided=True)], numbers, by)
         return part
     claim.whole = False
     _place_again(claim)
@@ -107,4 +107,4 @@ def _close(claim: Claim, reason: str, by: object) -> None:
 def _place_again(claim: Claim) -> None:
     claim.created_at = timezone.now()  # no decision from before now was made with it in view
     edited = claim.comment is not None and claim.comment.claims.filter(retired=Claim.EDITED_OUT).exists()
-    placing.place(claim.finding.pull, [placing.Arrival(claim, edited=edited)])
+    placing.place(claim.finding.pull, [placing.Arrival(claim, edited=edited, undivided=True)])

@@ -112,6 +112,28 @@ def test_what_a_quoting_result_leaves_out_is_listed_and_can_be_brought_back(baby
     assert (texts(babysit, pull), babysit.status(pull)["ignored"]) == ([[problems[0]["text"]], [left_out]], [])
 
 
+def test_a_problems_own_text_does_not_drop_the_other_paragraphs_that_it_names(babysit, pull):
+    pull.comment(PERSON, THREE)
+    babysit.watch(pull)
+    problems = [{"title": "Sign", "text": "the wrong sign", "paragraphs": [2, 3]}]
+    restatement = {"problems": problems, "asks_nothing": [1], "reason": "Praise."}
+    babysit.submit(babysit.next(), {"restate": [{"claim": claims(babysit, pull)[0]["id"]} | restatement]})
+    assert texts(babysit, pull) == [["the wrong sign\n\nHalves are rounded down."]]
+
+
+@pytest.mark.parametrize(("more", "outcomes"), [("", {"skip"}), ("\n\nHalves are rounded down.", {"pending"})])
+def test_a_long_review_that_is_kept_repeats_another_only_word_for_word(babysit, pull, more, outcomes):
+    review = "\n".join(SECTIONS[:10])
+    pull.review(PERSON, review)
+    babysit.watch(pull)
+    babysit.keep_whole_claims()
+    babysit.investigate(ADD, "skip")
+    pull.review(PERSON, review + more)
+    babysit.sync()
+    babysit.keep_whole_claims()
+    assert set(babysit.outcomes(pull)) == outcomes
+
+
 def test_any_claim_can_be_restated_and_keeps_what_still_applies(babysit, pull):
     pull.thread(BOT, "calc.py", 2, f"P1: {THREE}\n\n```suggestion\n    total = a + b\n```")
     pull.comment(PERSON, "I am away until Monday.")
