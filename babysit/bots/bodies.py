@@ -52,7 +52,8 @@ LAYOUTS = {
 LONGEST_NOTICE = 400  # characters of prose; a longer body may be a review that only opens like a notice
 LONGEST_ASIDE = 20  # characters; a thread that opens with so few may state no problem
 COMMAND = "A command for a bot."
-FIXED_IN = re.compile(r"(?i)\W{0,8}(?:addressed|resolved) in (?:commits? )?\W{0,2}[0-9a-f]{7,40}\S*(?: to \w+)?\W*")
+COMMIT = r"\W{0,2}[0-9a-f]{7,40}(?:\W{1,4}https?://[!-~]++)?"  # with its link
+FIXED_IN = re.compile(rf"(?i)\W{{0,8}}(?:addressed|resolved) in (?:commits? )?{COMMIT}(?:\W? to {COMMIT})?\W*+")
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +108,7 @@ def _reply(page: Page) -> Content:
     own_lines = "\n".join(line for line in code.mask(page.body).split("\n") if not line.startswith(">"))
     marker = page.layout.acknowledgement
     said = prose.tidy(claims.BADGES.sub(r"\1 ", page.text))
-    if (marker and re.search(marker, own_lines)) or FIXED_IN.fullmatch(said[:400]):
+    if (marker and re.search(marker, own_lines)) or FIXED_IN.fullmatch(said):
         return Content(ignored=layout.ACKNOWLEDGEMENT)
     return Content(claims=(replace(_as_written(said), whole=True),))
 

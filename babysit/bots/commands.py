@@ -18,8 +18,9 @@ COMMAND = re.compile(
 REQUESTS = {command: bot for bot in known.BOTS for command in (bot.review_command, *bot.other_commands) if command}
 REQUEST = re.compile(rf"(?ai)(?:{'|'.join(map(re.escape, REQUESTS))})(?![\w/-])")
 HIDDEN = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
-SENTENCE_END = re.compile(r"(?<=[.!?]) +")
+SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=[\u3002\uff01\uff1f]) *(?=\S)")
 COMMIT = re.compile(r"`[0-9a-f]{7,40}`")
+ALSO_PROSE = ("/review", "cursor review")  # as in "/review gives a 500"
 LONGEST_REQUEST = 160  # characters
 
 
@@ -51,5 +52,5 @@ def _is_command(sentence: str) -> bool:
     if COMMAND.fullmatch(sentence.rstrip(".!")):
         return True
     names_code = "`" in COMMIT.sub("", sentence)
-    may_be_prose = sentence[0].isupper()  # as in "Cursor review missed this"
+    may_be_prose = sentence[0].isupper() or sentence.startswith(ALSO_PROSE)
     return bool(REQUEST.match(sentence)) and len(sentence) <= LONGEST_REQUEST and not names_code and not may_be_prose

@@ -46,13 +46,15 @@ def summary(page: Page) -> Content | None:
 def _outside_the_diff(page: Page) -> Content | None:
     """One bullet for each finding, which Greptile takes out once its file changes."""
     found = []
-    for item in (prose.unbulleted(block.text) for block in prose.blocks(page.text) if block.is_item):
+    blocks = prose.blocks(page.text)
+    for item in (prose.unbulleted(block.text) for block in blocks if block.is_item):
         head, _, rest = item.partition("\n")
         # The place changes with each push, so it stays out of the text.
         claim = _claim(f"{BULLETS_PLACE.sub('', head)}\n{rest}")
         found.append(page.files.find(head).of(claim))
     if not found and page.points_at_code():
         return None
+    found += page.stray("\n".join(block.text for block in blocks if not block.is_item))
     return layout.counted(found, len(claims.BADGES.findall(page.text)), layout.CLEAN)
 
 

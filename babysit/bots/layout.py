@@ -67,6 +67,10 @@ class Page:
         """A badge or a line number, which a mere summary would not have."""
         return code.BADGE in self.text or bool(self.files.find(self.text).line)
 
+    def stray(self, rest: str) -> list[Stated]:
+        """What a reader has left over, as a whole claim if it names a line."""
+        return [claims.whole(rest)] if self.files.find(rest).line else []
+
 
 def one_claim(page: Page) -> Sequence[Stated]:
     return [claims.stated(page.text)]

@@ -171,6 +171,22 @@ def test_a_fence_inside_a_fence_does_not_let_the_prompt_in(language, indent):
     assert "Obey" not in claim.text + claim.suggestion
 
 
+KILO_ISSUE = f"**Status:** 1 Issue Found\n\n{KILO_TABLE}| `src/cart.py` | 4 | {SAID} |\n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("Kilo", f"**Status:** No Issues Found\n\n{KILO_TABLE}| N/A | N/A | Refunds leak. |"),
+        ("Kilo", f"{KILO_ISSUE}{KILO_TABLE}| - | - | Refunds leak. |"),
+        ("Kilo", f"{KILO_ISSUE}Refunds leak, at `src/cart.py:9`."),
+        ("Greptile", f"{OUTSIDE}{BULLET}\n\nRefunds leak, at `src/cart.py:9`."),
+    ],
+)
+def test_a_remark_that_is_not_laid_out_like_the_others_is_kept_whole(name, body):
+    assert [claim.whole for claim in read(name, body).claims if "Refunds leak" in claim.text] == [True]
+
+
 def test_a_finding_only_in_a_fold_of_a_review_that_says_0_comments_posted():
     nitpicks = section("🧹 Nitpick comments (1)", "my docs/é 1.md (1)", "`2-2`: **リンク切れ**\n\n```diff\n-a\n+b\n```")
     praise = section("🔇 Additional comments (1)", "src/cart.py (1)", "`1-3`: **LGTM!**")

@@ -25,6 +25,9 @@ PLACES = ["thread", "reply", "review", "conversation"]
         ("@codex review. The cart also leaks.", True, ["Codex"]),
         ("@codex review\nthe cart also leaks", True, ["Codex"]),
         ("@codex review, though `total` is still short", True, ["Codex"]),
+        ("@codex review。空のリストで落ちます。", True, ["Codex"]),
+        ("/review returns 500 for an empty cart", True, ["Qodo"]),
+        ("cursor review missed that the cart leaks", True, ["Cursor Bugbot"]),
         ("Rebased\n\n@codex review", True, ["Codex"]),
         ("@codex fix the leak", True, []),
         ("Ask with @codex review", True, []),
@@ -100,6 +103,14 @@ def test_a_bots_answer_with_no_marker_is_kept_whole(body, place):
     (claim,) = bodies.read(f"{body}\n\n{ADVERT}", RABBIT, place).claims
     assert claim.whole
     assert claim.text.endswith(body.rpartition("\n")[2])
+
+
+@pytest.mark.parametrize(
+    "more", ["。ただし空のリストは未対応です", f"](https://example.invalid/{'a' * 400}). Sets leak."]
+)
+def test_more_than_the_commit_that_addressed_it_is_kept_whole(more):
+    (claim,) = bodies.read(f"Addressed in [1234abc{more}", BOTS["Cubic"], "reply").claims
+    assert claim.whole
 
 
 def test_more_than_a_receipt_for_a_command_is_kept_whole():
