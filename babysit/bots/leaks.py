@@ -1,6 +1,7 @@
 """Reports of a leaked secret. They may quote it, so their text is dropped before a snapshot is stored."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from babysit.bots import known
@@ -18,13 +19,17 @@ ALERT_LINK = re.compile(r"/security/secret-scanning/\d|/category_secrets?\.svg")
 INCIDENT = re.compile(r"/incidents/(\d+)")
 OCCURRENCE = re.compile(r"(?m)^\|[^|\n]{0,200}/incidents/[^|\n]*+\|([^|\n]*)\|")  # the second cell is its status
 ALL_CLEAR = re.compile(r"(?i)[^\w\n]{0,12}(?:✅|there are no secrets present)")
+MARKUP = re.compile(r"(?:</?\w++ ?/?>|```\w*+|[\W_])*+")  # a line that any comment may have
 
 
-def conceal(snapshot: Snapshot) -> Snapshot:
-    """Lists the open alerts, and blanks each report, the replies to it and what others quote of it."""
+def conceal(snapshot: Snapshot, earlier: Collection[str] = ()) -> Snapshot:
+    """Lists the open alerts, and blanks each report, the replies to it and what others quote of it.
+
+    `earlier` is the last snapshot's `concealed`, since replies and quotations outlast their report.
+    """
     reports = [comment for comment in snapshot.comments if _scanner_of(comment)]
     scans = [check for check in snapshot.checks if _scanner_behind(check)]
-    if not reports and not scans:
+    if not reports and not scans and not earlier:
         return snapshot
     alerts = [_alert(report) for report in reports if _is_open(report, snapshot)]
     commented = {alert.scanner for alert in alerts}
@@ -33,15 +38,24 @@ def conceal(snapshot: Snapshot) -> Snapshot:
         if scanner and scanner not in commented and check.conclusion == "failure":
             key = digest(check.name, snapshot.head)
             alerts.append(SecretAlert(scanner=scanner, key=key, url=check.page or check.url))
-    lines = {line.strip() for report in reports for line in report.body.splitlines()} - {""}
+    concealed = {*earlier, *_echoes(reports, snapshot)}
     return replace(
         snapshot,
         secret_alerts=tuple(alerts),
-        threads=tuple(_thread_without(thread, lines) for thread in snapshot.threads),
-        reviews=tuple(_without(comment, lines) for comment in snapshot.reviews),
-        conversation=tuple(_without(comment, lines) for comment in snapshot.conversation),
+        concealed=tuple(sorted(concealed)),
+        threads=tuple(_thread_without(thread, concealed) for thread in snapshot.threads),
+        reviews=tuple(without(comment, concealed) for comment in snapshot.reviews),
+        conversation=tuple(without(comment, concealed) for comment in snapshot.conversation),
         checks=tuple(replace(check, summary=CONCEALED) if check in scans else check for check in snapshot.checks),
     )
+
+
+def without(comment: Comment, concealed: Collection[str]) -> Comment:
+    """As it is stored, in a snapshot with this `concealed`."""
+    if _scanner_of(comment):
+        return replace(comment, body=CONCEALED)
+    own = [line for line in comment.body.split("\n") if _quoted(line) not in concealed]
+    return replace(comment, body="\n".join(own))
 
 
 def _scanner_of(comment: Comment) -> str:
@@ -81,16 +95,21 @@ def _alert(report: Comment) -> SecretAlert:
     return SecretAlert(scanner=_scanner_of(report), key=digest(report.id, incidents or report.body), url=report.url)
 
 
-def _thread_without(thread: Thread, lines: set[str]) -> Thread:
-    if thread.comments and _scanner_of(thread.comments[0]):
+def _echoes(reports: Sequence[Comment], snapshot: Snapshot) -> set[str]:
+    """The threads that the reports open, and the digests of their lines that others quote."""
+    threads = {thread.id for thread in snapshot.threads if thread.comments and thread.comments[0] in reports}
+    lines = [line.strip() for report in reports for line in report.body.splitlines()]
+    quotable = {digest(line) for line in lines if not MARKUP.fullmatch(line)}
+    quoted = {_quoted(line) for comment in snapshot.comments for line in comment.body.split("\n")}
+    return threads | (quotable & quoted)
+
+
+def _quoted(line: str) -> str:
+    """The digest of what a line quotes, if it does."""
+    return digest(line.lstrip("> ").strip()) if line.startswith(">") else ""
+
+
+def _thread_without(thread: Thread, concealed: Collection[str]) -> Thread:
+    if thread.id in concealed:
         return replace(thread, hunk="", comments=tuple(replace(each, body=CONCEALED) for each in thread.comments))
-    return replace(thread, comments=tuple(_without(each, lines) for each in thread.comments))
-
-
-def _without(comment: Comment, lines: set[str]) -> Comment:
-    if _scanner_of(comment):
-        return replace(comment, body=CONCEALED)
-    own = [
-        line for line in comment.body.split("\n") if not (line.startswith(">") and line.lstrip("> ").strip() in lines)
-    ]
-    return replace(comment, body="\n".join(own))
+    return replace(thread, comments=tuple(without(each, concealed) for each in thread.comments))

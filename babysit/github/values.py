@@ -193,6 +193,7 @@ class Snapshot:
     left_draft_at: datetime | None = None
     permissions: tuple[Permission, ...] = ()
     secret_alerts: tuple[SecretAlert, ...] = ()
+    concealed: tuple[str, ...] = ()  # the ids of threads and the digests of quoted lines that may hold a secret
 
     def is_insider(self, author: Author) -> bool:
         """A member whose membership is private shows as an outsider, and only their permission tells."""

@@ -32,8 +32,9 @@ def fetch(pull: Pull) -> Reading:
     began_at = timezone.now()
     owner, name = pull.repository.name.split("/")
     earlier = pull.snapshot.permissions if pull.head else ()
+    concealed = pull.snapshot.concealed if pull.head else ()
     with access.github() as client:
-        snapshot = leaks.conceal(read.snapshot(client, Address(owner, name, pull.number), pull.node_id))
+        snapshot = leaks.conceal(read.snapshot(client, Address(owner, name, pull.number), pull.node_id), concealed)
         snapshot = replace(snapshot, permissions=permissions.of_outsiders(client, snapshot, earlier))
     watching.rename(pull.repository, snapshot.repository, snapshot.repository_id)
     same_basis = bool(pull.head) and _basis(pull.snapshot) == _basis(snapshot)

@@ -7,6 +7,7 @@ from typing import assert_never
 
 from django.utils import timezone
 
+from babysit.bots import leaks
 from babysit.errors import Problem
 from babysit.findings.intake import marker
 from babysit.git import history, push
@@ -141,7 +142,8 @@ def _resolve(write: Write) -> str:
 def _check_unchanged(write: Write, as_read: Thread | None, now: Sequence[Comment]) -> None:
     known = {comment.mark for comment in as_read.comments} if as_read else set()
     others = [comment for comment in now if marker(write.token) not in comment.body]
-    if any(comment.mark not in known for comment in others):
+    concealed = write.pull.snapshot.concealed
+    if any(leaks.without(comment, concealed).mark not in known for comment in others):
         raise ThreadChanged("Someone has written in the thread. Babysit reads that before it resolves anything.")
     if len(others) < len(now):
         return

@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 
 from babysit.agents.questions import ToReview
-from babysit.bots import commands, known, leaks
+from babysit.bots import commands, known
 from babysit.checks.models import Blame
 from babysit.github.values import Access
 from babysit.outcomes import Outcome
@@ -165,7 +165,7 @@ def _threads(overview: Overview, spoken_for: set[str]) -> Iterator[Reason]:
         if thread.resolved or thread.id in spoken_for or not thread.comments:
             continue
         opening = thread.comments[0]
-        if opening.body == leaks.CONCEALED and opening.author.is_bot:  # its alert is the reason
+        if any(alert.url == opening.url for alert in overview.pull.snapshot.secret_alerts):  # that is the reason
             continue
         waiver = f"thread:{thread.id}:{thread.comments[-1].id}"  # a new comment ends it
         where = f"{opening.author.login}'s thread on {thread.path}"

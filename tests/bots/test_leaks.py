@@ -5,7 +5,7 @@ from django.apps import apps
 
 from babysit.bots import leaks
 from babysit.github.values import Author, Thread
-from tests.support.sample import PERSON
+from tests.support.sample import ADD, PERSON
 from tests.support.story import CODEX, COLLEAGUE, Story
 
 SECRET = "sample-value-that-leaked"
@@ -86,3 +86,37 @@ def test_a_waiver_outlasts_a_push_but_not_another_secret(babysit, clock, pull, a
     report.edit(incidents("Triggered", "Triggered"))
     babysit.sync()
     assert "security_alert" in babysit.reasons(pull)
+
+
+def test_markup_that_a_report_also_has_stays_in_other_comments():
+    markup = "<details>\n\n---\n```diff\n```\n</blockquote></details>"
+    review = "\n".join(f"> {line}" for line in markup.split("\n"))
+    story = concealed(Story().commented(GUARDIAN, f"{ALERT}\n{markup}").reviewed(CODEX, review))
+    assert story.pull.snapshot.reviews[0].body == review
+
+
+@pytest.mark.parametrize("how", ["rewritten", "deleted"])
+def test_what_was_concealed_stays_so_when_the_report_goes(babysit, pull, how):
+    report = pull.comment("gitguardian[bot]", incidents("Triggered"), "NONE")
+    pull.comment(PERSON, f"> {report.body.splitlines()[1]}\n\nWhose is this?")
+    alert = pull.thread("github-advanced-security[bot]", "calc.py", 2, ALERT, "NONE")
+    alert.reply(PERSON, f"I have revoked {SECRET}.")
+    babysit.watch(pull)
+    for each in (report, alert.comments[0]):
+        each.edit("✅ None is left.") if how == "rewritten" else each.delete()
+    for _ in range(2):
+        babysit.sync()
+    assert ("security_alert" in babysit.reasons(pull), "thread_open" in babysit.reasons(pull)) == (False, True)
+    for model in apps.get_models():
+        assert SECRET not in repr(list(model.objects.values())), model
+
+
+def test_a_thread_that_quotes_a_report_can_be_resolved(babysit, pull, approver):
+    pull.comment("gitguardian[bot]", ALERT, "NONE")
+    thread = ADD.raise_on(pull)
+    thread.reply(PERSON, f"> A token: {SECRET}")
+    babysit.watch(pull)
+    babysit.investigate(ADD, "skip")
+    approver.approve(pull)
+    babysit.sync()
+    assert thread.resolved
