@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import assert_never
 
 from babysit.agents.questions import AboutFinding
-from babysit.findings.models import Assessment, Claim, Comment
+from babysit.findings.models import Assessment, Claim, Comment, Decision
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
 from babysit.scope import privacy, statements, wording
@@ -101,7 +101,8 @@ def _is_serious(facts: FindingFacts, claims: Sequence[Claim]) -> bool:
 def _quotes_the_team(statement: str, state: FindingState) -> bool:
     """An agent is told things that were not written for the reviewers. A person's own reason is."""
     private = [state.facts.pull.constraints, *(hint.text for hint in state.facts.hints)]
-    return any(private) and not state.decision and privacy.quotes_any(statement, private)
+    is_a_persons_reason = state.decision is not None and state.decision.kind != Decision.Kind.FIX
+    return any(private) and not is_a_persons_reason and privacy.quotes_any(statement, private)
 
 
 def _statement(state: FindingState) -> str:

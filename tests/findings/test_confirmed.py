@@ -90,6 +90,13 @@ def test_a_reason_that_quotes_the_teams_constraints_needs_a_person():
     assert (reply.ticked, reply.routine, len(reply.warnings)) == (False, False, 1)
 
 
+def test_a_fixers_summary_is_checked_for_a_quote_also_where_a_person_asked_for_the_fix():
+    said = "We keep this until the Acme contract ends."
+    finding = Story().with_pull(constraints=said).raised().investigated("unsure").decided("fix_anyway")
+    (reply,) = finding.drafted(proven=False, summary=said).story.actions(ActionKind.REPLY)
+    assert (reply.routine, len(reply.warnings)) == (False, 1)
+
+
 @pytest.fixture
 def typos(repo, babysit):
     pull = repo.open_pull("Add notes", {"NOTES.md": NOTES})
