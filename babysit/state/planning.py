@@ -9,9 +9,12 @@ from babysit.readiness.judging import HeadReview, ReviewState
 from babysit.scope import brake, offers, plan
 from babysit.scope.actions import Action, ActionKind
 from babysit.scope.values import Answer, Circumstances, Draft
+from babysit.state import pull_jobs
 from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
 from babysit.state.progress import FindingState, Progress, Stage
+
+UNREAD_REPLY = "A reply in the finding's thread has yet to be read, and may object."
 
 
 def why_braked(facts: PullFacts, findings: Sequence[FindingState]) -> str:
@@ -54,7 +57,8 @@ def actions(
     reviews: Sequence[HeadReview],
 ) -> list[Action]:
     snapshot = facts.pull.snapshot
-    planned = plan.plan(_drafts(findings), answers, circumstances)
+    in_question = pull_jobs.with_unread_replies(findings)
+    planned = [_wary(action, in_question) for action in plan.plan(_drafts(findings), answers, circumstances)]
     planned += _mending(snapshot, failures, circumstances)
     if not any(map(_moves_the_head, planned)):  # a new head has its checks run anyway
         flaky = [check for failure in failures if failure.blame is Blame.FLAKY for check in failure.checks]
@@ -67,6 +71,12 @@ def actions(
             command = who.bot.review_command if who.bot else ""
             planned.append(offers.ask_again(who.key, who.name, command, snapshot.head))
     return planned
+
+
+def _wary(action: Action, in_question: set[int]) -> Action:
+    if in_question.isdisjoint(action.findings):
+        return action
+    return replace(action, routine=False, warnings=(*action.warnings, UNREAD_REPLY))
 
 
 def _fixes_told(facts: PullFacts) -> Iterator[str]:

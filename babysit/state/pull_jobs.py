@@ -42,14 +42,23 @@ def _is_ungrouped(state: FindingState, asked: Sequence[ToGroup]) -> bool:
 
 def held_by_grouping(findings: Sequence[FindingState]) -> list[JobNeed]:
     """What a group job may replace: any investigation, and any job about a thread in which a reply waits."""
-    waiting = unsorted_threads(findings)
+    answered = with_unread_replies(findings)
     held = []
     for state in findings:
-        is_answered = any(claim.comment and claim.comment.thread in waiting for claim in state.facts.claims)
-        may_change = state.stage is Stage.INVESTIGATE or is_answered
+        may_change = state.stage is Stage.INVESTIGATE or state.finding.pk in answered
         if may_change and isinstance(state.need, JobNeed) and state.need.finding:
             held.append(state.need)
     return held
+
+
+def with_unread_replies(findings: Sequence[FindingState]) -> set[int]:
+    """The ids of the findings that have a claim in an unsorted thread."""
+    waiting = unsorted_threads(findings)
+    return {
+        state.finding.pk
+        for state in findings
+        if any(claim.comment and claim.comment.thread in waiting for claim in state.facts.claims)
+    }
 
 
 def unsorted_threads(findings: Sequence[FindingState]) -> set[str]:

@@ -263,6 +263,19 @@ def test_one_request_for_another_review_is_offered_for_each_push(babysit, hub, p
     assert (hub.writes[-1].kind, approver.scope(pull).ticks) == (write, [])
 
 
+def test_it_waits_while_a_reply_in_the_thread_is_unread(babysit, hub, pull, approver, granted):
+    (thread,) = babysit.settle(pull, ADD)
+    thread.reply(PERSON, "Leave it, since callers rely on the sign.")
+    babysit.sync()
+    granted()
+    babysit.sync()
+    assert hub.writes == []
+    assert "has yet to be read" in approver.scope(pull).text
+    approver.pull(pull).press("Clear the ticked", claim=[babysit.status(pull)["findings"][1]["claims"][0]["id"]])
+    babysit.sync()
+    assert [write.kind for write in hub.writes] == ["push", "reply", "resolve"]
+
+
 def test_a_persons_thread_is_not_a_bots_because_a_bot_joined_it(babysit, hub, pull, granted):
     granted()
     pull.thread("sample-stranger", "calc.py", 2, "Hello.", association="NONE").reply(BOT, "This is still a bug.")
