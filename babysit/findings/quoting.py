@@ -95,7 +95,7 @@ def heading(claim: Claim) -> str:
 
 def _words_of(comment: Comment) -> str:
     """A stranger's comment has no claims, and so no words here."""
-    if comment.ignored == intake.OWN_REPLY:
+    if comment.ignored in (intake.OWN_REPLY, intake.CONTEXT):
         return intake.OWN_MARKER.sub("", comment.body).strip()
     standing = [claim for claim in comment.claims.all() if claim.retired in ("", intake.RESOLVED)]
     return "\n\n".join(claim.text for claim in standing if not claim.part_of_id)

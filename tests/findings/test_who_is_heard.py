@@ -20,6 +20,7 @@ def test_an_unknown_bot_is_named_and_an_admin_listens_with_one_button(babysit, p
     babysit.watch(pull)
     assert "sample-linter has 2 comments held" in approver.pull(pull).text
     assert "Listen to" not in approver.pull(pull).text
+    assert "its failed checks stop blocking" in admin.pull(pull).text
     page = admin.pull(pull).press("Listen to sample-linter")
     assert "comments held" not in page.text
     assert (len(babysit.outcomes(pull)), Site.load().known_bots) == (2, "another sample-linter")
@@ -43,6 +44,17 @@ def test_the_authors_reply_is_context_while_its_thread_is_resolved(babysit, pull
     thread.resolved = False
     babysit.sync()
     assert Claim.objects.live().get(comment__url=reply.url).whole
+
+
+def test_whoever_reads_a_later_reply_sees_the_authors(babysit, pull):
+    thread = ADD.raise_on(pull)
+    babysit.watch(pull)
+    thread.resolved = True
+    babysit.sync()
+    thread.reply(pull.author, "I have left the sign as it was.")
+    thread.reply(PERSON, "Please do not.")
+    babysit.sync()
+    assert "I have left the sign as it was." in babysit.next("group")["brief"]
 
 
 def test_an_upgrade_reads_no_comment_again_until_it_changes(babysit, pull, monkeypatch):
