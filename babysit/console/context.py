@@ -6,7 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from babysit.console import accounts
-from babysit.cycle.models import Summary
+from babysit.console.personal import Inbox
 from babysit.pulls.models import Site
 
 
@@ -17,7 +17,7 @@ def frame(request: HttpRequest) -> dict[str, Any]:
         return common
     return common | {
         "site": Site.load(),
-        "waiting": Summary.waiting(),
+        "waiting": Inbox(person).waiting(),
         "role": accounts.role(person),
         "may_approve": accounts.may(person, "approver"),
         "is_admin": accounts.may(person, "admin"),

@@ -10,7 +10,7 @@ from babysit.console import accounts
 from babysit.console.models import Invitation
 from babysit.cycle import approving
 from babysit.errors import Problem
-from babysit.pulls.models import Event
+from babysit.pulls.models import Event, FormerLogin
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,17 @@ def set_active(admin: User, person: User, *, active: bool) -> Done:
 
 
 @transaction.atomic
+def clear_former_logins(admin: User, person: User) -> Done:
+    _check_other(admin, person, "so that nobody vouches for themselves")
+    former = FormerLogin.objects.filter(person=person)
+    names = ", ".join(former.order_by("login").values_list("login", flat=True))
+    if not names:
+        return Done(f"{person} has no former GitHub login.")
+    former.delete()
+    return Done(Event.tell(f"Cleared the former GitHub logins of {person}: {names}.", admin))
+
+
+@transaction.atomic
 def _save(admin: User, person: User) -> None:
     person.save()
     may_approve = person.is_active and accounts.may(person, "approver")
@@ -69,6 +80,6 @@ def _check_role(role: str) -> None:
         raise Problem(f"Choose a role: {', '.join(accounts.ROLES)}.")
 
 
-def _check_other(admin: User, person: User) -> None:
+def _check_other(admin: User, person: User, why: str = "so that the team is never left without one") -> None:
     if person == admin:
-        raise Problem("Ask another admin to change your own account, so that the team is never left without one.")
+        raise Problem(f"Ask another admin to change your own account, {why}.")

@@ -1,10 +1,11 @@
 """Changing settings. Whatever the old ones held up gets another chance."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit.bots import known
@@ -15,6 +16,8 @@ from babysit.environments.models import Obstacle
 from babysit.errors import Problem
 from babysit.pulls.changes import changing, changing_all
 from babysit.pulls.models import Event, Pull, Repository, Site
+from babysit.scope import grants
+from babysit.scope.models import Grant
 
 
 def change_site(part: str, changes: Mapping[str, object], person: User) -> None:
@@ -51,11 +54,31 @@ def pause_all(person: User, *, paused: bool) -> None:
         Event.tell("Paused all pull requests." if paused else "Resumed all pull requests.", person)
 
 
-def save_repository(repository: Repository, person: User) -> None:
+def save_repository(repository: Repository, fields: Iterable[str], person: User) -> None:
     with changing_all(Pull.watched(repository)):
-        repository.save()
+        repository.save(update_fields=fields)
         Event.tell(f"Changed the settings of {repository.name}.", person)
         obstacles.clear(obstacles.uncleared(repository))
+
+
+def require_another_approver(repository: Repository, person: User, *, required: bool) -> str:
+    rule = "requires an approver other than the author" if required else "lets authors approve"
+    with changing_all(Pull.watched(repository)):
+        others = Repository.objects.filter(pk=repository.pk).exclude(needs_another_approver=required)
+        if not others.update(needs_another_approver=required):
+            return f"{repository.name} already {rule}."
+        told = Event.tell(f"{repository.name} now {rule}.", person)
+        end_authors_grants(repository.pulls.all(), person)
+    return told
+
+
+def end_authors_grants(pulls: QuerySet[Pull], by: User) -> None:
+    """Also on those that are not watched, since they may be again."""
+    granted = Grant.objects.filter(revoked_at=None).values("pull")
+    guarded = pulls.filter(repository__needs_another_approver=True, pk__in=granted).exclude(state="merged")
+    with changing_all(guarded) as current:
+        for pull in current:
+            grants.end_authors(pull, by)
 
 
 @contextlib.contextmanager

@@ -39,17 +39,35 @@ class Summary(models.Model):
 
     pull = models.OneToOneField(Pull, models.CASCADE, primary_key=True, related_name="summary")
     group = models.CharField(max_length=10, choices=Group)
-    since = models.DateTimeField()
+    since = models.DateTimeField()  # when the wait for the leading reason began
     code = models.CharField(max_length=40, blank=True)  # of the leading reason
     reason = models.TextField()
     others = models.PositiveIntegerField(default=0)  # how many more reasons there are
     outcomes = models.JSONField(default=list)  # outcome and count
     review_at = models.DateTimeField(null=True, db_index=True)  # when the clock alone will change it
+    asked_at = models.DateTimeField(null=True)  # when the team was last asked for something more
+    waits = models.JSONField(default=dict)  # see `cycle.waits`
 
     class Meta:
-        indexes = [models.Index(fields=["group", "since"])]
+        indexes = [models.Index(fields=["group", "since", "pull"])]
 
-    @classmethod
-    def waiting(cls) -> int:
-        """How many pull requests need a decision or look ready."""
-        return cls.objects.filter(group__in=[cls.Group.NEEDS_YOU, cls.Group.READY]).count()
+
+class Turn(models.Model):
+    """A summary's line as the pull request's author gets it, where that may differ. It is a part of that cache."""
+
+    class Seat(models.TextChoices):
+        AUTHOR = "author"  # an approver or an admin
+        VIEWING_AUTHOR = "viewing_author"
+        FORMER_AUTHOR = "former_author"  # once went by the author's login: may not approve, and need mend nothing
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="turns")
+    seat = models.CharField(max_length=20, choices=Seat)
+    login = models.CharField(max_length=100, db_index=True)  # the author's, in lower case
+    group = models.CharField(max_length=10, choices=Summary.Group)
+    since = models.DateTimeField()
+    code = models.CharField(max_length=40)
+    reason = models.TextField()
+    others = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["summary", "seat"], name="one_turn_per_seat")]

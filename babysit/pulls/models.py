@@ -61,6 +61,7 @@ class Repository(models.Model):
     watch_authors = models.TextField(blank=True)
     watch_labels = models.TextField(blank=True)
     watch_error = models.TextField(blank=True)
+    needs_another_approver = models.BooleanField(default=False)  # than the pull request's author
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("name"), name="one_repository_per_name")]
@@ -196,6 +197,16 @@ class Head(models.Model):
     def paths(self) -> list[str]:
         """The files that the pull request changes."""
         return [change["path"] for change in self.changes]
+
+
+class FormerLogin(models.Model):
+    """A GitHub login that a person has gone by. For approving, its pull requests still count as theirs."""
+
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="former_logins")
+    login = models.CharField(max_length=150)  # in lower case; it may have been their username
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "login"], name="one_of_each_former_login")]
 
 
 class Event(models.Model):

@@ -6,8 +6,9 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from babysit.errors import Problem
 from babysit.pulls.models import Pull
-from babysit.scope import standing, wording
+from babysit.scope import approvers, standing, wording
 from babysit.scope.actions import Action, ActionKind, Commit, stored
 from babysit.scope.models import Approval, Grant, Write
 from babysit.scope.table import Table
@@ -26,6 +27,7 @@ def approve(pull: Pull, table: Table, person: User, texts: Mapping[str, str], sh
     """
     chosen = table.approvable([action for action in table.undecided if action.digest in texts])
     if chosen:
+        _check_approver(pull, person)
         grant = pull.grants.create(person=person)
         for action in chosen:
             _add(grant, action, texts[action.digest], shared_subject if action.may_share_a_commit else "")
@@ -33,6 +35,7 @@ def approve(pull: Pull, table: Table, person: User, texts: Mapping[str, str], sh
 
 
 def grant_standing(pull: Pull, person: User, passes: int) -> None:
+    _check_approver(pull, person)
     revoke(pull.grants.all(), person)
     pull.grants.create(person=person, passes=passes)
     pull.record(f"Granted routine work for {passes} more passes.", by=person)
@@ -60,12 +63,32 @@ def revoke(grants: QuerySet[Grant], by: object) -> None:
         grant.pull.record("Revoked the standing grant.", by=by)
 
 
+def end_authors(pull: Pull, by: object) -> None:
+    """End what the author granted, where the repository does not let them."""
+    in_force = pull.grants.filter(revoked_at=None)
+    for person in User.objects.filter(pk__in=in_force.values("person")):
+        if not approvers.objection(pull, person):
+            continue
+        theirs = in_force.filter(person=person)
+        withdrawn = withdraw(pull.approvals.filter(grant__in=theirs))
+        revoke(theirs, by)
+        theirs.update(revoked_at=timezone.now())  # so that a reply which is out is not followed by its resolve
+        if withdrawn:
+            pull.record(f"Withdrew what {person} had approved, since the approver must not be the author.", by=by)
+
+
 def withdraw(approvals: QuerySet[Approval], *, declined: bool = False) -> int:
     """Take back what has not been sent. What is `declined` is not taken up by a standing grant."""
     not_done = approvals.filter(done_at=None, withdrawn=False)
     in_doubt = Write.objects.filter(state=Write.State.SENT, pull__in=not_done.values("pull"))
     maybe_sent = {pk for write in in_doubt for pk in write.members}
     return not_done.exclude(pk__in=maybe_sent).update(withdrawn=True, declined=declined)
+
+
+def _check_approver(pull: Pull, person: User) -> None:
+    objection = approvers.objection(pull, person)
+    if objection:
+        raise Problem(objection)
 
 
 def _add(grant: Grant, action: Action, text: str, shared_subject: str = "") -> None:

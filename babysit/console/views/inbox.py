@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -9,32 +10,22 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from babysit.agents import choice
+from babysit.console import inbox_rows
+from babysit.console import news as told
 from babysit.console.accounts import Request, needs
 from babysit.console.forms import number
-from babysit.console.models import Profile
+from babysit.console.personal import WATCHED, Inbox
+from babysit.cycle import turns
 from babysit.cycle.models import Summary
 from babysit.errors import Problem
 from babysit.ops import health
-from babysit.pulls import watching
+from babysit.pulls import logins, watching
 from babysit.pulls.models import Repository, Site
 from babysit.readiness.models import Notice
-from babysit.readiness.values import Code
 
 Group = Summary.Group
 PAGE = 20
-NEXT_ACTION: dict[str, str] = {
-    Code.APPROVAL_NEEDED: "Review and approve",
-    Code.CHECK_ACTION: "Review and approve",
-    Code.PUSH_HELD: "See verification",
-    Code.WRITE_HELD: "See why",
-    Code.BRAKED: "Decide",
-    Code.DECISION_NEEDED: "Decide",
-    Code.REVIEWER_UNJUDGED: "Judge",
-    Code.DIAGNOSING: "Work the jobs",
-    Code.NO_AGENT: "Work the jobs",
-}
-APPROVABLE = (Code.APPROVAL_NEEDED, Code.CHECK_ACTION)
-ON_SCOPE_PAGE = (*APPROVABLE, Code.PUSH_HELD, Code.WRITE_HELD, Code.BRAKED, Code.DECISION_NEEDED)
+APPROVABLE = turns.APPROVALS
 
 
 class WatchForm(forms.Form):
@@ -61,14 +52,16 @@ def inbox(request: Request) -> HttpResponse:
         except Problem as problem:
             form.add_error("url", str(problem))
     site = Site.load()
-    summaries = filtered(request)
-    counts = dict(summaries.values_list("group").annotate(Count("pk")))
+    mine = Inbox(request.user)
+    placed = mine.placed(filtered(request))
+    counts = dict(placed.values_list("place").annotate(Count("pk")))
     only = request.GET.get("group")
     page = min(number(request.GET.get("page")) or 1, 10**6)
-    groups = [Group(only)] if only in Group.values else [group for group in Group if group != Group.DONE]
+    groups = [Group(only)] if only in Group.values else WATCHED
     context = {
         "form": form,
-        "sections": [_section(summaries, group, counts.get(group, 0), page if only else 1) for group in groups],
+        "sections": _sections(mine, placed, {group: counts.get(group, 0) for group in groups}, page if only else 1),
+        "approvable": mine.may_approve and approvable(request).exists(),
         "done": counts.get(Group.DONE, 0),
         "only": only,
         "never_used": not Summary.objects.exists(),
@@ -83,17 +76,11 @@ def inbox(request: Request) -> HttpResponse:
 @require_safe
 def news(request: Request) -> JsonResponse:
     """For the tab's title and the browser's notifications."""
-    notices = Notice.objects.select_related("pull__repository").order_by("-pk")[:10]
-    listed = [
-        {
-            "id": each.pk,
-            "title": f"{each.pull} {each.pull.title}",
-            "text": each.text,
-            "url": each.pull.get_absolute_url(),
-        }
-        for each in notices
-    ]
-    return JsonResponse({"waiting": Summary.waiting(), "notices": listed})
+    mine = Inbox(request.user)
+    latest = Notice.objects.order_by("pk").values_list("pk", flat=True).last()
+    return JsonResponse(
+        {"waiting": mine.waiting(), "notices": told.notices(mine), "latest": latest or 0, "yours": told.yours(mine)}
+    )
 
 
 @login_not_required
@@ -109,24 +96,30 @@ def filtered(request: Request) -> QuerySet[Summary]:
     if repository:
         summaries = summaries.filter(pull__repository__name__iexact=repository.replace("\0", ""))
     if request.GET.get("mine"):
-        login = Profile.objects.filter(person=request.user).values_list("github_login", flat=True).first()
-        author = login or request.user.username
+        author = logins.of(request.user).current
     return summaries.filter(pull__author__iexact=author.replace("\0", "")) if author else summaries
 
 
-def _section(summaries: QuerySet[Summary], group: Group, total: int, page: int) -> dict[str, Any]:
-    order = "-since" if group == Group.DONE else "since"  # what has waited longest comes first
-    shown = summaries.filter(group=group).select_related("pull__repository").order_by(order)
-    shown = shown[(page - 1) * PAGE : page * PAGE]
-    rows = [{"summary": summary, "pull": summary.pull, **_next_action(summary)} for summary in shown]
-    approvable = any(summary.code in APPROVABLE for summary in shown)
-    next_page = page + 1 if total > page * PAGE else None
-    return {"group": group, "total": total, "rows": rows, "next_page": next_page, "approvable": approvable}
+def approvable(request: Request) -> QuerySet[Summary]:
+    """Of the filtered pull requests, those that wait for an approval which this person is not barred from."""
+    waiting = filtered(request).filter(group=Group.NEEDS_YOU, code__in=APPROVABLE)
+    return waiting.exclude(pk__in=Inbox(request.user).barred())
 
 
-def _next_action(summary: Summary) -> dict[str, str]:
-    pull = summary.pull
-    if summary.group == Group.READY:
-        return {"action": "Merge on GitHub", "url": pull.url}
-    action = NEXT_ACTION.get(summary.code, "Open") if summary.group == Group.NEEDS_YOU else "Open"
-    return {"action": action, "url": pull.scope_url if summary.code in ON_SCOPE_PAGE else pull.get_absolute_url()}
+def _sections(mine: Inbox, placed: QuerySet[Any], totals: Mapping[Group, int], page: int) -> list[dict[str, Any]]:
+    shown = []
+    for group in totals:
+        order = "-waited" if group == Group.DONE else "waited"  # what has waited longest comes first
+        watched = [Group.DONE] if group == Group.DONE else WATCHED  # spares a look at all that were ever merged
+        in_group = placed.filter(group__in=watched, place=group).order_by(order, "pk")
+        shown += in_group.values_list("pk", "place", "waited")[(page - 1) * PAGE : page * PAGE]
+    rows = inbox_rows.load(mine, shown)
+    return [
+        {
+            "group": group,
+            "total": total,
+            "rows": [row for row in rows if row.place == group],
+            "next_page": page + 1 if total > page * PAGE else None,
+        }
+        for group, total in totals.items()
+    ]

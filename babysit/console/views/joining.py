@@ -10,7 +10,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from babysit.console import accounts
+from babysit.console import accounts, profiles
 from babysit.console.models import Invitation, Profile
 from babysit.pulls.models import Event
 
@@ -19,8 +19,15 @@ SPENT = {"title": "This link no longer works", "text": "It was used, or it has e
 
 class ProfileForm(forms.Form):
     github_login = forms.CharField(
-        label="GitHub login", max_length=100, required=False, help_text="For “Mine” in the inbox."
+        label="GitHub login",
+        max_length=100,
+        required=False,
+        help_text="It says which pull requests are yours; if it is empty, your username does. A change goes into the "
+        "history. Where authors may not approve, the logins that you went by before still count.",
     )
+
+    def clean_github_login(self) -> str:
+        return str(self.cleaned_data["github_login"]).removeprefix("@")
 
 
 @login_not_required
@@ -56,7 +63,7 @@ def account(request: accounts.Request) -> HttpResponse:
     password = PasswordChangeForm(request.user, request.POST if saving == "password" else None, label_suffix="")
     password.fields["old_password"].widget.attrs.pop("autofocus")
     if profile.is_valid():
-        Profile.objects.update_or_create(person=request.user, defaults=profile.cleaned_data)
+        profiles.change_login(request.user, profile.cleaned_data["github_login"])
     elif password.is_valid():
         auth.update_session_auth_hash(request, password.save())
     else:

@@ -1,15 +1,18 @@
 """A repository's settings, and the environment that follows from them."""
 
+from enum import StrEnum, auto
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
+from babysit.console import accounts
 from babysit.console.accounts import Request, needs
 from babysit.cycle import configuring
 from babysit.environments import obstacles, overrides, proposals, recipes, runs, subjects, tryouts
@@ -28,6 +31,11 @@ LABELS = {
     Part.ENV: "Variables",
     Part.VERIFY: "Verification",
 }
+
+
+class Approver(StrEnum):
+    ANYONE = auto()
+    NOT_THE_AUTHOR = auto()
 
 
 class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -91,9 +99,12 @@ class DecisionForm(forms.Form):
 @needs("approver")
 def page(request: Request, owner: str, name: str) -> HttpResponse:
     repository = _named(owner, name)
+    if "approver" in request.POST:
+        _choose_approver(request, repository)
+        return redirect(repository)
     form = RepositoryForm(request.POST if request.method == "POST" else None, instance=repository, label_suffix="")
     if form.is_valid():
-        configuring.save_repository(form.save(commit=False), request.user)
+        configuring.save_repository(form.save(commit=False), RepositoryForm.Meta.fields, request.user)
         messages.success(request, "Saved.")
         return redirect(repository)
     tryout = Tryout.objects.filter(pull__repository=repository).order_by("pk").last()
@@ -142,6 +153,16 @@ def decide(request: Request, owner: str, name: str) -> HttpResponse:
     proposals.decide(repository, form.cleaned_data["proposal"], state, request.user.username)
     messages.success(request, f"The recipe is {state}.")
     return redirect(repository)
+
+
+def _choose_approver(request: Request, repository: Repository) -> None:
+    """A form of its own, so that saving the other settings can never turn the rule off."""
+    if not accounts.may(request.user, "admin"):
+        raise PermissionDenied("Only an admin may change who approves. Ask one.")
+    if request.POST["approver"] not in list(Approver):
+        raise Problem("Choose who may approve. Look at the page again.")
+    required = request.POST["approver"] == Approver.NOT_THE_AUTHOR
+    messages.success(request, configuring.require_another_approver(repository, request.user, required=required))
 
 
 def _named(owner: str, name: str) -> Repository:

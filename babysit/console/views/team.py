@@ -22,8 +22,9 @@ def page(request: Request) -> HttpResponse:
         if not done.link:  # a link is shown once, and kept in no cookie
             return redirect("team")
         link = request.build_absolute_uri(settings.PUBLIC_URL + done.link)
+    people = User.objects.select_related("profile").prefetch_related("former_logins")
     context = {
-        "people": [(person, accounts.role(person)) for person in User.objects.order_by("-is_active", "username")],
+        "people": [(person, accounts.role(person)) for person in people.order_by("-is_active", "username")],
         "roles": accounts.ROLES,
         "link": link,
         "invitations": Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("person", "invited_by"),
@@ -49,4 +50,6 @@ def _change(request: Request) -> staffing.Done:
             return staffing.set_active(admin, person, active=True)
         case "deactivate":
             return staffing.set_active(admin, person, active=False)
+        case "clear_logins":
+            return staffing.clear_former_logins(admin, person)
     raise Problem("Choose what to do with this person.")
