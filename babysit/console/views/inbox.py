@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -107,7 +108,7 @@ def approvable(request: Request) -> QuerySet[Summary]:
 
 
 def _sections(mine: Inbox, placed: QuerySet[Any], totals: Mapping[Group, int], page: int) -> list[dict[str, Any]]:
-    shown = []
+    shown: list[tuple[int, str, datetime]] = []
     for group in totals:
         order = "-waited" if group == Group.DONE else "waited"  # what has waited longest comes first
         watched = [Group.DONE] if group == Group.DONE else WATCHED  # spares a look at all that were ever merged
