@@ -36,6 +36,7 @@ class Reply:
     # The fixes that it cites, so that words about one patch are never posted about the next. A finding's first is left
     # out, as it is in the approvals that 0.1 stored.
     redrafts: Sequence[int] = ()
+    despite: Sequence[int] = ()  # people's claims in the thread that an agent set aside, and that it resolves over
 
     @property
     def fixed_claims(self) -> list[int]:

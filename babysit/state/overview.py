@@ -15,7 +15,7 @@ from babysit.scope import plan, schedule, table
 from babysit.scope.ledger import Ledger
 from babysit.scope.schedule import Schedule
 from babysit.scope.table import Table
-from babysit.state import answers, failures, planning, pull_jobs, urgency
+from babysit.state import answers, asides, failures, planning, pull_jobs, urgency
 from babysit.state.facts import FindingFacts, PullFacts
 from babysit.state.failures import Failure
 from babysit.state.findings import state_of
@@ -95,7 +95,8 @@ def derive(facts: PullFacts) -> Overview:
     to_say = [answer for state in claimed for answer in answers.of(state, facts.peoples_threads)]
     actions = planning.actions(facts, circumstances, findings, to_say, failed, on_head)
     scope = table.lay_out(actions, facts.ledger.approvals, snapshot)
-    resolvable = frozenset(plan.resolvable(to_say, circumstances) - pull_jobs.unsorted_threads(findings))
+    may_hold_an_objection = pull_jobs.unsorted_threads(findings) | asides.unseen(facts)
+    resolvable = frozenset(plan.resolvable(to_say, circumstances) - may_hold_an_objection)
     rechecking = {state.finding.pk for state in findings if state.stage is Stage.RECHECK}
 
     return Overview(

@@ -172,6 +172,24 @@ def answered(babysit, pull, approver, monkeypatch):
     return thread
 
 
+@pytest.mark.parametrize(("approved_first", "resolved"), [(True, False), (False, True)])
+def test_an_agents_word_resolves_no_thread_over_a_persons_reply(babysit, pull, approver, approved_first, resolved):
+    thread = ADD.raise_on(pull)
+    babysit.watch(pull)
+    babysit.investigate(ADD, "skip")
+    if approved_first:
+        approver.approve(pull)
+    thread.reply(PERSON, "Schön, aber so nicht.")
+    babysit.sync()
+    babysit.submit(babysit.next("group"), {"restate": [{"claim": claims(babysit, pull)[1]["id"], "reason": "Praise."}]})
+    if not approved_first:
+        page = approver.scope(pull)
+        assert "which an agent took to ask for nothing: “Schön, aber so nicht.”" in page.text
+        page.press("Approve")
+    babysit.sync()
+    assert (len(thread.comments), thread.resolved, babysit.state(pull) == "ready") == (3, resolved, resolved)
+
+
 def test_a_reply_that_asks_for_nothing_leaves_the_ruling(babysit, pull, answered):
     assert babysit.next("investigate") == {"job": None}
     job = babysit.next()

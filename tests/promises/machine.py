@@ -329,7 +329,7 @@ class PullRequest(RuleBasedStateMachine):
             return
         rulings = [ruling for pk in action.findings for ruling in overview.finding(pk).rulings]
         shown = {ruling.fix.patch for ruling in rulings if ruling.fix}
-        self.witness.consents.append(Consent(action.terms.thread, text, shown, action.terms.resolve))
+        self.witness.consents.append(Consent(action.terms.thread, text, shown, action.terms.resolve, action.warnings))
 
     @precondition(lambda self: self.seen.table.approved)
     @rule(number=PICK)
@@ -354,6 +354,7 @@ class PullRequest(RuleBasedStateMachine):
             clearing.keep(self.pull, self.person, claim.pk)
             return
         clearing.clear(self.pull, self.person, [claim.pk])
+        self.witness.cleared.add(claim.comment.node_id)
         if undone:
             clearing.bring_back(self.pull, self.person, claim.pk)
 

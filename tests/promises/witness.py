@@ -40,6 +40,7 @@ class Consent:
     text: str
     patches: set[str] = field(default_factory=set)  # those that the page showed with it
     resolves: bool = False
+    warnings: tuple[str, ...] = ()  # those that the page showed with it
 
 
 class Witness:
@@ -48,6 +49,7 @@ class Witness:
         self.consents: list[Consent] = []
         self.approved_patches = Counter()
         self.markers = set()
+        self.cleared = set()  # the comments that a person has said ask for nothing
         self.world = None
 
     # As each write is made
@@ -77,7 +79,12 @@ class Witness:
         others = [each for each in thread.comments if each.author != BABYSIT]
         read = set(Comment.objects.filter(thread=thread.id).values_list("node_id", "body"))
         promise(all((each.id, each.body) in read for each in others), "A thread was resolved over an unread comment.")
-        promise(all(each.author.is_bot for each in others), "A thread was resolved in which a person had spoken.")
+        warned = [
+            line for each in self.consents if each.thread == thread.id and each.resolves for line in each.warnings
+        ]
+        for each in others:
+            was_seen = each.id in self.cleared or any(each.body in line for line in warned)
+            promise(each.author.is_bot or was_seen, "A thread was resolved over a person's words that nobody saw.")
         promise(len(others) < len(thread.comments), "A thread was resolved without a reply.")
 
     # After each move
