@@ -24,6 +24,7 @@ def of(form: ScopeForm) -> list[Leftover]:
     approvals = {approval.digest[:SHORT]: approval for approval in overview.ledger.approvals}
     on_offer = {name_of(overview.pull.pk, action) for action in overview.table.undecided}
     rows = {f"f{state.finding.pk}" for state in overview.findings} | {f"a{name}" for name in on_offer}
+    subjects = {approval.shared_subject for approval in approvals.values()}
     found = []
     for edit in mine:
         kind, _, subject = edit.name.partition("-")
@@ -38,6 +39,8 @@ def of(form: ScopeForm) -> list[Leftover]:
             why = "You typed this in another tab, and then something else in this one."
         elif kind == "note" and subject not in rows:
             why = "Its row has gone, so your note was not used."
+        elif kind == "subject" and form.confirmed_commits < 2 and edit.value not in subjects:
+            why = "Fewer than two confirmed changes are on offer now, so none share a commit."
         elif kind in ("verdict", "rationale"):
             why = _of_log_line(edit, subject, form)
         else:

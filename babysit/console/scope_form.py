@@ -126,7 +126,7 @@ class ScopeForm:
 
     @property
     def shares_a_commit(self) -> bool:
-        return self.sharing == "one" and self.confirmed_commits > 1 and not self.routine_only
+        return self.sharing == "one" and self.confirmed_commits > 1
 
     @property
     def subject(self) -> str:

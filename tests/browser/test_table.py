@@ -32,7 +32,7 @@ def saved(page):
 
 
 def approve(page):
-    page.get_by_role("button", name="Approve").click()
+    page.locator("#approve").click()
 
 
 def forgive(page, status):

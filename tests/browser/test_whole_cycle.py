@@ -30,7 +30,7 @@ def approve_the_sample(page):
         row.get_by_label("Note on").fill(reason)
         row.get_by_role("button", name=decision).click()
         page.locator(".messages").get_by_text(decision).wait_for()
-    approve = page.get_by_role("button", name="Approve")
+    approve = page.locator("#approve")
     expect(approve).to_have_text("Approve: Push 3 commits, post 10 replies")
     page.get_by_role("button", name="Tick all 2 confirmed changes").click()
     expect(approve).to_have_text("Approve: Push 5 commits, post 12 replies")

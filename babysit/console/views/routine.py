@@ -14,7 +14,6 @@ from babysit.console.listing import Listing
 from babysit.console.scope_form import ScopeForm
 from babysit.console.tables import Sheet
 from babysit.console.views import inbox, scope
-from babysit.cycle.models import Summary
 from babysit.errors import Problem
 from babysit.pulls.changes import changing_all
 from babysit.pulls.models import Pull, Site
@@ -27,8 +26,7 @@ MOST_ROWS_OF_ONE = 100  # so that a long review leaves room for the others
 @needs("approver")
 def page(request: Request) -> HttpResponse:
     if request.method != "POST":
-        waiting = inbox.filtered(request).filter(group=Summary.Group.NEEDS_YOU, code__in=inbox.APPROVABLE)
-        longest = waiting.select_related("pull__repository").order_by("since")[: unsaved.MOST_PULLS]
+        longest = inbox.approvable(request).select_related("pull__repository").order_by("since")[: unsaved.MOST_PULLS]
         return _page(request, _forms(request, [summary.pull for summary in longest], None))
     pulls = unsaved.pulls_in(request.POST)
     for form in _forms(request, pulls, None):

@@ -19,7 +19,7 @@ from babysit.cycle import approving
 from babysit.errors import Problem
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
-from babysit.scope import verification
+from babysit.scope import approvers, verification
 from babysit.scope.actions import Action
 from babysit.state import cautions
 from babysit.state.facts import latest
@@ -98,6 +98,7 @@ def _page(request: Request, pull: Pull, refused: QueryDict | None = None) -> Htt
         "standing": overview.ledger.standing_grant,
         "passes_left": overview.ledger.passes_left,
         "cautions": cautions_for(overview),
+        "objection": approvers.objection(pull, request.user),
         "present": visits.at_the_table(pull, request.user),
         "edited": _edited_by_others(form),
     }
