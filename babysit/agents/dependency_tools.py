@@ -60,7 +60,8 @@ class ReadDependency(Tool):
         shelves = [shelf for pattern in SHELVES for shelf in sorted(root.glob(pattern)) if _is_inside(shelf, root)]
         wanted = self.path.strip("/")
         places = [shelf / wanted for shelf in shelves] + ([root / wanted] if wanted or not shelves else [])
-        found = [place.resolve() for place in places if _is_inside(place, root)]
+        resolved = (place.resolve() for place in places if _is_inside(place, root))
+        found = list(dict.fromkeys(resolved))  # several shelves can link to one package
         if not found:
             raise Problem(f"No installed dependency has {self.path}. Leave `path` out to list the packages.")
         if self.find:

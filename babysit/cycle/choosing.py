@@ -75,8 +75,11 @@ def why_held(wish: Wish) -> str:
 
 def claimed(wish: Wish) -> str:
     """The open jobs that someone has, in words."""
-    listed = _within(Job.objects.filter(end="", claimed_until__gt=timezone.now()), wish).order_by("pk")[:MOST_LISTED]
-    return ", ".join(f"job {pk} ({role})" for pk, role in listed.values_list("pk", "role"))
+    taken = _within(Job.objects.filter(end="", claimed_until__gt=timezone.now()), wish).order_by("pk")
+    named = [f"job {pk} ({role})" for pk, role in taken.values_list("pk", "role")]
+    if len(named) > MOST_LISTED:
+        named[MOST_LISTED:] = [f"and {len(named) - MOST_LISTED} more"]
+    return ", ".join(named)
 
 
 @dataclass(frozen=True)

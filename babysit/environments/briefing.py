@@ -37,6 +37,7 @@ def describe(pull: Pull, head: str, path: str) -> str:
             f"{recipe.stack}{where}, with its dependencies installed." if recipe.stack else "No manifest was found.",
             *(f"{title}:\n{fenced(clip(text, ROOM))}" for title, text in sections.items() if text),
             *([] if recipe.services else ["No database or other service is running."]),
+            f"Each run of a proof is stopped after {runs.run_limits().seconds:.0f} seconds.",
         ]
     )
 

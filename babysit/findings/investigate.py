@@ -26,7 +26,8 @@ Verdicts:
 - candidate: it names a failure that running the code could show. Someone else will try to reproduce it, so
   choose this even if you doubt the claim or think that it is already fixed. The `hypothesis` is all that
   they get from you: the input or steps, the claimed result, and the correct result.
-  A claim that some behaviour has no test is a candidate too.
+  A claim that some behaviour has no test is a candidate too. A proof has no network, but it has the databases
+  that the project's CI has, and can have a browser. If it cannot be run after all, its author says so.
 - confirmed: it is true, calls for a small change, and has no failure to run: an unused import, dead code, a
   typo, a doc, comment or type that contradicts the code, a linter's message. It rests on what you cite, search
   for or lint in this job, which is kept and shown. A claim that names a failure is a candidate, however plain.
@@ -48,7 +49,10 @@ Cite the lines that your verdict rests on. Copy each exactly, having read its wh
 
 Severity: critical (security, data corruption, a broken API), major (logic, error handling, production
 impact) or minor (clarity, upkeep). Confirmed is always minor. A matter of style is confirmed only if `lint`
-reports the file or you cite a written convention of the repository; set `style` for it.
+reports the file or you cite a written convention of the repository; set `style` for it. That the team has
+turned on the bot which made the remark is no such convention.
+
+If you come across another problem, which no claim states, put it in `noticed`. It is shown to the team alone.
 
 If some of the claims have another cause than the first, list their ids in `split`; they are then
 investigated apart, and your verdict covers the rest."""
@@ -62,6 +66,7 @@ class Result(Shape):
     rule: str | None = Field("", max_length=200, description="The id of a stack pack's rule, if one fits.")
     style: bool = Field(False, description="Whether the finding is a matter of style.")
     citations: list[Citation] = Field([], max_length=30)
+    noticed: str | None = Field("", max_length=2_000, description="Another problem, which no claim states.")
     split: list[int] = Field([], description="Ids of claims that have another cause.")
     use_suggestion: bool = Field(False, description="Draft the comment's own suggestion block, with no fix job.")
     message: str | None = Field("", max_length=10_000, description="The commit message for that suggestion.")
@@ -97,6 +102,9 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
             rule=result.rule or "",
             **seen,
         )
+        if result.noticed and result.noticed.strip():
+            told = f"Noticed on the way, and not checked: {result.noticed.strip()}"
+            job.pull.record(told, by=job.worker, finding=finding.pk)
         if suggested:
             _draft(job, suggested, (result.message or "").strip())
     answer = {"verdict": result.verdict}

@@ -14,7 +14,10 @@ from babysit.findings.models import Finding
 from babysit.pulls import access
 from babysit.text import clip, plain
 
-NO_LINTERS = "The repository has no linters set up for this file. Only a written convention can back a matter of style."
+NO_LINTERS = (
+    "Babysit has no linters to run for this file, though the project may use some that its recipe lacks. "
+    "Only a written convention can back a matter of style. Reading can still confirm dead code or a wrong type."
+)
 ROOM = limits.TOOL_OUTPUT // 2
 
 

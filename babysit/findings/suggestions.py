@@ -15,7 +15,7 @@ from babysit.github.values import Thread
 from babysit.pulls import access
 from babysit.text import clip, lines
 
-LEAVE_IT = "Leave `use_suggestion` out, and a fix job drafts the change."
+LEAVE_IT = "Leave `use_suggestion` out. If a change is called for, a fix job drafts it."
 
 
 class ReadSuggestion(Tool):

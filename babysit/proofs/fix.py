@@ -21,6 +21,7 @@ from babysit.proofs.models import Fix, FixCheck, Proof
 from babysit.pulls import access
 from babysit.text import clip, fenced
 
+NOTHING_RUN = "It applies, and nothing was run. The project's own checks run on it after approval, before the push."
 INSTRUCTIONS = """\
 Draft the smallest change that removes the cause, in the style of the code around it. Change nothing else,
 and keep to the team's constraints. A person will read the diff before anything is pushed.
@@ -82,7 +83,8 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         checked.save(fix)
         job.pull.record(f"Drafted a fix: {fix.message.splitlines()[0]}", by=job.worker, finding=job.finding)
     runs = [f"{run.label}: exit {run.exit_code}" for run in checked.runs]
-    return {"patch": clip(fix.patch, limits.TOOL_OUTPUT), "runs": runs, "reason": checked.check.reason}
+    reason = checked.check.reason if runs else NOTHING_RUN
+    return {"patch": clip(fix.patch, limits.TOOL_OUTPUT), "runs": runs, "reason": reason}
 
 
 def material(job: Job) -> str:

@@ -55,7 +55,7 @@ def observe(
     """What one run says. `sources` are the proof's files and its command."""
     if stopped == "time":
         why = "The run was stopped at the sandbox's time limit (timeout)."
-        return _cut_short(f"{why} If a hang is the claim, put `timeout` in the command.")
+        return _cut_short(f"{why} If a hang is the claim, put `timeout` in the command. Otherwise make it lighter.")
     if stopped:
         return _cut_short(f"The run was stopped at the sandbox's limit on {stopped}.")
     if changed_target:

@@ -19,9 +19,10 @@ literal texts. The engine runs it, and the engine decides the outcome.
 - In any other case print neither: a failed import, a precondition that is not met, some other error.
 - Print one or two short lines of what you observed, such as `total([]) gave None; expected 0`, when it fails
   and when it passes. The last lines that the proof prints, other than its markers, are quoted to the reviewer
-  as before and after.
+  as before and after, so keep other output, such as a library's warnings, away from them.
 - Give `shows`, one sentence on what the proof does and checks, and `conditions`, what its result depends on
-  (a version, a stub, a setting, a window's size). The reviewer reads both.
+  (a version, a stub, a setting, a window's size). The reviewer reads both. If the claim asks for more than
+  the proof shows, say in `shows` which part it is about.
 - Run the real code. Do not grep the source, test a copy, mock the function, or take any error for the bug. Do
   not change existing files, least of all the `target`: the one said to hold the fault (by default, the finding's).
 - The engine tests your proof with a control, under which it must print neither marker. If the claim lies in a

@@ -130,6 +130,12 @@ def test_reading_and_searching_a_dependency(installed):
     assert matches == ["node/node_modules/.store/left/index.js:2: WORDS"]
 
 
+def test_a_package_that_several_shelves_link_to_is_searched_once(installed):
+    (installed / "node/app/node_modules").mkdir(parents=True)
+    (installed / "node/app/node_modules/left").symlink_to("../../node_modules/left")
+    assert len(ReadDependency(path="left", find="WORDS").read_in(installed)["matches"]) == 1
+
+
 @pytest.mark.parametrize(
     ("path", "reason"),
     [

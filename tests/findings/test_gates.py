@@ -77,6 +77,16 @@ def test_a_search_that_finds_nothing_is_evidence_but_having_no_linters_is_not(ba
     assert babysit.submit(job, RESULT)["accepted"]
 
 
+def test_what_is_noticed_on_the_way_is_told_to_the_team_and_not_to_the_reviewer(babysit, job, pull, approver):
+    babysit.call(job, "search", pattern="subtract")
+    babysit.submit(
+        job, RESULT | {"verdict": "skip", "reason": "It is meant.", "noticed": "The next line divides by 0."}
+    )
+    told = "Noticed on the way, and not checked: The next line divides by 0."
+    assert told in approver.open("/-/history/").text
+    assert "divides" not in approver.scope(pull).text
+
+
 def test_the_severity_agrees_with_the_rule(babysit, job):
     read(babysit, job)
     refused(babysit, job, result(severity=None), "Severity: give critical")
