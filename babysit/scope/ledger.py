@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from babysit.pulls.batches import rows_of
 from babysit.pulls.models import Pull
 from babysit.scope.actions import ActionKind, Reply, Rerun
 from babysit.scope.models import Approval, Delivery, Grant, Write, WriteKind
@@ -22,15 +23,22 @@ class Ledger:
 
     @classmethod
     def load(cls, pull: Pull) -> "Ledger":
-        grants = list(pull.grants.select_related("person").order_by("pk"))
-        if not grants:  # all the rest comes of a grant
-            return cls()
-        return cls(
-            grants=grants,
-            approvals=list(pull.approvals.filter(withdrawn=False).select_related("grant__person").order_by("pk")),
-            writes=list(pull.writes.select_related("approval").order_by("pk")),
-            deliveries=list(pull.deliveries.select_related("obstacle").order_by("pk")),
-        )
+        return cls.load_all([pull])[pull.pk]
+
+    @classmethod
+    def load_all(cls, pulls: Sequence[Pull]) -> dict[int, "Ledger"]:
+        """By the pull request's id."""
+        grants = rows_of(pulls, Grant.objects.select_related("person"))
+        granted = [pull for pull in pulls if grants[pull.pk]]
+        ledgers = {pull.pk: cls() for pull in pulls}
+        if not granted:  # all the rest comes of a grant
+            return ledgers
+        approvals = rows_of(granted, Approval.objects.filter(withdrawn=False).select_related("grant__person"))
+        writes = rows_of(granted, Write.objects.select_related("approval"))
+        deliveries = rows_of(granted, Delivery.objects.select_related("obstacle"))
+        for pk in approvals:
+            ledgers[pk] = cls(grants=grants[pk], approvals=approvals[pk], writes=writes[pk], deliveries=deliveries[pk])
+        return ledgers
 
     @property
     def standing_grant(self) -> Grant | None:

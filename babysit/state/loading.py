@@ -1,7 +1,10 @@
-"""The one loader: every query behind a pull request's state. Their number does not grow with its findings."""
+"""The one loader: every query behind pull requests' state. Their number grows with neither these nor their findings.
+
+Each step takes the facts so far, and returns those that it adds to. It asks nothing if none of them can have rows.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -11,153 +14,264 @@ from django.utils import timezone
 from babysit.agents import choice
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
-from babysit.environments import proposals
-from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation
+from babysit.checks.models import Diagnosis, JobLog
+from babysit.environments.models import Proposal, Tryout
+from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation, Review
 from babysit.github import attempts
 from babysit.github.values import Access
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
-from babysit.pulls.models import Pull, Site
+from babysit.pulls.batches import fetch_latest, rows_of
+from babysit.pulls.models import Head, Pull, Site
+from babysit.readiness.models import Judgment, Waiver
 from babysit.scope.ledger import Ledger
+from babysit.scope.models import Approval, Release
 from babysit.state import overview
-from babysit.state.facts import FindingFacts, PullFacts, Trouble
+from babysit.state.facts import FindingFacts, PullFacts, Trouble, latest
 from babysit.state.needs import TaskKind
 
 T = TypeVar("T")
 
 
 def overview_of(pull: Pull, site: Site | None = None) -> overview.Overview:
-    """A caller that wants many can load the site once."""
     return overview.derive(load(pull, site))
 
 
+def overviews_of(pulls: Iterable[Pull], site: Site | None = None) -> list[overview.Overview]:
+    """In the order given. Give each pull request once."""
+    return [overview.derive(facts) for facts in load_all(pulls, site)]
+
+
 def load(pull: Pull, site: Site | None = None) -> PullFacts:
-    site = site or Site.load()
-    facts = PullFacts(
-        pull=pull,
-        now=timezone.now(),
-        all_paused=site.paused,
-        has_agent=bool(choice.chosen(site)),
-        declared_bots=site.known_bots.split(),
-        troubles=_troubles(pull),
-    )
-    if not pull.head:
-        return facts
-    pull.fetch_latest()
-    jobs = pull.jobs.exclude(end=Job.End.WITHDRAWN).defer("brief", "rest_of_brief", "edits")
-    facts = replace(
-        facts,
-        jobs={job.key: job for job in jobs},
-        ledger=Ledger.load(pull),
-        held_in_doubt=_held_in_doubt(pull),
-        judgments=list(pull.judgments.order_by("pk")),
-        waived=set(pull.waivers.values_list("key", flat=True)),
-        own_review=pull.own_reviews.order_by("pk").last(),
-        tryouts=list(pull.tryouts.filter(Q(ended_at=None) | Q(calls_for_recipe=True)).select_related("obstacle")),
-    )
-    findings = list(pull.findings.order_by("pk"))
-    failed = [check.number for check in pull.snapshot.checks if check.conclusion in attempts.FAILED]
-    if findings or failed:
-        facts = _with_fixes(facts)
-    if findings:
-        facts = _with_findings(facts, findings)
-    if failed:
-        facts = _with_logs(facts, failed)
-    return _with_brake(facts)
+    return load_all([pull], site)[0]
 
 
-def _troubles(pull: Pull) -> list[Trouble]:
-    # A read that will be tried again has told its error already, as the pull request's `read_error`.
-    failed = pull.tasks.exclude(error="").exclude(kind=TaskKind.READ, stuck=False).order_by("pk")
-    return [Trouble(error, stuck) for error, stuck in failed.values_list("error", "stuck")]
-
-
-def _held_in_doubt(pull: Pull) -> list[Comment]:
-    logins = [each.login for each in pull.snapshot.permissions if each.access in (Access.REFUSED, Access.UNKNOWN)]
-    if not logins:
+def load_all(pulls: Iterable[Pull], site: Site | None = None) -> list[PullFacts]:
+    pulls = list(pulls)
+    if not pulls:
         return []
-    return list(pull.comments.filter(held=True, is_bot=False, author__in=logins).order_by("pk"))
+    loaded = {facts.pull.pk: facts for facts in _basics(pulls, site or Site.load())}
+    steps = (_with_work, _with_doubts, _with_findings, _with_proposals, _with_logs, _with_brake)
+    for step in steps:
+        read = [facts for facts in loaded.values() if facts.pull.head]
+        loaded |= {facts.pull.pk: facts for facts in step(read)}
+    return [loaded[pull.pk] for pull in pulls]
 
 
-def _with_fixes(facts: PullFacts) -> PullFacts:
-    pull = facts.pull
-    fixes = list(pull.fixes.select_related("job", "proof").defer("job__brief", "job__rest_of_brief").order_by("pk"))
-    if not fixes:
-        return facts
-    checks = FixCheck.objects.filter(fix__pull=pull, head=pull.head).select_related("fix", "obstacle")
-    return replace(facts, fixes=fixes, checks=list(checks.order_by("pk")))
+def _basics(pulls: Sequence[Pull], site: Site) -> Iterator[PullFacts]:
+    now = timezone.now()
+    troubles = _troubles(pulls)
+    fetch_latest(pulls)
+    for pull in pulls:
+        yield PullFacts(
+            pull=pull,
+            now=now,
+            all_paused=site.paused,
+            has_agent=bool(choice.chosen(site)),
+            declared_bots=site.known_bots.split(),
+            troubles=troubles[pull.pk],
+        )
 
 
-def _with_findings(facts: PullFacts, findings: Sequence[Finding]) -> PullFacts:
-    pull = facts.pull
-    here = Q(finding__pull=pull)
+def _troubles(pulls: Sequence[Pull]) -> dict[int, list[Trouble]]:
+    tasks = pulls[0].tasks.model.objects  # `cycle` has the model, and may not be imported here
+    # A read that will be tried again has told its error already, as the pull request's `read_error`.
+    failed = rows_of(pulls, tasks.exclude(error="").exclude(kind=TaskKind.READ, stuck=False))
+    return {pk: [Trouble(task.error, task.stuck) for task in its_own] for pk, its_own in failed.items()}
+
+
+def _with_work(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
+    pulls = _pulls(every)
+    jobs = rows_of(pulls, Job.objects.exclude(end=Job.End.WITHDRAWN).defer("brief", "rest_of_brief", "edits"))
+    ledgers = Ledger.load_all(pulls)
+    judgments = rows_of(pulls, Judgment.objects.all())
+    waivers = rows_of(pulls, Waiver.objects.all())
+    reviews = rows_of(pulls, Review.objects.all())
+    is_open = Q(ended_at=None) | Q(calls_for_recipe=True)
+    tryouts = rows_of(pulls, Tryout.objects.filter(is_open).select_related("obstacle"))
+    for facts in every:
+        pk = facts.pull.pk
+        yield replace(
+            facts,
+            jobs={job.key: job for job in jobs[pk]},
+            ledger=ledgers[pk],
+            judgments=judgments[pk],
+            waived={waiver.key for waiver in waivers[pk]},
+            own_review=latest(reviews[pk]),
+            tryouts=tryouts[pk],
+        )
+
+
+def _with_doubts(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
+    doubting = [facts for facts in every if _logins_in_doubt(facts.pull)]
+    if not doubting:
+        return
+    held = rows_of(_pulls(doubting), Comment.objects.filter(held=True, is_bot=False))
+    for facts in doubting:
+        logins = _logins_in_doubt(facts.pull)
+        yield replace(facts, held_in_doubt=[comment for comment in held[facts.pull.pk] if comment.author in logins])
+
+
+def _logins_in_doubt(pull: Pull) -> set[str]:
+    return {each.login for each in pull.snapshot.permissions if each.access in (Access.REFUSED, Access.UNKNOWN)}
+
+
+def _with_findings(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
+    findings = rows_of(_pulls(every), Finding.objects.all())
+    could_have_fixes = [facts for facts in every if findings[facts.pull.pk] or _failed_checks(facts.pull)]
+    with_fixes = list(_with_fixes(could_have_fixes))
+    yield from (facts for facts in with_fixes if not findings[facts.pull.pk])
+    yield from _with_evidence([facts for facts in with_fixes if findings[facts.pull.pk]], findings)
+
+
+def _with_fixes(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
+    if not every:
+        return
+    without_briefs = Fix.objects.select_related("job", "proof").defer("job__brief", "job__rest_of_brief")
+    fixes = rows_of(_pulls(every), without_briefs)
+    checks = _grouped(_checks([facts.pull for facts in every if fixes[facts.pull.pk]]), lambda check: check.fix.pull_id)
+    for facts in every:
+        pull = facts.pull
+        on_its_head = [check for check in checks[pull.pk] if check.head == pull.head]
+        yield replace(facts, fixes=fixes[pull.pk], checks=on_its_head)
+
+
+def _checks(pulls: Sequence[Pull]) -> list[FixCheck]:
+    if not pulls:
+        return []
+    on_a_head = FixCheck.objects.filter(fix__pull__in=pulls, head__in=[pull.head for pull in pulls])
+    return list(on_a_head.select_related("fix", "obstacle").order_by("pk"))
+
+
+def _with_evidence(every: Sequence[PullFacts], findings: dict[int, list[Finding]]) -> Iterator[PullFacts]:
+    if not every:
+        return
+    pulls = _pulls(every)
+    here = Q(finding__pull__in=pulls)
     claims = _by_finding(Claim.objects.filter(here).select_related("comment").order_by("pk"))
-    investigations = _by_finding(_investigations(facts))
+    investigations = _by_finding(_investigations(every))
     decisions = _by_finding(Decision.objects.filter(here).select_related("person").order_by("pk"))
     hints = _by_finding(Hint.objects.filter(here).order_by("pk"))
-    every_proof = list(Proof.objects.filter(here).select_related("obstacle").order_by("pk"))
-    every_verdict = _verdicts(pull) if every_proof else []
-    proofs = _by_finding(every_proof)
-    verdicts = _grouped(every_verdict, lambda verdict: verdict.proof.finding_id)
-    fixes = _by_finding(facts.fixes)
-    checks = _grouped(facts.checks, lambda check: check.fix.finding_id)
-    fixed_finding: dict[int | None, int | None] = {fix.pk: fix.finding_id for fix in facts.fixes}
-    pushes = _grouped(facts.ledger.pushed, lambda push: fixed_finding[push.fix_id])
-    every = [
-        FindingFacts(
-            finding=finding,
-            pull=pull,
-            claims=[claim for claim in claims[finding.pk] if claim.is_live],
-            withdrawn=[claim for claim in claims[finding.pk] if not claim.is_live],
-            investigations=investigations[finding.pk],
-            decisions=decisions[finding.pk],
-            hints=hints[finding.pk],
-            proofs=proofs[finding.pk],
-            verdicts=verdicts[finding.pk],
-            fixes=fixes[finding.pk],
-            checks=checks[finding.pk],
-            pushes=pushes[finding.pk],
-        )
-        for finding in findings
-    ]
-    evidence: list[Proof | Verdict | FixCheck] = [*every_proof, *every_verdict, *facts.checks]
-    opened_by_a_person = Q(place="thread", bot="")
-    met_an_obstacle = any(row.obstacle for row in evidence)
-    return replace(
-        facts,
-        findings=every,
-        peoples_threads=set(pull.comments.filter(opened_by_a_person | Q(held=True)).values_list("thread", flat=True)),
-        recipe_proposed=met_an_obstacle and proposals.of(pull.repository, proposals.State.OPEN).exists(),
-    )
+    proofs = _by_finding(Proof.objects.filter(here).select_related("obstacle").order_by("pk"))
+    verdicts = _grouped(_verdicts(pulls) if proofs else [], lambda verdict: verdict.proof.finding_id)
+    peoples_threads = _peoples_threads(pulls)
+    for facts in every:
+        pull = facts.pull
+        fixes = _by_finding(facts.fixes)
+        checks = _grouped(facts.checks, lambda check: check.fix.finding_id)
+        pushes = _pushes(facts)
+        its_own = [
+            FindingFacts(
+                finding=finding,
+                pull=pull,
+                claims=[claim for claim in claims[finding.pk] if claim.is_live],
+                withdrawn=[claim for claim in claims[finding.pk] if not claim.is_live],
+                investigations=investigations[finding.pk],
+                decisions=decisions[finding.pk],
+                hints=hints[finding.pk],
+                proofs=proofs[finding.pk],
+                verdicts=verdicts[finding.pk],
+                fixes=fixes[finding.pk],
+                checks=checks[finding.pk],
+                pushes=pushes[finding.pk],
+            )
+            for finding in findings[pull.pk]
+        ]
+        yield replace(facts, findings=its_own, peoples_threads=peoples_threads[pull.pk])
 
 
-def _investigations(facts: PullFacts) -> list[Investigation]:
-    if not any(job.role == RoleName.INVESTIGATE and job.end for job in facts.jobs.values()):
+def _investigations(every: Sequence[PullFacts]) -> list[Investigation]:
+    jobs = (job for facts in every for job in facts.jobs.values())
+    if not any(job.role == RoleName.INVESTIGATE and job.end for job in jobs):
         return []  # each comes of such a job
-    its_own = Investigation.objects.filter(finding__pull=facts.pull)
-    return list(its_own.select_related("job").defer("job__brief").order_by("pk"))
+    their_own = Investigation.objects.filter(finding__pull__in=_pulls(every))
+    return list(their_own.select_related("job").defer("job__brief").order_by("pk"))
 
 
-def _verdicts(pull: Pull) -> list[Verdict]:
-    return list(Verdict.objects.filter(proof__finding__pull=pull).select_related("proof", "obstacle").order_by("pk"))
+def _verdicts(pulls: Sequence[Pull]) -> list[Verdict]:
+    their_own = Verdict.objects.filter(proof__finding__pull__in=pulls)
+    return list(their_own.select_related("proof", "obstacle").order_by("pk"))
 
 
-def _with_logs(facts: PullFacts, failed: Sequence[int]) -> PullFacts:
-    pull = facts.pull
-    return replace(
-        facts,
-        job_logs=list(pull.job_logs.filter(number__in=failed).defer("text")),
-        diagnoses=list(pull.diagnoses.filter(head=pull.head).order_by("pk")),
-    )
+def _peoples_threads(pulls: Sequence[Pull]) -> dict[int, set[str]]:
+    opened_by_a_person = Q(place="thread", bot="")
+    comments = Comment.objects.filter(opened_by_a_person | Q(held=True), pull__in=pulls)
+    threads = defaultdict(set)
+    for pk, thread in comments.values_list("pull", "thread"):
+        threads[pk].add(thread)
+    return threads
 
 
-def _with_brake(facts: PullFacts) -> PullFacts:
-    first_push = next((delivery for delivery in facts.ledger.deliveries if delivery.pushed_at), None)
-    if not first_push:
-        return facts
-    release = facts.pull.releases.last()
-    if release:
-        return replace(facts, release=release)
-    return replace(facts, head_before_pushes=facts.pull.heads.filter(sha=first_push.head).first())
+def _pushes(facts: PullFacts) -> dict[int | None, list[Approval]]:
+    fixed_finding: dict[int | None, int | None] = {fix.pk: fix.finding_id for fix in facts.fixes}
+    return _grouped(facts.ledger.pushed, lambda push: fixed_finding[push.fix_id])
+
+
+def _with_proposals(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
+    hindered = [facts for facts in every if _met_an_obstacle(facts)]
+    if not hindered:
+        return
+    repositories = [facts.pull.repository_id for facts in hindered]
+    proposals = Proposal.objects.filter(repository__in=repositories, state=Proposal.State.OPEN)
+    proposed_for = set(proposals.values_list("repository", flat=True))
+    for facts in hindered:
+        yield replace(facts, recipe_proposed=facts.pull.repository_id in proposed_for)
+
+
+def _met_an_obstacle(facts: PullFacts) -> bool:
+    if not facts.findings:
+        return False
+    evidence: list[Proof | Verdict | FixCheck] = [*facts.checks]
+    for finding in facts.findings:
+        evidence += [*finding.proofs, *finding.verdicts]
+    return any(row.obstacle for row in evidence)
+
+
+def _with_logs(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
+    failing = [facts for facts in every if _failed_checks(facts.pull)]
+    if not failing:
+        return
+    pulls = _pulls(failing)
+    numbers = [number for pull in pulls for number in _failed_checks(pull)]
+    logs = rows_of(pulls, JobLog.objects.filter(number__in=numbers).defer("text"))
+    diagnoses = rows_of(pulls, Diagnosis.objects.filter(head__in=[pull.head for pull in pulls]))
+    for facts in failing:
+        pull = facts.pull
+        failed = _failed_checks(pull)
+        yield replace(
+            facts,
+            job_logs=[log for log in logs[pull.pk] if log.number in failed],
+            diagnoses=[diagnosis for diagnosis in diagnoses[pull.pk] if diagnosis.head == pull.head],
+        )
+
+
+def _failed_checks(pull: Pull) -> list[int]:
+    return [check.number for check in pull.snapshot.checks if check.conclusion in attempts.FAILED]
+
+
+def _with_brake(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
+    pushed = [facts for facts in every if _first_pushed_onto(facts)]
+    if not pushed:
+        return
+    releases = rows_of(_pulls(pushed), Release.objects.all())
+    never_released = [facts for facts in pushed if not releases[facts.pull.pk]]
+    commits = [_first_pushed_onto(facts) for facts in never_released]
+    heads = rows_of(_pulls(never_released), Head.objects.filter(sha__in=commits))
+    for facts in pushed:
+        pk = facts.pull.pk
+        if releases[pk]:
+            yield replace(facts, release=releases[pk][-1])
+        else:
+            before = (head for head in heads[pk] if head.sha == _first_pushed_onto(facts))
+            yield replace(facts, head_before_pushes=next(before, None))
+
+
+def _first_pushed_onto(facts: PullFacts) -> str:
+    """The head before Babysit's first push; empty until there is one."""
+    return next((delivery.head for delivery in facts.ledger.deliveries if delivery.pushed_at), "")
+
+
+def _pulls(every: Sequence[PullFacts]) -> list[Pull]:
+    return [facts.pull for facts in every]
 
 
 Row = TypeVar("Row", Claim, Investigation, Decision, Hint, Proof, Fix)
@@ -167,9 +281,9 @@ def _by_finding(rows: Iterable[Row]) -> dict[int | None, list[Row]]:
     return _grouped(rows, lambda row: row.finding_id)
 
 
-def _grouped(rows: Iterable[T], finding_of: Callable[[T], int | None]) -> dict[int | None, list[T]]:
-    """A finding that has no rows gets an empty list."""
+def _grouped(rows: Iterable[T], owner_of: Callable[[T], int | None]) -> dict[int | None, list[T]]:
+    """An owner that has no rows gets an empty list."""
     grouped = defaultdict(list)
     for row in rows:
-        grouped[finding_of(row)].append(row)
+        grouped[owner_of(row)].append(row)
     return grouped
