@@ -3,10 +3,10 @@
 import contextlib
 import os
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 from babysit import home
-from babysit.demo import scenario
 from babysit.demo.github import LocalGitHub
 from babysit.demo.model import ScriptedModel
 from babysit.demo.script import script
@@ -14,7 +14,20 @@ from babysit.errors import Problem
 from babysit.sandbox.choose import choose
 from babysit.sandbox.values import SandboxError
 
+
+@dataclass(frozen=True)
+class StandIns:
+    hub: LocalGitHub
+    model: ScriptedModel
+
+
 _for_life = contextlib.ExitStack()
+_started: list[StandIns] = []
+
+
+def stand_ins() -> StandIns:
+    """Those that `enter` started, for the command to fill once it has read its options."""
+    return _started[-1]
 
 
 def enter(parent: Path) -> None:
@@ -31,7 +44,8 @@ def enter(parent: Path) -> None:
         raise Problem(f"The demo would replace {folder}, which holds other files. Move them, or set BABYSIT_HOME.")
     (folder / "github").mkdir(parents=True)
     hub = LocalGitHub(folder / "github").start()
-    scenario.open_pull(hub)
+    model = ScriptedModel(script).start()
+    _started.append(StandIns(hub, model))
     for name in ("DATABASE_URL", "BABYSIT_URL", "BABYSIT_WEBHOOK_URL"):
         os.environ.pop(name, None)
     os.environ.setdefault("BABYSIT_SETTLE_SECONDS", "5")
@@ -41,7 +55,7 @@ def enter(parent: Path) -> None:
         BABYSIT_POLL_SECONDS="3",
         BABYSIT_SANDBOX=_sandbox(),
         BABYSIT_AGENT="openai-chat:scripted",
-        OPENAI_BASE_URL=ScriptedModel(script).start().url,
+        OPENAI_BASE_URL=model.url,
         OPENAI_API_KEY="sample",
         GITHUB_SERVER_URL=hub.url,
         GITHUB_TOKEN=hub.token,

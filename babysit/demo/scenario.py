@@ -25,19 +25,25 @@ def open_pull(hub: LocalGitHub) -> Pull:
     later = SCENARIO["later"]
     pull.push({later["path"]: pull.file(later["path"]).replace(later["old"], later["new"])}, later["message"])
     pull.check("test")
-    pull.on_push, hub.after_write = _run_ci, _reviewer_answers
+    pull.on_push, hub.after_write = run_ci, reviewer_answers
     return pull
 
 
-def _run_ci(pull: Pull) -> None:
+def run_ci(pull: Pull) -> None:
     pull.check("test", None)
+    pass_soon(pull)
+
+
+def pass_soon(pull: Pull) -> None:
     finish = threading.Timer(CI_SECONDS, pull.check, ["test"], {"head": pull.head})
     finish.daemon = True
     finish.start()
 
 
-def _reviewer_answers(write: Write) -> None:
-    """Babysit leaves a person's thread open; the sample reviewer resolves theirs once it is answered."""
+def reviewer_answers(write: Write) -> None:
+    """Babysit leaves a person's thread open; a sample reviewer resolves theirs once it is answered."""
     for thread in write.pull.threads:
-        if write.kind == "reply" and thread.id == write.target and thread.comments[0].author == "sample-reviewer":
+        is_answered = write.kind == "reply" and thread.id == write.target
+        is_a_bots = (thread.comments[0].author or "").endswith("[bot]")
+        if is_answered and not is_a_bots:
             thread.resolved = True

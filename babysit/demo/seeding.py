@@ -1,10 +1,11 @@
-"""What the demo's database starts with: the sample pull request, and invented history for the scorecards."""
+"""What the demo's database starts with: the sample pull requests, and invented history for the scorecards."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.utils import timezone
 
-from babysit.demo.scenario import SCENARIO
+from babysit.demo.github import Pull
 from babysit.learning.models import Feedback, Tally
 from babysit.learning.scorecards import COLUMNS
 from babysit.pulls import watching
@@ -31,8 +32,9 @@ FEEDBACK = (
 )
 
 
-def seed() -> None:
-    watching.watch(f"{SCENARIO['repository']}#1", "the demo")
+def seed(samples: Iterable[Pull]) -> None:
+    for sample in samples:
+        watching.watch(sample.url, "the demo")
     repository, then = Repository.objects.create(name="sample/history"), timezone.now() - timedelta(days=10)
     pull = repository.pulls.create(number=1, title="Sample history", state="merged", watching=False)
     for (reviewer, label), counts in TALLIES.items():
