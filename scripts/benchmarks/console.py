@@ -1,6 +1,12 @@
-"""Each page's queries and time, with 100 pull requests and with 1,000. Each has 50 findings."""
+"""Each page's queries and time, with 100 pull requests and with 1,000. Each has 50 findings.
 
+Then the weight of a long review's pages. CONSOLE_PART=scale or CONSOLE_PART=weight runs one of the two.
+"""
+
+import os
 import statistics
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +22,7 @@ from babysit.learning import log
 from babysit.learning.models import Feedback
 from babysit.pulls.models import Pull
 from babysit.readiness.models import ReviewTime
-from scripts.benchmarks import harness
+from scripts.benchmarks import console_weight, harness
 from tests.support import routes
 from tests.support.driver import Person
 from tests.support.sample import ADD, BOT, BRANCH, OTHER_BOT
@@ -29,6 +35,23 @@ VERDICTS = ("REJECT", "REJECT", "ACCEPT", "DEFER")
 
 
 def run() -> bool:
+    parts = {"scale": scale, "weight": console_weight.run}
+    chosen = os.environ.get("CONSOLE_PART")
+    if not chosen:
+        met = [run_apart(part) for part in parts]
+        return all(met)
+    if chosen not in parts:
+        sys.exit(f"CONSOLE_PART is {chosen!r}. Set it to one of: {', '.join(parts)}.")
+    return parts[chosen]()
+
+
+def run_apart(part: str) -> bool:
+    """In a process of its own, since each part needs an empty database and data folder."""
+    command = [sys.executable, "-m", "scripts.benchmarks", "console"]
+    return subprocess.run(command, env=os.environ | {"CONSOLE_PART": part}).returncode == 0
+
+
+def scale() -> bool:
     with harness.stand_ins() as (babysit, hub):
         pull = hub.repository("acme/widgets").open_pull("Sample", BRANCH | {f"m{n}.py": "x = 1\n" for n in range(49)})
         babysit.settle(pull, ADD)
