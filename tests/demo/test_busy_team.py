@@ -49,4 +49,5 @@ def test_a_small_team_settles_and_its_long_review_is_delivered(babysit, hub, app
     (combined,) = long.conversation
     assert "Support decides." in combined.body
     assert "Nobody needs another size" in combined.body
-    assert [thread.path for thread in long.threads if not thread.resolved] == ["shop/logistics/parcel_service.py"]
+    (undecided,) = (thread for thread in long.threads if len(thread.comments) == 1)
+    assert "twice after a timeout" in undecided.comments[0].body
