@@ -2,6 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import include, path
 
 from babysit.console.views import (
+    check_log,
     evidence,
     finding,
     finding_buttons,
@@ -43,6 +44,7 @@ own = [
     path("edits/", rows.save, name="save"),
     path("history/", history.page, name="history"),
     path("reviewers/", learning.reviewers, name="reviewers"),
+    path("reviewers/claims/", learning.claims, name="claims"),
     path("feedback/", learning.feedback, name="feedback"),
     path("feedback/export/", learning.export, name="feedback-export"),
     path("feedback/notes/", learning.note, name="note"),
@@ -79,6 +81,7 @@ of_a_pull = [
     path("do/keep/", pull_buttons.keep),
     path("do/bring-back/", pull_buttons.bring_back),
     path("do/work/", pull_buttons.work),
+    path("do/diagnose/", pull_buttons.diagnose),
     path("do/waive/", pull_buttons.waive),
     path("do/judge/", pull_buttons.judge),
     path("do/pause/", pull_buttons.press, {"does": steering.pause}),
@@ -88,6 +91,8 @@ of_a_pull = [
     path("do/install-from-head/", pull_buttons.press, {"does": steering.install_from_head}),
     path("do/install-from-base/", pull_buttons.press, {"does": steering.install_from_base}),
     path("do/review/", pull_buttons.press, {"does": steering.ask_for_review}),
+    path("checks/<int:check>/log/", check_log.page),
+    path("checks/<int:check>/log/raw/", check_log.raw),
     path("review/", pull.own_review),
     path("report.md", evidence.report_of, {"kind": "md"}),
     path("report.json", evidence.report_of, {"kind": "json"}),

@@ -69,11 +69,11 @@ def material(job: Job) -> str:
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
     with jobs.ending(job):
-        _record(job, result.verdict, result.reason)
+        record(job, result.verdict, result.reason)
     return {"verdict": result.verdict}
 
 
-def _record(job: Job, verdict: Blame, reason: str) -> None:
+def record(job: Job, verdict: Blame, reason: str) -> None:
     job.pull.diagnoses.create(job=job, head=job.head, cause=_cause(job), verdict=verdict, reason=reason)
     job.pull.record(f"Diagnosed {_log(job).name}: {verdict.replace('_', ' ')}. {reason}", by=job.worker)
 
@@ -95,5 +95,5 @@ ROLE = Role(
     result=Result,
     accept=accept,
     material=material,
-    give_up=lambda job, reason: _record(job, Blame.UNSURE, reason),
+    give_up=lambda job, reason: record(job, Blame.UNSURE, reason),
 )

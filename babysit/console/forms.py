@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
-from babysit.cycle import deciding
+from babysit.cycle import deciding, diagnosing, staleness
 from babysit.errors import Problem
 from babysit.findings.models import Decision
 from babysit.readiness.values import Completion
@@ -93,6 +93,7 @@ class ButtonForm(forms.Form):
 class ConstraintsForm(ButtonForm):
     constraints = Text()
     protected_paths = Text()
+    was = Text()  # the digest of both, as the page showed them
 
 
 class AdmitForm(ButtonForm):
@@ -133,8 +134,16 @@ class JudgeForm(ButtonForm):
     verdict = OneOf(Completion, "Choose finished, stopped or outstanding.")
 
 
+class DiagnoseForm(ButtonForm):
+    cause = Text()
+    diagnosis = Id()  # the one that the page showed
+    verdict = OneOf(diagnosing.ACCOUNTS, "Choose this branch, flaky or a stale base.")
+    reason = Text()
+
+
 class FindingForm(ButtonForm):
-    round = forms.IntegerField(required=False, error_messages={"invalid": deciding.MOVED_ON})
+    round = forms.IntegerField(required=False, error_messages={"invalid": staleness.MOVED_ON})
+    decided = Id()  # the decision that the page showed, and 0 for none
 
 
 class DecideForm(FindingForm):
@@ -154,7 +163,6 @@ class RowForm(FindingForm):
 
     note = Text()
     fix = Id()
-    decided = Id()  # the decision that the page showed
     to = Id()
     logged = Text()  # for the feedback log
 
@@ -171,6 +179,7 @@ class HandoffForm(ButtonForm):
 class RetryForm(FindingForm):
     role = OneOf(deciding.RETRIABLE, "Choose what to try again: investigate, prove or fix.")
     hint = Text()
+    fix = Id()  # the draft that the page showed
 
 
 class SplitForm(FindingForm):

@@ -1,10 +1,11 @@
 """What people do on the authorization page. Grants are made here, and only the console's views may call this."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from django.contrib.auth.models import User
 
-from babysit.cycle import tasks
+from babysit.cycle import activity, lately, staleness, tasks
 from babysit.cycle.feedback import LogLine
 from babysit.errors import Problem
 from babysit.learning import log
@@ -12,11 +13,17 @@ from babysit.proofs.models import Fix
 from babysit.pulls.changes import changing, changing_all
 from babysit.pulls.models import Pull
 from babysit.scope import brake, grants
-from babysit.scope.actions import Action
+from babysit.scope.actions import Action, ActionKind, Commit
 from babysit.scope.models import Approval, Delivery, Grant
+from babysit.state import messages
 from babysit.state.loading import overview_of
 from babysit.state.needs import TaskKind
 from babysit.state.overview import Overview
+from babysit.state.progress import Stage
+from babysit.text import count
+
+TRYING_AGAIN = "Trying again:"
+REQUOTED = "The reply quotes the edited commit message in place of the draft's."
 
 
 def approve(
@@ -26,26 +33,60 @@ def approve(
 
     `texts` are by the digests of the ticked actions. Returns those that were granted.
     """
-    granted = grants.approve(overview.pull, overview.table, person, texts, shared_subject)
+    pull = overview.pull
+    activity.check_working(pull)
+    final = as_granted(overview, texts)
+    planned = {action.digest: action for action in overview.table.actions}
+    retitled = replace(overview.table, actions=[_retitled(action, texts) for action in planned.values()])
+    granted = [planned[action.digest] for action in grants.approve(pull, retitled, person, final, shared_subject)]
+    for action in granted:
+        if final[action.digest] != texts[action.digest]:
+            pull.record(REQUOTED, by=person, finding=action.findings[0])
     decided = {finding for action in granted for finding in action.findings}
     for state in overview.findings:
         if state.finding.pk in decided:
             line = logged[state.finding.pk]
             log.record(state.finding, line.verdict, line.rationale)
-    tasks.hurry(overview.pull.tasks.filter(kind=TaskKind.DELIVER))
+    tasks.hurry(pull.tasks.filter(kind=TaskKind.DELIVER))
     return granted
 
 
+def as_granted(overview: Overview, texts: Mapping[str, str]) -> dict[str, str]:
+    """The same texts, but a reply that quotes a draft's subject has the subject that the person gave its commit."""
+    ticked = [action for action in overview.table.undecided if action.digest in texts]
+    fixes = {fix.pk: fix for fix in overview.facts.fixes}
+    reworded = messages.rewordings(overview.findings, overview.ledger)
+    for action in ticked:
+        if isinstance(action.terms, Commit) and action.findings:
+            rewording = messages.rewording(action.findings[0], fixes[action.terms.fix], texts[action.digest])
+            reworded += [rewording] if rewording else []
+    replies = [action for action in ticked if action.kind is ActionKind.REPLY]
+    return {**texts, **{reply.digest: messages.requoted(texts[reply.digest], reply, reworded) for reply in replies}}
+
+
 def grant_standing(pull: Pull, person: User, passes: int) -> str:
-    with changing(pull):
+    with changing(pull) as pull:
+        activity.check_working(pull)
+        overview = overview_of(pull)
+        standing = overview.ledger.standing_grant
+        if standing and standing.person != person and overview.ledger.passes_left:
+            given = f"{standing.person} gave it {lately.ago(standing.at)}."
+            raise Problem(f"There is a standing grant already. {given} Revoke that first.")
         grants.grant_standing(pull, person, passes)
+    if pull.head and pull.snapshot.auto_merge:
+        return "Granted. It is suspended while auto-merge is armed."
+    if overview.brake and overview.table.proposes_commits:
+        return f"Granted. It is suspended until you let the work go on. {overview.brake}"
     return "Routine work now goes ahead without asking."
 
 
 def revoke(pull: Pull, person: User) -> str:
     with changing(pull):
+        if not pull.grants.filter(passes__isnull=False, revoked_at=None).exists():
+            revoked = lately.did(lately.recorded(pull, staleness.REVOKED), "revoked the last one")
+            raise Problem(lately.joined("There is no standing grant to revoke.", revoked))
         grants.revoke(pull.grants.all(), person)
-    return "Revoked the standing grant."
+    return staleness.REVOKED
 
 
 def end_grants_of(person: User, by: User) -> None:
@@ -53,25 +94,42 @@ def end_grants_of(person: User, by: User) -> None:
     theirs = Grant.objects.filter(person=person)
     with changing_all(Pull.objects.filter(pk__in=theirs.values("pull"))):
         grants.revoke(theirs, by)
-        grants.withdraw(Approval.objects.filter(grant__person=person))
+        for approval in Approval.objects.filter(grant__person=person, withdrawn=False, done_at=None):
+            _withdraw(approval, by, declined=False)
 
 
 def withdraw(pull: Pull, person: User, approval: int | None) -> str:
     with changing(pull):
-        chosen = pull.approvals.filter(pk=approval) if approval else pull.approvals.none()
-        if not grants.withdraw(chosen, declined=True):
-            raise Problem("That has been sent already, so it cannot be withdrawn.")
-        return pull.tell(f"Withdrew the approval: {chosen.get().title}", person)
+        chosen = pull.approvals.filter(pk=approval or 0).first()
+        if not chosen:
+            raise Problem("There is no such approval. Look at the page again.")
+        staleness.refuse(staleness.of_withdrawn(chosen))
+        if chosen.done_at:
+            raise Problem(f"That has been sent already, so it cannot be withdrawn. {lately.sent(chosen)}")
+        if not _withdraw(chosen, person, declined=True):
+            under_way = f"That is being sent right now, as approved by {chosen.grant.person}"
+            raise Problem(f"{under_way}, so it cannot be withdrawn.")
+        replies = sum(_withdraw(reply, person, declined=False) for reply in _quoting(chosen))
+    told = f"{staleness.WITHDREW} {chosen.title}"
+    return f"{told} (and {count(replies, 'reply', 'replies')} quoting that message)" if replies else told
 
 
 def retry(pull: Pull, person: User, approval: Approval) -> str:
     """All that is held for the same reason goes again."""
-    with changing(pull):
+    with changing(pull) as pull:
+        activity.check_working(pull)
         approval.refresh_from_db()
+        staleness.refuse(staleness.of_withdrawn(approval))
         if not approval.held:
-            raise Problem("That is not held any more.")
+            tried = lately.did(lately.recorded(pull, TRYING_AGAIN), "had it tried again")
+            sent = lately.sent(approval) if approval.done_at else ""
+            raise Problem(lately.joined("That is not held any more.", tried, sent))
+        is_planned = approval.digest in overview_of(pull).table.approvals
+        if not is_planned and not approval.done_at:  # of a posted reply, it is the resolve that is held
+            last = lately.quoted(lately.recorded(pull, finding=approval.first_finding))
+            raise Problem(lately.joined("That is no longer to be sent.", last))
         pull.approvals.filter(held=approval.held).update(held="")
-        return pull.tell(f"Trying again: {approval.title}", person)
+        return pull.tell(f"{TRYING_AGAIN} {approval.title}", person)
 
 
 def push_anyway(pull: Pull, person: User, delivery: int | None) -> str:
@@ -79,7 +137,7 @@ def push_anyway(pull: Pull, person: User, delivery: int | None) -> str:
         batch = _held_batch(pull, delivery)
         batch.accepted_by = person
         batch.save(update_fields=["accepted_by"])
-        return pull.tell("Chose to push without a passing verification.", person)
+        return pull.tell(staleness.PUSH_ANYWAY, person)
 
 
 def verify_again(pull: Pull, person: User, delivery: int | None) -> str:
@@ -87,25 +145,63 @@ def verify_again(pull: Pull, person: User, delivery: int | None) -> str:
         batch = _held_batch(pull, delivery)
         batch.discarded = True
         batch.save(update_fields=["discarded"])
-        return pull.tell("Asked for the verification to run again.", person)
+        return pull.tell(staleness.VERIFY_AGAIN, person)
 
 
 def release_brake(pull: Pull, person: User) -> str:
     with changing(pull) as pull:
+        activity.check_working(pull)
+        if not overview_of(pull).brake:
+            last = pull.releases.last()
+            released = f"{last.person} let it go on {lately.ago(last.at)}." if last else ""
+            raise Problem(lately.joined("The work is not stopped.", released))
         pull.releases.create(person=person, size=brake.size(pull.latest_head.changes))
-        return pull.tell("Let the work go on past the brake.", person)
+        told = pull.tell("Let the work go on past the brake.", person)
+        still = overview_of(pull).brake
+    return f"{told} One stop remains, which only approving or deciding clears. {still}" if still else told
 
 
 def send_back(fix: Fix, person: User, note: str) -> str:
     with changing(fix.pull) as pull:
+        fix.refresh_from_db()
+        staleness.refuse(staleness.of_draft(overview_of(pull), fix))
         fix.sent_back = f"{person} sent it back. {note}".strip()
         fix.save(update_fields=["sent_back"])
-        pull.record(f"Sent the fix back. {note}", by=person, finding=fix.finding_id)
-    return "The fix will be drafted again."
+        pull.record(f"{staleness.SENT_BACK} {note}".strip(), by=person, finding=fix.finding_id)
+        holder = staleness.holder_of(overview_of(pull), fix)
+        if not holder or holder.stage is not Stage.FIX:
+            return f"{staleness.SENT_BACK} That draft will not be offered again."
+        return f"{staleness.SENT_BACK} {activity.promising(pull, 'It will be drafted again.')}"
+
+
+def _retitled(action: Action, texts: Mapping[str, str]) -> Action:
+    """The title is no part of the digest."""
+    subject = messages.subject(texts.get(action.digest, "")) if action.kind is ActionKind.COMMIT else ""
+    return replace(action, title=subject) if subject else action
+
+
+def _withdraw(approval: Approval, person: User, *, declined: bool) -> bool:
+    """False if it may have been sent."""
+    if not grants.withdraw(Approval.objects.filter(pk=approval.pk), declined=declined):
+        return False
+    approval.pull.record(f"{staleness.WITHDREW} {approval.title}", by=person, finding=approval.first_finding)
+    return True
+
+
+def _quoting(commit: Approval) -> list[Approval]:
+    """The unsent replies that quote a commit's edited subject. Its next approval may give it another."""
+    finding = commit.first_finding
+    rewording = messages.rewording(finding, commit.fix, commit.text) if finding and commit.fix else None
+    if not rewording:
+        return []
+    unsent = commit.pull.approvals.filter(kind=ActionKind.REPLY, withdrawn=False, done_at=None)
+    return [reply for reply in unsent if finding in reply.findings and rewording.new in reply.text]
 
 
 def _held_batch(pull: Pull, seen: int | None) -> Delivery:
+    activity.check_working(pull)
     batch = overview_of(pull).schedule.batch
     if not batch or batch.pk != seen or batch.may_push:
-        raise Problem("That batch is no longer held. Look at the page again.")
+        cause = staleness.of_batch(pull, pull.deliveries.filter(pk=seen or 0).first())
+        raise Problem(lately.joined("That batch is no longer held.", cause))
     return batch

@@ -1,6 +1,7 @@
 """What people do to a finding. Each returns what to tell the person, or raises a Problem.
 
-`seen_round` is the finding's round on the page that they acted on, if that page gave one.
+`seen_round` is the finding's round on the page that they acted on, if that page gave one. `seen_decision` is likewise
+the decision that stood there, and 0 for none.
 """
 
 import contextlib
@@ -10,7 +11,7 @@ from typing import assert_never
 from django.contrib.auth.models import User
 
 from babysit.agents.questions import RoleName
-from babysit.cycle import feedback
+from babysit.cycle import activity, feedback, lately, staleness
 from babysit.errors import Problem
 from babysit.findings import coverage, placing
 from babysit.findings.models import Decision, Finding
@@ -20,18 +21,30 @@ from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.state.loading import overview_of
 from babysit.state.progress import FindingState
-from babysit.text import count
+from babysit.text import count, one_line
 
-MOVED_ON = "The finding's claims changed after you opened the page. Read it again."
 RETRIABLE = (RoleName.INVESTIGATE, RoleName.PROVE, RoleName.FIX)
 
 
 def decide(
-    finding: Finding, person: User, seen_round: int | None, kind: Decision.Kind, reason: str, logged_as: str
+    finding: Finding,
+    person: User,
+    seen_round: int | None,
+    kind: Decision.Kind,
+    reason: str,
+    logged_as: str,
+    *,
+    seen_decision: int | None = None,
 ) -> str:
-    with _changing(finding, seen_round):
+    with _changing(finding, seen_round, seen_decision) as state:
+        staleness.refuse(staleness.of_finding(finding, state))
+        assert state
+        if kind is Decision.Kind.UNDO:
+            _check_undoable(state)
+        elif state.decision and state.decision.pk != seen_decision:
+            _check_replaceable(state.decision, person, kind, reason)
         _check_reason(kind, reason)
-        return _decide(finding, overview_of(finding.pull).finding(finding.pk), person, kind, reason, logged_as)
+        return _decide(finding, state, person, kind, reason, logged_as)
 
 
 def decide_many(pull: Pull, person: User, seen_rounds: Mapping[int, int], kind: Decision.Kind, reason: str) -> str:
@@ -40,56 +53,93 @@ def decide_many(pull: Pull, person: User, seen_rounds: Mapping[int, int], kind: 
         raise Problem("Select some findings first.")
     _check_reason(kind, reason)
     with changing(pull) as pull:
+        activity.check_watched(pull)
         overview = overview_of(pull)
+        findings = {facts.finding.pk: facts.finding for facts in overview.facts.findings}
         for pk, seen_round in seen_rounds.items():
+            if pk not in findings:
+                raise Problem(f"Nothing was decided, because {pull} has no finding {pk}.")
+            finding = findings[pk]
             state = overview.finding(pk)
-            if not state or state.finding.round != seen_round or state.decision or state.outcome is Outcome.FIXED:
-                raise Problem(f"Nothing was decided, because finding {pk} has moved on. Look at it again.")
-            state.finding.pull = pull
-            _decide(state.finding, state, person, kind, reason, "")
+            decided = lately.decided(state.decision) if state and state.decision else ""
+            moved = staleness.of_finding(finding, state) or staleness.of_round(finding, seen_round) or decided
+            if moved:
+                raise Problem(f"Nothing was decided, because “{one_line(finding.title, 80)}” has moved on. {moved}")
+            assert state
+            _decide(finding, state, person, kind, reason, "")
     return f"{kind.capitalize()} {count(len(seen_rounds), 'finding')}."
 
 
-def retry(finding: Finding, person: User, seen_round: int | None, role: RoleName, hint: str) -> str:
-    with _changing(finding, seen_round):
-        if role is not RoleName.FIX and not finding.claims.live().exists():
+def retry(
+    finding: Finding,
+    person: User,
+    seen_round: int | None,
+    role: RoleName,
+    hint: str,
+    *,
+    seen_decision: int | None = None,
+    seen_fix: int | None = None,
+) -> str:
+    with _changing(finding, seen_round, seen_decision) as state:
+        pull = finding.pull
+        activity.check_working(pull)
+        staleness.refuse(staleness.of_finding(finding, state))
+        assert state
+        if role is not RoleName.FIX and not state.facts.claims:
             raise Problem("Its claims are withdrawn, so no agent can look at them. Edit the proof, or decide.")
-        state = overview_of(finding.pull).finding(finding.pk)
-        seen = state.proof.pk if state and state.proof else None
+        if role is RoleName.FIX and seen_fix and state.fix and state.fix.pk != seen_fix:
+            drafted = lately.quoted(lately.recorded(pull, staleness.DRAFTED, finding=finding.pk))
+            raise Problem(lately.joined("It has another draft by now. Read that first.", drafted))
+        seen = state.proof.pk if state.proof else None
         # The hint alone has a proof made again, since no proof from before it counts.
         finding.hints.create(role=role, text=hint, proof=seen, person=person)
         if role is RoleName.INVESTIGATE:
             finding.reopen(f"{person} asked for another investigation.", person)
         elif role is RoleName.FIX:
-            finding.fixes.filter(sent_back="").update(sent_back=f"{person} sent it back.")
-        finding.pull.record(f"Asked to {role} again. {hint}".strip(), by=person, finding=finding.pk)
-    return "It will be tried again."
+            finding.fixes.filter(sent_back="").update(sent_back=f"{person} sent it back. {hint}".strip())
+        pull.record(f"Asked to {role} again. {hint}".strip(), by=person, finding=finding.pk)
+        return _what_follows(overview_of(pull).finding(finding.pk), role)
 
 
-def split(finding: Finding, person: User, seen_round: int | None, claim: int | None) -> str:
-    with _changing(finding, seen_round):
+def split(
+    finding: Finding, person: User, seen_round: int | None, claim: int | None, *, seen_decision: int | None = None
+) -> str:
+    with _changing(finding, seen_round, seen_decision):
         leaving = [each for each in finding.claims.live() if each.pk == claim]
         if not leaving:
-            raise Problem("That claim is no longer part of this finding.")
+            last = lately.quoted(lately.recorded(finding.pull, finding=finding.pk))
+            raise Problem(lately.joined("That claim is no longer part of this finding.", last))
         new = placing.split(leaving, person, pin=True)
         finding.reopen("It was split.", person)
     return f"That claim is now finding {new.pk}."
 
 
-def merge(finding: Finding, person: User, seen_round: int | None, other: Finding) -> str:
-    with _changing(finding, seen_round):
+def merge(
+    finding: Finding, person: User, seen_round: int | None, other: Finding, *, seen_decision: int | None = None
+) -> str:
+    with _changing(finding, seen_round, seen_decision):
+        other.refresh_from_db()
+        for each in (finding, other):
+            if not each.claims.exists():
+                merged = lately.quoted(lately.recorded(finding.pull, "Merged into", finding=each.pk))
+                raise Problem(lately.joined(f"Finding {each.pk} has been merged into another already.", merged))
         placing.merge(finding, other, person, pin=True)
     return f"Merged finding {other.pk} into this one."
 
 
 def assign(finding: Finding, person: User, seen_round: int | None, proof: int | None, fix: int | None) -> str:
     """Say that evidence which covers both sides of a split is about this one."""
-    with _changing(finding, seen_round):
-        if fix:
-            shared.assign_fix(finding, fix)
-        else:
-            shared.assign_proof(finding, proof)
-        told = f"Said that {'the fix' if fix else 'the proof'} from before the split is about this finding alone."
+    opening = f"Said that {'the fix' if fix else 'the proof'} from before the split"
+    with _changing(finding, seen_round, None):
+        try:
+            if fix:
+                shared.assign_fix(finding, fix)
+            else:
+                shared.assign_proof(finding, proof)
+        except Problem as problem:
+            said = lately.did(lately.recorded(finding.pull, opening), "said which finding it is about")
+            raise Problem(lately.joined(str(problem), said)) from None
+        told = f"{opening} is about this finding alone."
         finding.pull.record(told, by=person, finding=finding.pk)
     return told
 
@@ -101,21 +151,49 @@ def write_proof(finding: Finding, person: User, written: prove.Result) -> str:
     if objection:
         raise Problem(objection)
     with changing(finding.pull) as pull:
+        activity.check_watched(pull)
         finding.take_as_claimed()
         proof.save()
         pull.record("Wrote a proof.", by=person, finding=finding.pk)
-    return "Saved. The engine runs it now."
+        state = overview_of(pull).finding(finding.pk)
+        if state and state.decision and not state.need:
+            return f"Saved. It is not run while a decision stands. {lately.decided(state.decision)}"
+        return f"Saved. {activity.promising(pull, 'The engine runs it.')}"
 
 
 @contextlib.contextmanager
-def _changing(finding: Finding, seen_round: int | None) -> Iterator[None]:
+def _changing(finding: Finding, seen_round: int | None, seen_decision: int | None) -> Iterator[FindingState | None]:
     with changing(finding.pull) as pull:
+        activity.check_watched(pull)
         finding.refresh_from_db()
         finding.pull = pull
-        if seen_round is not None and seen_round != finding.round:
-            raise Problem(MOVED_ON)
+        staleness.refuse(staleness.of_round(finding, seen_round))
         finding.take_as_claimed()
-        yield
+        state = overview_of(pull).finding(finding.pk)
+        staleness.refuse(staleness.of_decision(state, seen_decision))
+        yield state
+
+
+def _check_undoable(state: FindingState) -> None:
+    if not state.facts.decision:
+        in_this_round = [each for each in state.facts.decisions if each.round == state.finding.round]
+        undone = lately.decided(in_this_round[-1]) if in_this_round else ""
+        raise Problem(lately.joined("There is no decision to undo.", undone))
+
+
+def _check_replaceable(standing: Decision, person: User, kind: Decision.Kind, reason: str) -> None:
+    """People may change their own minds."""
+    is_a_repeat = (standing.kind, standing.reason) == (kind, reason)
+    if standing.person != person or is_a_repeat:
+        raise Problem(f"It is decided already. {lately.decided(standing)}")
+
+
+def _what_follows(state: FindingState | None, role: RoleName) -> str:
+    if state and state.need:
+        return "It will be tried again."
+    if state and state.decision:
+        return f"Noted, but nothing is tried again while a decision stands. {lately.decided(state.decision)}"
+    return f"Noted, but as the finding stands there is nothing to {role}."
 
 
 def _check_reason(kind: Decision.Kind, reason: str) -> None:
@@ -124,14 +202,14 @@ def _check_reason(kind: Decision.Kind, reason: str) -> None:
 
 
 def _decide(
-    finding: Finding, state: FindingState | None, person: User, kind: Decision.Kind, reason: str, logged_as: str
+    finding: Finding, state: FindingState, person: User, kind: Decision.Kind, reason: str, logged_as: str
 ) -> str:
     if kind is Decision.Kind.UNDO:
         finding.feedback.all().delete()
-    elif state:
+    else:
         feedback.log_decision(state, kind, reason, logged_as)
-    covers = _in_question(state) if state and kind is not Decision.Kind.UNDO else None
-    if state and kind in (Decision.Kind.UNDO, Decision.Kind.FIX) and _has_unheard_replies(state):
+    covers = _in_question(state) if kind is not Decision.Kind.UNDO else None
+    if kind in (Decision.Kind.UNDO, Decision.Kind.FIX) and _has_unheard_replies(state):
         finding.reopen("A bot replied while the decision stood.", person)
     finding.decisions.create(round=finding.round, kind=kind, reason=reason, covers=covers, person=person)
     told, outcome = _account_of(kind)

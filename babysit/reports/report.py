@@ -8,6 +8,8 @@ from django.forms import model_to_dict
 
 from babysit.environments.models import Run
 from babysit.reports import status
+from babysit.scope.ledger import Ledger
+from babysit.state import messages
 from babysit.state.overview import Overview
 from babysit.state.progress import FindingState
 from babysit.text import fenced, one_line
@@ -19,7 +21,9 @@ def document(overview: Overview) -> dict[str, Any]:
     report = status.document(overview)
     runs = list(Run.objects.filter(pull=overview.pull).order_by("pk").values(*RUN))
     for finding, state in zip(report["findings"], overview.findings, strict=True):
-        finding |= _evidence(state) | {"runs": [run for run in runs if run["finding"] == state.finding.pk]}
+        finding |= _evidence(state, overview.ledger) | {
+            "runs": [run for run in runs if run["finding"] == state.finding.pk]
+        }
     return report | {"history": list(overview.pull.events.order_by("pk").values("at", "actor", "finding", "text"))}
 
 
@@ -27,14 +31,14 @@ def markdown(report: dict[str, Any]) -> str:
     return "\n\n".join(_blocks(report)) + "\n"
 
 
-def _evidence(state: FindingState) -> dict[str, Any]:
+def _evidence(state: FindingState, ledger: Ledger) -> dict[str, Any]:
     investigation = state.facts.investigation
     proof = state.proof
     investigated = ("verdict", "hypothesis", "reason", "severity", "citations")
     return {
         "investigation": model_to_dict(investigation, investigated) if investigation else None,
         "proof": model_to_dict(proof, proof.FIELDS) if proof and proof.can_run else None,
-        "fix": model_to_dict(state.fix, ("message", "patch")) if state.fix else None,
+        "fix": {"message": messages.of(state, ledger), "patch": state.fix.patch} if state.fix else None,
         "commits": [push.commit for push in state.facts.pushes],
     }
 

@@ -39,6 +39,15 @@ def fixed_without_evidence(fix: Fix, *, requested: bool) -> str:
     return _fixed_in(fix) if requested and fix.summary else f"{_fixed_in(fix)} No reproduction was run."
 
 
+def quotes_the_subject(fix: Fix) -> bool:
+    return bool(fix.summary) and fix.message.startswith(fix.summary)
+
+
+def the_change(subject: str) -> str:
+    """A commit's subject alone would read as an order."""
+    return f"The change: {_prose(subject)}"
+
+
 def observation(output: str, marker: str) -> list[str]:
     """The few lines around a proof's marker. One that is a bare word goes, unless the proof printed nothing else."""
     rows = [row for row in mask(plain(output)).splitlines() if row.strip()]
@@ -97,9 +106,8 @@ def _explained(lead: str, reason: str) -> str:
 
 
 def _fixed_in(fix: Fix) -> str:
-    is_the_subject = bool(fix.summary) and fix.message.startswith(fix.summary)  # which alone would read as an order
-    lead = "The change: " if is_the_subject else ""
-    return f"Fixed in {{commit}}. {lead}{_prose(fix.summary)}".strip()
+    change = the_change(fix.summary) if quotes_the_subject(fix) else _prose(fix.summary)
+    return f"Fixed in {{commit}}. {change}".strip()
 
 
 def _tested(fix: Fix, proof: Proof) -> str:

@@ -41,7 +41,7 @@ def _answers(
         # While any of its claims is in question, nothing is said of the others.
         may_speak = whole.stage in (Stage.SETTLED, Stage.DRAFTED)
         statement = privacy.without_local_paths(_statement(ruling)) if may_speak else ""
-        if ruling.push and not _is_newest(ruling.push, whole):
+        if ruling.push and not is_newest(ruling.push, whole):
             statement = wording.with_commits(statement, {ruling.finding.pk: ruling.push.commit})
         yield Answer(
             finding=ruling.finding.pk,
@@ -59,7 +59,7 @@ def _answers(
         )
 
 
-def _is_newest(push: Approval, state: FindingState) -> bool:
+def is_newest(push: Approval, state: FindingState) -> bool:
     """`{commit}` stands for the finding's newest commit, so an answer that cites another spells it out."""
     return push == state.facts.pushes[-1] and state.stage is not Stage.DRAFTED
 

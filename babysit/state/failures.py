@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import assert_never
 
+from babysit.agents.models import Job
 from babysit.agents.questions import ToDiagnose, ToFixFailure
 from babysit.checks.models import Blame, Diagnosis, JobLog
 from babysit.github import attempts
@@ -68,7 +69,7 @@ def _with_log(facts: PullFacts, checks: tuple[Check, ...], log: JobLog) -> Failu
         case Blame.FLAKY | Blame.STALE_BASE:  # the plan offers a re-run, or to update the branch
             return replace(now, stage=Stage.SETTLED)
         case Blame.BRANCH:
-            return _fixing(facts, now, log.cause)
+            return _asked_again(facts, _fixing(facts, now, log.cause))
         case _:
             assert_never(now.blame)
 
@@ -80,6 +81,18 @@ def _fixing(facts: PullFacts, now: Failure, cause: str) -> Failure:
     if not fix:
         return replace(now, stage=Stage.FIX, need=drafting)
     return with_draft(now, fix, current_check(facts.checks, fix, head), fix.sent_back, drafting)
+
+
+def _asked_again(facts: PullFacts, now: Failure) -> Failure:
+    """A fix job that was given up before the latest diagnosis has not seen that, so it is asked anew."""
+    need = now.need
+    if not isinstance(need, JobNeed) or not isinstance(need.question, ToFixFailure) or not now.diagnosis:
+        return now
+    job = facts.jobs.get(need.key)
+    if not job or job.end != Job.End.GAVE_UP or job.pk > (now.diagnosis.job_id or 0):
+        return now
+    because = f"{need.question.because or ''}\nJob {job.pk} was given up.".strip()
+    return _asked_again(facts, replace(now, need=replace(need, question=replace(need.question, because=because))))
 
 
 def _is_drafted_for(fix: Fix, cause: str, head: str) -> bool:

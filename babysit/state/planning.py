@@ -9,7 +9,7 @@ from babysit.readiness.judging import HeadReview, ReviewState
 from babysit.scope import brake, offers, plan
 from babysit.scope.actions import Action, ActionKind
 from babysit.scope.values import Answer, Circumstances, Draft
-from babysit.state import pull_jobs
+from babysit.state import messages, pull_jobs
 from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
 from babysit.state.progress import FindingState, Progress, Stage
@@ -59,6 +59,9 @@ def actions(
     snapshot = facts.pull.snapshot
     in_question = pull_jobs.with_unread_replies(findings)
     planned = [_wary(action, in_question) for action in plan.plan(_drafts(findings), answers, circumstances)]
+    reworded = messages.rewordings(findings, facts.ledger)
+    approvals = {approval.digest: approval for approval in facts.ledger.approvals}
+    planned = [messages.with_subjects(action, reworded, approvals) for action in planned]
     planned += _mending(snapshot, failures, circumstances)
     if not any(map(_moves_the_head, planned)):  # a new head has its checks run anyway
         flaky = [check for failure in failures if failure.blame is Blame.FLAKY for check in failure.checks]

@@ -214,7 +214,8 @@ def _other_actions(overview: Overview) -> Iterator[Reason]:
         if action.findings:
             continue
         if table.why_held(action):
-            yield Reason(Code.WRITE_HELD, f"{action.title}. {table.why_held(action)}", Move.YOU, url=url)
+            title = table.approvals[action.digest].title
+            yield Reason(Code.WRITE_HELD, f"{title}. {table.why_held(action)}", Move.YOU, url=url)
         elif not table.is_approved(action) and not action.optional:
             yield Reason(Code.CHECK_ACTION, f"{action.title}. It waits for approval.", Move.YOU, url=url)
 

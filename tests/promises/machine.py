@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import pytest
 import time_machine
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -34,6 +35,8 @@ TOPIC = st.sampled_from(list(TOPICS))
 AUTHOR = st.sampled_from([CODEX, replace(CODEX, login="cursor"), COLLEAGUE])
 MISHAP = st.sampled_from(["late answer", "no answer", "crash before", "crash after", "failed verification"])
 MOST_THREADS = 5
+QUOTE = "The change: Mend it."
+EDITED_QUOTE = "The change: Mend it In my words."
 
 
 def pick(among, number):
@@ -284,7 +287,13 @@ class PullRequest(RuleBasedStateMachine):
     @rule(number=PICK, kind=st.sampled_from(Decision.Kind))
     def decide(self, number, kind):
         state = pick(filter(is_unfixed, self.seen.findings), number)
-        deciding.decide(state.finding, self.person, None, kind, "We know.", "")
+        standing = state.facts.decision
+        is_nothing_to_undo = kind is Decision.Kind.UNDO and not standing
+        with _refused_if(is_nothing_to_undo, "no decision to undo"):
+            seen = standing.pk if standing else 0
+            deciding.decide(state.finding, self.person, None, kind, "We know.", "", seen_decision=seen)
+        if is_nothing_to_undo:
+            return
         every = {claim.pk for claim in (*state.facts.claims, *state.facts.withdrawn)}
         self.witness.evidence.append(Evidence({kind}, every))
         if kind in (Decision.Kind.DISMISS, Decision.Kind.DEFER):
@@ -300,27 +309,37 @@ class PullRequest(RuleBasedStateMachine):
     @rule(number=PICK, role=st.sampled_from([RoleName.INVESTIGATE, RoleName.PROVE]))
     def try_again(self, number, role):
         state = pick(filter(can_be_tried_again, self.seen.findings), number)
-        deciding.retry(state.finding, self.person, None, role, "Look again.")
-        if role is RoleName.PROVE and state.proof:
+        paused = self.pull.paused
+        with _refused_if(paused, "is paused"):
+            deciding.retry(state.finding, self.person, None, role, "Look again.")
+        if role is RoleName.PROVE and state.proof and not paused:
             self._excuse(state.proof.covered)
 
     @precondition(some(is_drafted))
     @rule(number=PICK)
     def send_back(self, number):
-        approving.send_back(pick(filter(is_drafted, self.seen.findings), number).fix, self.person, "Otherwise.")
+        fix = pick(filter(is_drafted, self.seen.findings), number).fix
+        in_doubt = [pk for write in self.seen.ledger.in_doubt for pk in write.members]
+        with _refused_if(fix.approvals.filter(pk__in=in_doubt).exists(), "being pushed"):
+            approving.send_back(fix, self.person, "Otherwise.")
 
     @precondition(lambda self: self.seen.table.undecided)
     @rule(ticks=st.integers(1, 0b111111), edit=st.booleans())
     def approve(self, ticks, edit):
-        with changing(self.pull) as pull:
+        with _refused_if(self.pull.paused, "is paused"), changing(self.pull) as pull:
             overview = overview_of(pull)
             form = ScopeForm(overview, self.person)
             ticked = [field for place, field in enumerate(form.fields) if ticks >> (place % 6) & 1]
             ticked = [field for field in ticked if isinstance(field.action.terms, Commit | Reply)]
             texts = {field.action.digest: field.text + (" In my words." if edit else "") for field in ticked}
             logged = {state.finding.pk: form.log_line(state) for state in overview.findings}
+            final = approving.as_granted(overview, texts)
             for action in approving.approve(overview, self.person, texts, logged):
-                self._saw_consent(overview, action, texts[action.digest])
+                is_as_typed = final[action.digest].replace(EDITED_QUOTE, QUOTE) == texts[action.digest].replace(
+                    EDITED_QUOTE, QUOTE
+                )
+                assert is_as_typed, "More than a quoted subject was changed in a text that a person approved."
+                self._saw_consent(overview, action, final[action.digest])
 
     def _saw_consent(self, overview, action, text):
         patches = {fix.pk: fix.patch for fix in overview.facts.fixes}
@@ -335,16 +354,22 @@ class PullRequest(RuleBasedStateMachine):
     @rule(number=PICK)
     def withdraw(self, number):
         _, approval = pick(self.seen.table.approved, number)
+        standing = [each.pk for each in self.seen.ledger.approvals]
         with contextlib.suppress(Problem):
             approving.withdraw(self.pull, self.person, approval.pk)
-            if approval.fix:
-                self.witness.approved_patches[approval.fix.patch] -= 1
-            else:
-                thread = approval.terms.thread
-                consents = self.witness.consents
-                consents.remove(
-                    next(each for each in reversed(consents) if (each.thread, each.text) == (thread, approval.text))
-                )
+            self._saw_withdrawal(approval)
+            for reply in self.pull.approvals.filter(pk__in=standing, withdrawn=True).exclude(pk=approval.pk):
+                self._saw_withdrawal(reply)  # it quoted the commit's edited subject
+
+    def _saw_withdrawal(self, approval):
+        if approval.fix:
+            self.witness.approved_patches[approval.fix.patch] -= 1
+            return
+        thread = approval.terms.thread
+        consents = self.witness.consents
+        consents.remove(
+            next(each for each in reversed(consents) if (each.thread, each.text) == (thread, approval.text))
+        )
 
     @precondition(some(is_whole))
     @rule(number=PICK, kept=st.booleans(), undone=st.booleans())
@@ -368,6 +393,10 @@ def _proof_of(claims, number, lazy):
     meant = {claim.pk for claim in claims if lazy or topic_of_claim(claim) == topic}
     result = {"command": topic, "fails_with": "FAILS", "passes_with": "PASSES"}
     return (result if lazy else result | {"covers": sorted(meant)}), meant
+
+
+def _refused_if(is_stale, words):
+    return pytest.raises(Problem, match=words) if is_stale else contextlib.nullcontext()
 
 
 @contextlib.contextmanager

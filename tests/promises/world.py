@@ -48,6 +48,7 @@ class Commit:
     parent: str = ""
     done: frozenset[str] = frozenset()
     patch: str = ""  # for one of Babysit's
+    message: str = ""
 
 
 @dataclass
@@ -81,9 +82,9 @@ class World:
         self.mishap = ""  # what befalls the next write, or the next verification
         self.failing = None  # the delivery that it befell
 
-    def commit(self, parent, done, patch="", name=None):
+    def commit(self, parent, done, patch="", name=None, message=""):
         sha = (digest(name or next(self.ids)) * 2)[:40]
-        self.commits[sha] = Commit(parent, done, patch)
+        self.commits[sha] = Commit(parent, done, patch, message)
         return sha
 
     def ancestry(self, sha):
@@ -191,7 +192,9 @@ class World:
             done = self.commits[tip].done
             topic = topic_of_patch(approval.fix.patch)
             if topic not in done:  # two fixes for one topic overlap
-                tip = self.commit(tip, done | {topic}, approval.fix.patch, name=(tip, approval.pk))
+                tip = self.commit(
+                    tip, done | {topic}, approval.fix.patch, name=(tip, approval.pk), message=approval.text
+                )
                 built.append((approval, tip))
         return built
 

@@ -9,6 +9,7 @@ from babysit.agents.models import Job
 from babysit.environments.models import Run, Screenshot
 from babysit.findings.models import Finding
 from babysit.proofs.models import Fix, Proof
+from babysit.pulls.models import Pull
 
 MODELS = {"findings": Finding, "runs": Run, "fixes": Fix, "jobs": Job, "proofs": Proof, "screenshots": Screenshot}
 OPEN = ("/healthz", "/accounts/login/", "/-/join/sample/")
@@ -16,9 +17,10 @@ OPEN = ("/healthz", "/accounts/login/", "/-/join/sample/")
 
 def paths():
     Screenshot.objects.get_or_create(run=Run.objects.earliest("pk"), kind="image/png", width=1, height=1)
+    Pull.objects.earliest("pk").job_logs.get_or_create(number=0, name="sample", text="<script>x()</script>")
     for route in _walk(get_resolver().url_patterns, "/"):
         model = MODELS.get([*route.split("/"), ""][2])
-        values = {"owner": ["acme"], "name": ["widgets"], "number": [1], "secret": ["sample"]}
+        values = {"owner": ["acme"], "name": ["widgets"], "number": [1], "secret": ["sample"], "check": [0]}
         values |= {"pk": [model.objects.earliest("pk").pk] if model else []}
         names = re.findall(r"<\w+:(\w+)>", route)
         assert all(values[name] for name in names), f"{route} needs sample values"

@@ -14,6 +14,7 @@ from babysit.console.views.lookup import pull_at
 from babysit.environments.models import Run, Screenshot
 from babysit.proofs.models import Fix
 from babysit.reports import report
+from babysit.state import messages
 from babysit.state.loading import overview_of
 
 MOST_LINES = 5_000
@@ -44,8 +45,9 @@ def screenshot(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def patch(request: Request, pk: int) -> HttpResponse:
     fix = get_object_or_404(Fix, pk=pk)
+    approved = messages.of_fix(fix, fix.approvals.order_by("pk"))
     # Quoted, so that nothing in the message can pass for a part of the diff.
-    message = "".join(f"# {line}\n" for line in fix.message.split("\n"))
+    message = "".join(f"# {line}\n" for line in approved.split("\n"))
     return download(f"{message}\n{fix.patch}", f"fix-{pk}.patch")
 
 

@@ -16,15 +16,18 @@ from babysit.outcomes import Outcome
 from babysit.proofs import shared
 from babysit.proofs.models import FixCheck, Verdict
 from babysit.pulls.models import Pull
-from babysit.state import sentences
+from babysit.state import messages, sentences
 from babysit.state.facts import latest
 from babysit.state.loading import overview_of
+from babysit.state.overview import Overview
 from babysit.state.progress import FindingState
+from babysit.text import clip
 
 RUN_ORDER = (
     *("head", "head, fault", "head, no fault", "new test, fault", "new test, no fault", "control", "error", "base"),
     *("reviewed", "reviewed, fault", "flip", "fixed", "fixed, fault", "fixed, no fault", "test, head", "test, fixed"),
 )
+LONGEST_NOTE = 1_000
 PICTURED = {"reviewed": "When it was reviewed", "head": "On the head", "fixed": "With the fix", "flip": "With the flip"}
 
 
@@ -55,19 +58,46 @@ def page(request: Request, pk: int) -> HttpResponse:
         "events": pull.events.filter(finding=pk).order_by("pk"),
         "others": [other.finding for other in overview.findings if other is not state],
     }
-    return render(request, "finding.html", context | _relatives(finding))
+    if state:
+        context |= {
+            "message": messages.of(state, overview.ledger),
+            "sent_back": _sent_back(state),
+            "held": _held(overview, pk),
+        }
+    return render(request, "finding.html", context | _relatives(finding, overview))
 
 
-def _relatives(finding: Finding) -> dict[str, Any]:
+def _sent_back(state: FindingState) -> str:
+    """Why the latest draft, or the one that it replaces, was sent back."""
+    why = latest(fix.sent_back for fix in state.facts.fixes[-2:] if fix.sent_back) or ""
+    return clip(why, LONGEST_NOTE)
+
+
+def _held(overview: Overview, finding: int) -> list[str]:
+    """Why what was approved for it is not delivered."""
+    table = overview.table
+    approved = [(action, approval) for action, approval in table.approved if finding in action.findings]
+    found = [table.why_held(action) for action, _ in approved]
+    found += [approval.held for approval in overview.ledger.replied if finding in approval.findings]
+    batch = overview.schedule.batch
+    if batch and not batch.may_push and any(approval.pk in batch.members for _, approval in approved):
+        found.append(f"Verification: {batch.get_result_display().lower()}.")
+    return [f"Its delivery is held. {why}" for why in dict.fromkeys(found) if why]
+
+
+def _relatives(finding: Finding, overview: Overview) -> dict[str, Any]:
     """What splits and merges have left."""
     relatives = Finding.objects.filter(Q(went_to=finding) | Q(came_from=finding)).distinct().order_by("pk")
     if not relatives:
         return {}
+    fixes = shared.fixes(finding)
+    for fix in fixes:  # only to be shown
+        fix.message = messages.of_fix(fix, overview.ledger.pushed)
     return {
         "came_from": finding.came_from.order_by("pk"),
         "went_to": finding.went_to.order_by("pk"),
         "shared_proofs": shared.proofs(finding),
-        "shared_fixes": shared.fixes(finding),
+        "shared_fixes": fixes,
     }
 
 

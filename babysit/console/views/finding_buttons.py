@@ -16,7 +16,15 @@ from babysit.findings.models import Finding
 def decide(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
     given = forms.DecideForm.given(request)
-    told = deciding.decide(finding, request.user, given["round"], given["decision"], given["reason"], given["verdict"])
+    told = deciding.decide(
+        finding,
+        request.user,
+        given["round"],
+        given["decision"],
+        given["reason"],
+        given["verdict"],
+        seen_decision=given["decided"],
+    )
     handoffs.close([pk])
     return back(request, finding.get_absolute_url(), told)
 
@@ -38,7 +46,15 @@ def hand(request: Request, pk: int) -> HttpResponse:
 def retry(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
     given = forms.RetryForm.given(request)
-    told = deciding.retry(finding, request.user, given["round"], given["role"], given["hint"])
+    told = deciding.retry(
+        finding,
+        request.user,
+        given["round"],
+        given["role"],
+        given["hint"],
+        seen_decision=given["decided"],
+        seen_fix=given["fix"],
+    )
     return back(request, finding.get_absolute_url(), told)
 
 
@@ -47,7 +63,7 @@ def retry(request: Request, pk: int) -> HttpResponse:
 def split(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
     given = forms.SplitForm.given(request)
-    told = deciding.split(finding, request.user, given["round"], given["claim"])
+    told = deciding.split(finding, request.user, given["round"], given["claim"], seen_decision=given["decided"])
     return back(request, finding.get_absolute_url(), told)
 
 
@@ -57,7 +73,7 @@ def merge(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
     given = forms.MergeForm.given(request)
     other = get_object_or_404(Finding, pk=given["other"])
-    told = deciding.merge(finding, request.user, given["round"], other)
+    told = deciding.merge(finding, request.user, given["round"], other, seen_decision=given["decided"])
     return back(request, finding.get_absolute_url(), told)
 
 

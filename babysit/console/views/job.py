@@ -12,6 +12,8 @@ from babysit.console.accounts import Request, needs
 from babysit.console.schema_form import SchemaForm
 from babysit.cycle import work
 from babysit.errors import Problem
+from babysit.state.loading import overview_of
+from babysit.state.progress import Stage
 
 SUBMIT = "submit"
 
@@ -81,4 +83,13 @@ def _page(
         "answer": answer,
         "error": error,
     }
-    return render(request, "job.html", context, status=400 if error else 200)
+    return render(request, "job.html", context | _next_step(job), status=400 if error else 200)
+
+
+def _next_step(job: Job) -> dict[str, Any]:
+    """A finding's job that was given up is tried again from here, while it is the last word."""
+    if job.end != Job.End.GAVE_UP or not job.finding:
+        return {}
+    state = overview_of(job.pull).finding(job.finding)
+    is_the_latest = not job.pull.jobs.filter(finding=job.finding, pk__gt=job.pk).exclude(end=Job.End.WITHDRAWN).exists()
+    return {"state": state, "may_retry": state is not None and state.stage is Stage.DECIDE and is_the_latest}

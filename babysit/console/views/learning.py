@@ -1,6 +1,6 @@
 """Scorecards, the feedback log and its recommendations."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django import forms
@@ -18,24 +18,56 @@ from babysit.console.forms import NoteForm, number
 from babysit.console.views import evidence
 from babysit.console.views.lookup import back
 from babysit.errors import Problem
-from babysit.learning import log, logfile, notes, scorecards
+from babysit.learning import behind, log, logfile, notes, scorecards
 from babysit.learning.models import Feedback, Note
 from babysit.pulls.models import Repository
 from babysit.text import storable
 
 PAGE = 50
 PERIODS = {30: "Last 30 days", 90: "Last 90 days", 365: "Last year", 0: "All time"}
+HEADINGS = {
+    "claims": "Claims",
+    "reproduced": "Reproduced claims",
+    "confirmed": "Confirmed claims",
+    "not_reproduced": "Claims that were not reproduced",
+    "skipped": "Skipped claims",
+    "unable": "Claims that could not be checked",
+    "alone": "Real bugs that nobody else found",
+}
 
 
 @require_safe
 def reviewers(request: Request) -> HttpResponse:
     repository = _repository(request)
-    days = number(request.GET.get("days", "90")) or 0
-    if days not in PERIODS:
-        days = 90
-    since = (timezone.now() - timedelta(days=days)).date() if days else None
-    context = {"cards": scorecards.scorecards(repository, since), "periods": PERIODS.items(), "days": days}
+    days = _days(request)
+    context = {"cards": scorecards.scorecards(repository, _since(days)), "periods": PERIODS.items(), "days": days}
     return render(request, "reviewers.html", context | _choosing(repository))
+
+
+@require_safe
+def claims(request: Request) -> HttpResponse:
+    """Those behind one count of the reviewers' page."""
+    asked = {name: storable(request.GET[name]) for name in ("reviewer", "label") if name in request.GET}
+    column = request.GET.get("column", "")
+    days = _days(request)
+    count = behind.Count(
+        column=column if column in HEADINGS else "claims",
+        reviewer=asked.get("reviewer"),
+        label=asked.get("label"),
+        repository=_repository(request),
+        since=_since(days),
+    )
+    shares, before = behind.shares(count, number(request.GET.get("before")))
+    context = {
+        "count": count,
+        "heading": HEADINGS[count.column],
+        "name": scorecards.Scorecard(count.reviewer).name if count.reviewer else "",
+        "period": PERIODS[days],
+        "total": count.total(),
+        "shares": shares,
+        "before": before,
+    }
+    return render(request, "claims.html", context)
 
 
 class ImportForm(forms.Form):
@@ -101,6 +133,15 @@ def note(request: Request) -> HttpResponse:
     else:
         told = notes.add(Repository.named(given["repository"]), given["rule"], given["text"], request.user)
     return back(request, "feedback", told)
+
+
+def _days(request: Request) -> int:
+    days = number(request.GET.get("days", "90")) or 0
+    return days if days in PERIODS else 90
+
+
+def _since(days: int) -> date | None:
+    return (timezone.now() - timedelta(days=days)).date() if days else None
 
 
 def _repository(request: Request) -> Repository | None:

@@ -1,4 +1,4 @@
-"""The buttons on a pull request's page. What they do is in `cycle.steering` and `cycle.clearing`."""
+"""The buttons on a pull request's page. What they do is in `cycle`: `steering`, `clearing`, `diagnosing`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from babysit.console import forms
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back, pull_at
-from babysit.cycle import choosing, clearing, configuring, steering
+from babysit.cycle import choosing, clearing, configuring, diagnosing, steering
 from babysit.errors import Problem
 from babysit.pulls.models import Pull
 
@@ -40,7 +40,7 @@ def refresh(request: Request, **address: Any) -> HttpResponse:
 def constrain(request: Request, **address: Any) -> HttpResponse:
     pull = pull_at(**address)
     given = forms.ConstraintsForm.given(request)
-    told = steering.constrain(pull, request.user, given["constraints"], given["protected_paths"])
+    told = steering.constrain(pull, request.user, given["constraints"], given["protected_paths"], given["was"])
     return back(request, pull.get_absolute_url(), told)
 
 
@@ -99,6 +99,15 @@ def work(request: Request, **address: Any) -> HttpResponse:
     if not job:
         raise Problem("That finding has no job waiting any more. Look at the page again.")
     return redirect(job)
+
+
+@require_POST
+@needs("approver")
+def diagnose(request: Request, **address: Any) -> HttpResponse:
+    pull = pull_at(**address)
+    given = forms.DiagnoseForm.given(request)
+    told = diagnosing.by_hand(pull, request.user, given["cause"], given["diagnosis"], given["verdict"], given["reason"])
+    return back(request, pull.get_absolute_url(), told)
 
 
 @require_POST
