@@ -93,7 +93,7 @@ def counted(pulls: Collection[int]) -> list[Counted]:
         return []
     proofs = _proofs(pulls)
     investigations = _investigations(pulls)
-    by_finding = defaultdict(dict[int, _Claim])
+    by_finding: dict[int, dict[int, _Claim]] = defaultdict(dict)
     for claim in claims:
         by_finding[claim.finding][claim.pk] = claim
     found: list[Counted] = []

@@ -63,15 +63,15 @@ class Witness:
         self.markers.add(marker)
         promise("{commit" not in text, "A reply was posted without its commit.")
         cited = {self.world.commits[sha].patch for sha in re.findall(r"(?<=Fixed in )[0-9a-f]{40}", text)}
-        for sha, rest in re.findall(r"Fixed in ([0-9a-f]{40})\. The change: (.*)", text):
-            subject = self.world.commits[sha].message.removesuffix(".")
-            promise(rest.startswith(f"{subject}."), "A reply quotes a subject that its commit does not have.")
         matching = [each for each in self.consents if each.thread == thread and _is_rendering(each.text, text)]
         promise(matching, "A reply was posted that nobody approved.")
         promise(
             any(cited <= each.patches for each in matching),
             "A reply was posted about a patch that it was not shown with.",
         )
+        for sha, rest in re.findall(r"Fixed in ([0-9a-f]{40})\. The change: (.*)", text):
+            subject = self.world.commits[sha].message.removesuffix(".")
+            promise(rest.startswith(f"{subject}."), "A reply quotes a subject that its commit does not have.")
 
     def resolved(self, thread):
         promise(
