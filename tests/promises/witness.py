@@ -71,6 +71,9 @@ class Witness:
             any(cited <= each.patches for each in matching),
             "A reply was posted about a patch that it was not shown with.",
         )
+        for sha, rest in re.findall(r"Fixed in ([0-9a-f]{40})\. The change: (.*)", text):
+            subject = self.world.commits[sha].message.removesuffix(".")
+            promise(rest.startswith(f"{subject}."), "A reply quotes a subject that its commit does not have.")
 
     def resolved(self, thread):
         promise(
