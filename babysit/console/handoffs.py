@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit.console.models import Handoff
+from babysit.cycle import activity
 from babysit.errors import Problem
 from babysit.findings.models import Finding
 from babysit.pulls.changes import changing
@@ -29,6 +30,7 @@ def hand(finding: Finding, person: User, to: int | None, note: str) -> str:
     if not colleague:
         raise Problem("Choose a colleague who is an approver.")
     with changing(finding.pull) as pull:
+        activity.check_watched(pull)
         handed = {"to": colleague, "by": person, "note": note, "at": timezone.now()}
         Handoff.objects.update_or_create(handed, finding=finding)
         pull.record(f"Handed it to {colleague}. {note}".strip(), by=person, finding=finding.pk)

@@ -21,7 +21,7 @@ AFTER = ("fixed", "fixed, fault", "flip")  # the flip stands in for a fix until 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Write:
+class OpenField:
     field: Field
     unsent: Approval | None  # words that were approved for an earlier version
     redrafted: Sequence[tuple[str, str]]  # how Babysit's text changed: each line's kind, and the line
@@ -37,7 +37,7 @@ class Logged:
 class Details:
     claims: Sequence[Claim]
     runs: Sequence[Run]
-    writes: Sequence[Write]
+    writes: Sequence[OpenField]
     replies: Sequence[str]  # on offer or approved, for a table in which they are not edited
     earlier_fix: Fix | None
     logged: Logged | None
@@ -62,10 +62,10 @@ def of(row: Row, form: ScopeForm, *, editing: bool) -> Details:
     )
 
 
-def _write(field: Field, form: ScopeForm) -> Write:
+def _write(field: Field, form: ScopeForm) -> OpenField:
     unsent = form.overview.table.unsent.get(field.action.digest)
     is_shown_anyway = unsent is not None and unsent.text in (field.text, *(each.value for each in field.rivals))
-    return Write(field=field, unsent=None if is_shown_anyway else unsent, redrafted=_redrafted(field))
+    return OpenField(field=field, unsent=None if is_shown_anyway else unsent, redrafted=_redrafted(field))
 
 
 def _redrafted(field: Field) -> list[tuple[str, str]]:

@@ -150,10 +150,6 @@ class Pull(models.Model):
     def latest_head(self) -> "Head":
         return self.heads.latest("pk")
 
-    def fetch_latest(self) -> tuple[Repository, values.Snapshot, "Head"]:
-        """Query these now, so that reading them later makes no query."""
-        return self.repository, self.snapshot, self.latest_head
-
     def tell(self, text: str, person: object) -> str:
         """Record what a person did, in the words that they are then shown."""
         self.record(text, by=person)

@@ -14,14 +14,16 @@ def test_the_button_says_what_will_happen(babysit, pull, approver):
 
 def test_any_subset_can_be_approved_with_edits(babysit, pull, approver):
     add, half = babysit.settle(pull, ADD, HALF)
-    page = approver.scope(pull).tick("n / 2", on=False).edit(ADD.message, "Add, at last\n\nIt subtracted.")
+    page = (
+        approver.scope(pull).tick("Push a commit", on=False, nth=1).edit(ADD.message, "Add, at last\n\nIt subtracted.")
+    )
     assert "which you left unticked were not approved" in page.press("Approve").text
     babysit.sync()
     assert [message for _, message in pull.commits()[1:]] == ["Add, at last\n\nIt subtracted."]
     assert (len(add.comments), len(half.comments)) == (2, 1)
     assert babysit.outcomes(pull) == ["fixed", "reproduced"]
     *rest, again = approver.scope(pull).ticks
-    assert ([ticked for _, ticked in rest], again) == ([True, True], ("Ask Codex to review again", False))
+    assert ([ticked for _, ticked in rest], again) == ([False, True], ("Ask Codex to review again", False))
 
 
 def test_an_emptied_message_is_refused_and_the_other_edits_are_kept(babysit, pull, approver):
@@ -139,8 +141,8 @@ def test_warnings_about_auto_merge_and_voided_approvals(babysit, pull, repo, app
 @pytest.mark.parametrize("whole_site", [False, True])
 def test_nothing_is_written_while_paused(babysit, hub, pull, approver, whole_site):
     babysit.settle(pull, ADD)
-    page = (approver.open("/") if whole_site else approver.pull(pull)).press("Pause")
     approver.approve(pull)
+    page = (approver.open("/") if whole_site else approver.pull(pull)).press("Pause")
     babysit.sync()
     assert (hub.writes, "paused" in babysit.reasons(pull)) == ([], True)
     page.press("Resume")

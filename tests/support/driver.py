@@ -132,9 +132,10 @@ class Page:
         """The scope table's rows: what each says, and whether it is ticked."""
         return [(" ".join(box.parent.text.split()), box.has_attr("checked")) for box in self._boxes("")]
 
-    def tick(self, words, on=True):
-        assert self._boxes(words), f"no row says {words!r}"
-        for box in self._boxes(words):
+    def tick(self, words, on=True, nth=None):
+        boxes = self._boxes(words)
+        assert boxes, f"no row says {words!r}"
+        for box in boxes if nth is None else [boxes[nth]]:
             box.attrs.pop("checked", None)
             box.attrs |= {"checked": ""} if on else {}
         return self
@@ -164,8 +165,7 @@ class Page:
 
     def _boxes(self, words):
         boxes = self.soup.select("#scope input[type=checkbox]")
-        labelled = [box for box in boxes if words in box.parent.text]
-        return labelled or [box for box in boxes if words in box.find_parent("tbody").text]
+        return [box for box in boxes if words in box.parent.text]
 
 
 def form_values(form):

@@ -16,7 +16,7 @@ from babysit.console.listing import Listing
 from babysit.console.scope_form import ScopeForm
 from babysit.console.tables import Sheet
 from babysit.console.views.lookup import pull_at
-from babysit.cycle import summaries
+from babysit.cycle import steering, summaries
 from babysit.environments import subjects
 from babysit.findings import ignored, intake, paragraphs
 from babysit.findings.models import Remark, Review
@@ -48,6 +48,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
         "outside": bool(pull.head) and subjects.is_outside(pull),
         "reasons": _by_kind(context["readiness"]),
         "sheet": Sheet(form=form, rows=every, listing=Listing.asked(request.GET), editing=False),
+        "constraints_seen": steering.constraints_digest(pull),
         "reason": form.value("reason") or "",
         "all_selected": request.GET.get("selected") == "all",
         "selected": {forms.number(pk) for pk in request.GET.getlist("selected")},

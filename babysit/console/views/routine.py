@@ -16,8 +16,8 @@ from babysit.console.tables import Sheet
 from babysit.console.views import inbox, scope
 from babysit.errors import Problem
 from babysit.pulls.changes import changing_all
-from babysit.pulls.models import Pull, Site
-from babysit.state.loading import overview_of
+from babysit.pulls.models import Pull
+from babysit.state.loading import overviews_of
 
 MOST_ROWS = 240  # on the page
 MOST_ROWS_OF_ONE = 100  # so that a long review leaves room for the others
@@ -43,9 +43,8 @@ def page(request: Request) -> HttpResponse:
 
 
 def _forms(request: Request, pulls: Sequence[Pull], data: QueryDict | None) -> list[ScopeForm]:
-    site = Site.load()
     kept = edits.of(pulls)
-    return [ScopeForm(overview_of(pull, site), request.user, data, kept[pull.pk], routine_only=True) for pull in pulls]
+    return [ScopeForm(each, request.user, data, kept[each.pull.pk], routine_only=True) for each in overviews_of(pulls)]
 
 
 def _page(request: Request, forms: Sequence[ScopeForm], status: int = 200) -> HttpResponse:
@@ -71,5 +70,6 @@ def _part(sheet: Sheet) -> dict[str, Any]:
         "pull": overview.pull,
         "sheet": sheet,
         "cautions": scope.cautions_for(overview),
+        "lately": scope.what_happened(sheet.form),
         "others": len(overview.table.asking) - len(sheet.fields),
     }

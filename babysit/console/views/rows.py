@@ -131,7 +131,8 @@ def _do(request: Request, pull: Pull, does: str, row_id: str) -> str:
         raise Problem("Choose to fix anyway, dismiss or defer.")
     kind = Decision.Kind(does)
     note = "" if kind is Decision.Kind.UNDO else given["note"]
-    told = deciding.decide(finding, request.user, given["round"], kind, note, given["logged"])
+    seen = given["decided"] or 0  # a row that names no decision showed none
+    told = deciding.decide(finding, request.user, given["round"], kind, note, given["logged"], seen_decision=seen)
     handoffs.close([finding.pk])
     return told
 

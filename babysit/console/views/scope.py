@@ -10,12 +10,12 @@ from django.shortcuts import redirect, render
 from babysit.console import edits, handoffs, rows, scope_form, tables, visits
 from babysit.console.accounts import Request, needs
 from babysit.console.listing import Listing
-from babysit.console.scope_form import ScopeForm
+from babysit.console.scope_form import Change, ScopeForm
 from babysit.console.submission import name_of
 from babysit.console.tables import Sheet
 from babysit.console.views.lookup import pull_at
 from babysit.console.views.pull import heading
-from babysit.cycle import approving
+from babysit.cycle import activity, approving, lately
 from babysit.errors import Problem
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
@@ -29,6 +29,7 @@ from babysit.state.progress import Stage
 from babysit.text import digest
 
 MOST_DONE = 50
+MOST_TOLD = 5
 
 
 @needs("approver")
@@ -56,6 +57,8 @@ def grant(request: Request, forms: Sequence[ScopeForm]) -> None:
     for form, actions in zip(forms, granted, strict=True):
         if form.taken:
             messages.info(request, f"{', '.join(form.taken)} had approved some of this already; their wording stands.")
+        if approving.as_granted(form.overview, form.texts) != form.texts:
+            messages.info(request, approving.REQUOTED)
         if len(actions) < len(form.texts):
             messages.warning(request, "Replies that cite a commit which you left unticked were not approved.")
     approved = [action for actions in granted for action in actions]
@@ -70,9 +73,22 @@ def cautions_for(overview: Overview) -> list[str]:
     return list(cautions.before_approving(overview.pull.snapshot, pushes=overview.table.proposes_commits))
 
 
+def what_happened(form: ScopeForm) -> list[str]:
+    """The last that was recorded of each finding whose row changed under the form, or else of the pull request."""
+    if not form.outdated:
+        return []
+    pull = form.overview.pull
+    ended = activity.why_ended(pull)
+    if ended:
+        return [ended]
+    changed = {pk for field in form.fields if field.change is Change.CHANGED for pk in field.action.findings}
+    events = [lately.recorded(pull, finding=pk) for pk in sorted(changed)[:MOST_TOLD]] or [lately.recorded(pull)]
+    return [lately.quoted(each) for each in events]
+
+
 def _approve(form: ScopeForm) -> list[Action]:
     granted = approving.approve(form.overview, form.person, form.texts, form.log_lines, form.shared_subject)
-    edits.note_approved(form.overview.pull, form.person, granted, form.texts)
+    edits.note_approved(form.overview.pull, form.person, granted, approving.as_granted(form.overview, form.texts))
     left = {pk for field in form.fields if field.action not in granted for pk in field.action.findings}
     handoffs.close({pk for action in granted for pk in action.findings} - left)
     return granted
@@ -99,6 +115,7 @@ def _page(request: Request, pull: Pull, refused: QueryDict | None = None) -> Htt
         "passes_left": overview.ledger.passes_left,
         "cautions": cautions_for(overview),
         "objection": approvers.objection(pull, request.user),
+        "lately": what_happened(form),
         "present": visits.at_the_table(pull, request.user),
         "edited": _edited_by_others(form),
     }
