@@ -82,7 +82,7 @@ addEventListener("click", (event) => {
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   renewToken(form);
-  if (isSaved() || leaving) return;
+  if (isSaved() || leaving || submitter?.formMethod === "dialog") return;
   event.preventDefault();
   await saveNow();
   leaving = form === keptForm(); // it carries the edits itself

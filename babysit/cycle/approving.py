@@ -12,7 +12,7 @@ from babysit.learning import log
 from babysit.proofs.models import Fix
 from babysit.pulls.changes import changing, changing_all
 from babysit.pulls.models import Pull
-from babysit.scope import brake, grants
+from babysit.scope import approvers, brake, grants
 from babysit.scope.actions import Action, ActionKind, Commit
 from babysit.scope.models import Approval, Delivery, Grant
 from babysit.state import messages
@@ -135,6 +135,7 @@ def retry(pull: Pull, person: User, approval: Approval) -> str:
 def push_anyway(pull: Pull, person: User, delivery: int | None) -> str:
     with changing(pull) as pull:
         batch = _held_batch(pull, delivery)
+        staleness.refuse(approvers.objection(pull, person))
         batch.accepted_by = person
         batch.save(update_fields=["accepted_by"])
         return pull.tell(staleness.PUSH_ANYWAY, person)

@@ -16,7 +16,7 @@ SCOPE = f"{PULL}authorize/"
 
 
 def row(page, number):
-    return page.locator("[data-row]", has_text=f"Sample claim {number}.")
+    return page.locator("[data-row]", has_text=f"[m{number}.py:1]")
 
 
 def text(page, number):
@@ -134,7 +134,7 @@ def test_two_people_see_each_other_and_the_second_chooses_a_wording(three, page,
     text(colleague, 1).fill("Never sent.")
     saved(colleague)
     expect(page.get_by_text("Also at this table: sample-second")).to_be_visible()
-    expect(page.locator("#edited")).to_contain_text("sample-second: Sample claim 0.")
+    expect(page.locator("#edited")).to_contain_text("sample-second: Sample claim 0")
 
     text(page, 0).fill("Mine.")
     approve(page)
@@ -142,7 +142,7 @@ def test_two_people_see_each_other_and_the_second_chooses_a_wording(three, page,
     forgive(page, 409)
     expect(text(page, 0)).to_have_value("Mine.")
     row(page, 0).get_by_role("button", name="Use this wording").click()
-    expect(text(page, 0)).to_have_value(re.compile(r"(?s)^Thanks\. .*approved by sample-approver\."))
+    expect(text(page, 0)).to_have_value(re.compile(r"^Thanks\. .*approved by sample-approver\.", re.DOTALL))
     approve(page)
     page.get_by_text("Approved. Under way: post 2 replies.").wait_for()
 
@@ -195,7 +195,7 @@ def test_a_long_review_is_cleared_from_the_keyboard(babysit, hub, signed_in, pag
     with page.expect_navigation():
         page.keyboard.press("Enter")
     babysit.sync()
-    replies = [[comment.body[:24] for comment in thread.comments[1:]] for thread in pull.threads]
+    replies = [[comment.body.splitlines()[0] for comment in thread.comments[1:]] for thread in pull.threads]
     assert [replies[number] for number in (3, 7, 11, 4)] == [
         ["On purpose."],
         [],
