@@ -134,6 +134,11 @@ def _read(investigation: Investigation) -> str:
 
 
 def _compared(before: Sequence[str], after: Sequence[str]) -> str:
+    only_before = [row for row in before if row not in after]
+    only_after = [row for row in after if row not in before]
+    if only_before and only_after:  # what both print is mostly a runner's or a library's chatter
+        before = only_before
+        after = only_after
     if len(before) == len(after) == 1:
         return _quoted([f"Before: {before[0]}", f"After:  {after[0]}"])
     return _quoted(["Before:", *(f"  {row}" for row in before), "After:", *(f"  {row}" for row in after)])

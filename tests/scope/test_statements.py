@@ -39,6 +39,18 @@ def test_a_fix_says_what_it_changed_what_was_seen_and_under_which_conditions():
     ]
 
 
+@pytest.mark.parametrize(
+    ("after", "quoted"),
+    [
+        ("Ran 1 suite\ngot 5", "Before: got -1\nAfter:  got 5"),
+        ("Ran 1 suite", "Before:\n  Ran 1 suite\n  got -1\nAfter:\n  Ran 1 suite"),
+    ],
+)
+def test_lines_that_both_runs_print_are_left_out_unless_they_are_all_that_one_says(after, quoted):
+    text = statements.fixed(Fix(summary="Mends it.", observed=f"{after}\nRIGHT"), proof(), "Ran 1 suite\ngot -1\nWRONG")
+    assert text.endswith(f"```\n{quoted}\n```")
+
+
 def test_several_lines_of_output_are_set_apart():
     text = statements.fixed(Fix(summary="Mends it.", observed="3\nRIGHT"), proof(), "1\n2\nWRONG")
     assert text.endswith("```\nBefore:\n  1\n  2\nAfter:\n  3\n```")
