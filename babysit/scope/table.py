@@ -12,6 +12,7 @@ DRAFT_REVIEW = (
     "{} has a draft review open on GitHub, and a reply would vanish into it. "
     "Submit or discard the draft; Babysit leaves it alone."
 )
+AWAITS_THE_REST = "This is part of an approved reply, which waits until its other findings are checked on this head."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,8 +56,13 @@ class Table:
         return [action for action in possible if keys.issuperset(action.needs)]
 
 
-def lay_out(planned: Iterable[Action], approvals: Sequence[Approval], snapshot: Snapshot) -> Table:
-    """An approval counts only while the plan has an action with its digest."""
+def lay_out(
+    planned: Iterable[Action], approvals: Sequence[Approval], snapshot: Snapshot, rechecking: Collection[int] = ()
+) -> Table:
+    """An approval counts only while the plan has an action with its digest.
+
+    `rechecking` are the findings whose evidence is being renewed on this head.
+    """
     by_digest = {approval.digest: approval for approval in approvals}
     last_for = {_place(approval.terms, approval.findings): approval for approval in approvals}
     actions = []
@@ -73,12 +79,22 @@ def lay_out(planned: Iterable[Action], approvals: Sequence[Approval], snapshot: 
             actions.append(action)
             continue
         earlier = last_for.get(_place(action.terms, action.findings))
-        if earlier and earlier.edited and not earlier.done_at:
+        if earlier and _is_part_of(action, earlier, rechecking):
+            actions.append(replace(action, ticked=False, routine=False, optional=True, impossible=AWAITS_THE_REST))
+        elif earlier and earlier.edited and not earlier.done_at:
             unsent[action.digest] = earlier
             actions.append(replace(action, ticked=False, routine=False))  # they must see that their words are not in it
         else:
             actions.append(action)
     return Table(actions=actions, approvals=matched, holds=holds, unsent=unsent)
+
+
+def _is_part_of(action: Action, approval: Approval, rechecking: Collection[int]) -> bool:
+    """A combined reply loses the answers about findings that are being checked again, and gets them back."""
+    whole = approval.terms
+    if approval.done_at or not isinstance(action.terms, Reply) or not isinstance(whole, Reply):
+        return False
+    return set(action.terms.parts) < set(whole.parts) and any(pk in rechecking for pk in approval.findings)
 
 
 def _place(terms: Terms, findings: Sequence[int]) -> object:

@@ -84,7 +84,8 @@ def whereabouts(state: FindingState, table: Table) -> str:
         return f"{job.role} job waiting"
     actions = [action for action in table.actions if state.finding.pk in action.findings]
     if actions:
-        return "being delivered" if all(map(table.is_approved, actions)) else "waiting for approval"
+        is_approved = all(table.is_approved(action) or action.optional for action in actions)
+        return "being delivered" if is_approved else "waiting for approval"
     if state.stage is Stage.RECHECK:
         return "running again on this head"
     if state.stage is Stage.DECIDE:

@@ -148,6 +148,7 @@ def _finding(overview: Overview, state: FindingState, actions: Sequence[Action])
         return Reason(code, text, move, waiver, finding.get_absolute_url())
     table = overview.table
     url = overview.pull.scope_url
+    actions = [action for action in actions if not action.optional]  # such a one stands in for an approved reply
     for action in actions:
         why = table.why_held(action) or action.impossible
         if why:

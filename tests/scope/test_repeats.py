@@ -54,3 +54,17 @@ def test_a_later_repeat_is_answered_only_for_a_person(author, planned):
     finding = raised((CODEX, REVIEW))
     finding.story.approved().posted()
     assert replies(finding.claimed(author, thread=REVIEW)) == planned
+
+
+def test_an_approved_combined_reply_is_not_asked_about_in_part_while_a_fix_is_checked_again():
+    story = Story()
+    skipped, fixed = (story.raised(thread=REVIEW) for _ in range(2))
+    fixed.facts().claims[0].comment = skipped.facts().claims[0].comment
+    skipped.investigated("skip")
+    fixed.proven().drafted()
+    story.approved().pushed()
+    table = story.overview().table
+    assert (table.asking, table.approvable(table.undecided), story.overview().schedule.to_post) == ([], [], [])
+    assert "approval_needed" not in story.reasons()
+    fixed.ran("already_fixed")
+    assert [len(approval.terms.parts) for approval in story.overview().schedule.to_post] == [2]
