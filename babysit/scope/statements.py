@@ -80,11 +80,12 @@ def not_reproduced(verdict: Verdict) -> str:
     if proof.shows:  # which says more than a command whose files the reviewer cannot see
         lead = f"Not reproduced under these conditions, on {commit}. {_prose(proof.shows)}"
         tried = observation(verdict.observed, proof.passes_with)
-    else:
+        flip = "The check can fail: it does on a copy of the code that was changed to cause this failure."
+    else:  # in the words of 0.1, so that its approvals stand
         lead = f"Not reproduced under these conditions, on {commit}:"
+        flip = "The same check fails when the described bug is put in."
         ending = [one_line(line, WIDEST) for line in mask(verdict.observed).splitlines()[-6:]]
         tried = [f"$ {one_line(mask(proof.command), 300)}", *ending]
-    flip = "The same check fails when the described bug is put in."
     limit = flip if verdict.flipped else "Other conditions may differ."
     return _paragraphs(lead, _quoted(tried), f"{_conditions(proof)} {limit}".strip())
 

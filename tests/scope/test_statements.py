@@ -117,6 +117,11 @@ def test_an_earlier_fix_is_named_only_if_it_is_known_and_keeps_its_conditions(fi
     assert text.endswith("Conditions: On SQLite.")
 
 
+def test_a_flip_is_told_as_a_change_that_causes_the_failure_and_not_as_the_reviewers_bug():
+    text = statements.not_reproduced(verdict(proof(shows="Adds two numbers."), flipped=True))
+    assert text.endswith("The check can fail: it does on a copy of the code that was changed to cause this failure.")
+
+
 @pytest.mark.parametrize(
     ("flipped", "ending"),
     [(True, "The same check fails when the described bug is put in."), (False, "Other conditions may differ.")],
