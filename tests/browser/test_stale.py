@@ -62,7 +62,7 @@ def test_approving_is_refused_once_work_has_stopped(babysit, hub, page, colleagu
     pull = long_review(babysit, hub, 1)
     url = open_table()
     if what in ("merged", "closed"):
-        pull.state = what.upper()
+        pull.state = what
         babysit.sync()
     else:
         colleague.goto(url + PULL)
