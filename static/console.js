@@ -6,8 +6,9 @@ const live = () => document.getElementById("live");
 function isEdited(field) {
   if (field.type === "hidden" || field.name === "selected") return false;
   if (field.type === "checkbox") return field.checked !== field.defaultChecked;
+  if ("saved" in field.dataset) return field.value !== field.dataset.saved;
   if (field.type === "select-one") return field.selectedIndex > 0 && !field.selectedOptions[0].defaultSelected;
-  return field.value !== (field.dataset.saved ?? field.defaultValue);
+  return field.value !== field.defaultValue;
 }
 
 const isTypedIn = (field) => field === document.activeElement && field.type !== "checkbox";

@@ -26,11 +26,18 @@ function renewToken(form) {
   if (token && field) field.value = token;
 }
 
+// A tick that has been saved is no news next time, so it cannot undo one made later in another tab.
+function noteTicks(list, ticked) {
+  const pull = list.name.replace("offered-", "");
+  list.value = list.value.replace(/\.(\w+)\+?/g, (_, version) => `.${version}${ticked.has(`${pull}:${version}`) ? "+" : ""}`);
+}
+
 async function send() {
   const form = keptForm();
   if (isSaved() || !form) return;
   const upTo = editsMade;
-  const typed = all("textarea", form).map((field) => [field, field.value]);
+  const typed = all("textarea, select", form).map((field) => [field, field.value]);
+  const ticked = new Set(all("[name=action]:checked", form).map((box) => box.value.replace(/(:.{8}).*/, "$1")));
   renewToken(form);
   const request = { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { Accept: "application/json" } };
   const response = await fetch(SAVE_URL, request).catch(() => null);
@@ -40,6 +47,7 @@ async function send() {
   } else if (response?.ok && !response.redirected) {
     editsSaved = upTo;
     for (const [field, value] of typed) field.dataset.saved = value;
+    all("[name^=offered-]", form).forEach((list) => noteTicks(list, ticked));
     for (const [name, html] of Object.entries((await response.json()).previews)) {
       const preview = document.getElementById(`preview-${name}`);
       if (preview) preview.innerHTML = html; // the server has sanitised it

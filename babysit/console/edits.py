@@ -1,9 +1,9 @@
 """Keeping what each person types and ticks in a pull request's table, as they go."""
 
+import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.core import signing
@@ -11,7 +11,7 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from babysit.console.models import Edit
-from babysit.console.submission import SHORT, Submission, as_typed, name_of, version_of
+from babysit.console.submission import SHORT, Submission, as_typed, name_of, short, version_of
 from babysit.errors import Problem
 from babysit.pulls.changes import bookkeeping
 from babysit.pulls.models import Pull
@@ -22,7 +22,8 @@ from babysit.text import digest
 
 TICKED = "on"
 TAB = "babysit.console.tab"  # a salt
-LONGEST_NAME = 60
+FIELD = re.compile(r"(text|note|to|logged|verdict|rationale)-[0-9a-f-]{1,45}|reason|subject|confirmed_commits")
+ROW = re.compile(r"[0-9a-f-]{1,45}")
 
 
 def of(pulls: Iterable[Pull]) -> dict[int, list[Edit]]:
@@ -61,46 +62,58 @@ def record(overview: Overview, person: User, data: QueryDict) -> None:
             _put(edit, before.get(edit.name))
 
 
-def changes(overview: Overview, person: User, sent: Submission, before: Mapping[str, Edit]) -> Iterator[Edit]:
+def changes(overview: Overview, person: User, sent: Submission, before: Mapping[str, Edit]) -> list[Edit]:
     """Unsaved. One that is marked `overtaken` replaces words that its page had not shown."""
     actions = {name_of(sent.pull, action): action for action in overview.table.actions}
     tab = digest(sent.data.get("tab") or secrets.token_hex())
-    common: dict[str, Any] = {"pull": overview.pull, "person": person, "tab": tab}
-    typed_in = set()
+    typed = list(_typed(sent, before, tab))
+    typed_in = {edit.name.removeprefix("text-") for edit in typed}
+    edits = [*typed, *_ticks(sent, before, tab, actions, typed_in)]
+    for edit in edits:
+        _, _, row = edit.name.partition("-")
+        action = actions.get(row)
+        if action and edit.version == version_of(action):
+            edit.draft = draft_of(action, person)
+        edit.pull = overview.pull
+        edit.person = person
+        edit.tab = tab
+    return edits
+
+
+def _typed(sent: Submission, before: Mapping[str, Edit], tab: str) -> Iterator[Edit]:
     for name, shown in sent.shown.items():
         value = sent.value(name)
         kept = before.get(name)
-        is_from_here = kept is not None and kept.tab == tab
-        if value is None or len(name) > LONGEST_NAME or (kept and kept.value == value):
+        if value is None or not FIELD.fullmatch(name) or (kept and kept.value == value):
             continue
+        is_from_here = kept is not None and kept.tab == tab
         if sent.is_edited(name) or is_from_here:
-            row = name.removeprefix("text-")
-            typed_in.add(row)
-            version = shown.version[:SHORT]
             unseen = kept is not None and not is_from_here and digest(kept.value) != shown.value
-            draft = _draft(actions.get(row), version, person)
-            yield Edit(
-                name=name, value=value, title=shown.title, version=version, draft=draft, overtaken=unseen, **common
-            )
+            yield Edit(name=name, value=value, title=shown.title, version=shown.version[:SHORT], overtaken=unseen)
 
+
+def _ticks(
+    sent: Submission, before: Mapping[str, Edit], tab: str, actions: Mapping[str, Action], typed_in: set[str]
+) -> Iterator[Edit]:
+    """Also of a row that is out of the plan for now, as while its finding is checked again."""
     ticked_versions = {each[:SHORT] for each in sent.ticked}
     for row, offer in sent.offers.items():
         action = actions.get(row)
-        if not action:
-            continue
         kept = before.get(f"tick-{row}")
         ticked = offer.version in ticked_versions
         value = TICKED if ticked else ""
-        is_outdated = offer.version != version_of(action)
-        if kept and (kept.version, kept.value) == (offer.version, value):
+        present = version_of(action) if action else offer.version
+        is_outdated = offer.version != present
+        is_kept = kept is not None and (kept.version, kept.value) == (offer.version, value)
+        newer_was_seen = is_outdated and kept is not None and kept.version == present
+        if is_kept or newer_was_seen or not ROW.fullmatch(row):
             continue
-        if kept and is_outdated and kept.version == version_of(action):
-            continue  # they have seen the newer one elsewhere
         is_from_here = kept is not None and kept.tab == tab
-        if ticked != offer.ticked or is_from_here or is_outdated or row in typed_in:
-            draft = _draft(action, offer.version, person)
+        # Typing in a changed row makes it current, and must not tick it.
+        would_tick_itself = row in typed_in and action is not None and action.ticked and not ticked
+        if ticked != offer.ticked or is_from_here or is_outdated or would_tick_itself:
             yield Edit(
-                name=f"tick-{row}", value=value, title=action.title, version=offer.version, draft=draft, **common
+                name=f"tick-{row}", value=value, title=action.title if action else "A row", version=offer.version
             )
 
 
@@ -122,11 +135,11 @@ def tick(pull: Pull, person: User, actions: Sequence[Action], *, on: bool) -> No
         Edit.objects.bulk_create(ticks)
 
 
-def take(person: User, pk: int | None) -> Edit:
-    """Put another wording of a text in place of the person's own."""
+def take(person: User, pk: int | None, seen: str) -> None:
+    """Put another wording of a text in place of the person's own. `seen` is `short` of what their page showed."""
     other = Edit.objects.filter(pk=pk or 0, name__startswith="text-").select_related("pull", "person").first()
-    if not other:
-        raise Problem("That wording has been sent or discarded since. Look at the row again.")
+    if not other or short(other.value) != seen:
+        raise Problem("That wording has been changed, sent or discarded since. Look at the row again.")
     theirs = wording.signed("", other.person).strip()
     mine = wording.signed("", person).strip()
     taken = {
@@ -140,33 +153,35 @@ def take(person: User, pk: int | None) -> Edit:
     with bookkeeping(other.pull):
         Edit.objects.update_or_create(taken, pull=other.pull, person=person, name=other.name, overtaken=False)
         Edit.objects.filter(pk=other.pk, person=person, overtaken=True).delete()
-    return other
 
 
 def discard(person: User, pk: int | None) -> None:
     Edit.objects.filter(person=person, pk=pk or 0).delete()
 
 
-def forget(pull: Pull, person: User, name: str) -> None:
-    """A note, once it has been used."""
-    Edit.objects.filter(pull=pull, person=person, name=name, overtaken=False).delete()
+def forget(pull: Pull, person: User, *names: str) -> None:
+    """Fields that have been used."""
+    Edit.objects.filter(pull=pull, person=person, name__in=names, overtaken=False).delete()
 
 
-def note_approved(pull: Pull, person: User, actions: Iterable[Action], texts: Mapping[str, str]) -> None:
-    """The approved wording is kept until it is sent, since the approval can be withdrawn."""
+def note_approved(
+    pull: Pull, person: User, actions: Iterable[Action], typed: Mapping[str, str], granted: Mapping[str, str]
+) -> None:
+    """The approved wording is kept until it is sent, since the approval can be withdrawn. Texts are by digest."""
     by_name = {name_of(pull.pk, action): action for action in actions}
     for edit in Edit.objects.filter(pull=pull, person=person):
         kind, _, row = edit.name.partition("-")
         action = by_name.get(row)
         if not action:
             continue
-        stands = edit.value == (texts[action.digest] if kind == "text" else TICKED)
-        if edit.overtaken or not stands:
+        is_text = kind == "text"
+        if edit.overtaken or edit.value != (typed[action.digest] if is_text else TICKED):
             edit.delete()
-        elif edit.version != version_of(action):
-            edit.version = version_of(action)
-            edit.draft = draft_of(action, person)
-            edit.save()
+            continue
+        edit.value = granted[action.digest] if is_text else TICKED
+        edit.version = version_of(action)
+        edit.draft = draft_of(action, person)
+        edit.save()
 
 
 def is_sent(edit: Edit, done: Mapping[str, str]) -> bool:
@@ -175,7 +190,12 @@ def is_sent(edit: Edit, done: Mapping[str, str]) -> bool:
         return False
     if edit.name.startswith("tick-"):
         return edit.value == TICKED
-    return edit.value == done[edit.version]
+    return are_alike(edit.value, done[edit.version])
+
+
+def are_alike(text: str, other: str) -> bool:
+    """But for who signed them."""
+    return wording.unsigned(text) == wording.unsigned(other)
 
 
 def sent_texts(overview: Overview) -> dict[str, str]:
@@ -185,10 +205,6 @@ def sent_texts(overview: Overview) -> dict[str, str]:
 
 def draft_of(action: Action, person: User) -> str:
     return as_typed(grants.proposed_text(action, person))
-
-
-def _draft(action: Action | None, version: str, person: User) -> str:
-    return draft_of(action, person) if action and version == version_of(action) else ""
 
 
 def _put(edit: Edit, kept: Edit | None) -> None:

@@ -33,7 +33,7 @@ def of(form: ScopeForm) -> list[Leftover]:
             why = _of_text(edit, subject, approval, on_offer)
         elif kind == "tick":
             why = _of_tick(edit, approval)
-        elif not edit.value:
+        elif not edit.value or kind in ("to", "logged"):
             why = ""
         elif edit.overtaken:
             why = "You typed this in another tab, and then something else in this one."
@@ -55,14 +55,14 @@ def _of_text(edit: Edit, name: str, approval: Approval | None, on_offer: Collect
         return ""
     if not approval:
         return "It is not on offer now. Your text goes back into the row if it returns."
-    if approval.text == edit.value:
+    if edits.are_alike(approval.text, edit.value):
         return ""
     return f"{_approved(approval)} in other words, so yours are not sent."
 
 
 def _of_tick(edit: Edit, approval: Approval | None) -> str:
     if approval and edit.value != edits.TICKED:
-        return f"{_approved(approval)}, though you had unticked it."
+        return f"{_approved(approval)}, though it was unticked in your table."
     return ""
 
 

@@ -42,6 +42,8 @@ class Details:
     earlier_fix: Fix | None
     logged: Logged | None
     note: str
+    to: str  # the chosen colleague's id
+    dismissal: str  # how the person chose to log one
 
 
 def of(row: Row, form: ScopeForm, *, editing: bool) -> Details:
@@ -59,6 +61,8 @@ def of(row: Row, form: ScopeForm, *, editing: bool) -> Details:
         earlier_fix=latest(earlier_fixes),
         logged=logged,
         note=form.value(f"note-{row.id}") or "",
+        to=form.value(f"to-{row.id}") or "",
+        dismissal=form.value(f"logged-{row.id}") or "",
     )
 
 

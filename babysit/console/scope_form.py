@@ -200,7 +200,8 @@ class ScopeForm:
         typed = self._typed(name, action)
         kept_text = edit.value if edit and edit.value != edit.draft else draft
         text = kept_text if typed is None else typed
-        rivals = [each for each in self._by_name[f"text-{name}"] if each.value not in (text, each.draft)]
+        reworded = [each for each in self._by_name[f"text-{name}"] if each.value != each.draft]
+        rivals = [each for each in reworded if not edits.are_alike(each.value, text)]
 
         earlier = [each for each in (edit, tick) if each and each.version != version_of(action)]
         chosen = tick is not None and tick not in earlier

@@ -7,6 +7,7 @@ from babysit.scope.values import Answer
 from babysit.text import mask, plain
 
 COMMIT = re.compile(r"\{commit(?: (\d+))?\}")
+SIGNATURE = re.compile(r"\n\n<sub>Sent with Babysit, approved by [^\n]*\.</sub>\Z")
 # Bots act on these even inside a code block. A zero-width space breaks them and leaves them readable.
 TRIGGERS = re.compile(
     r"(?im)(?<![a-z0-9])@(?=\w)|(?:^[ \t>]*|(?<=[ `]))/(?=(?:gemini|review|improve|describe|ask|agentic_\w+)\b)"
@@ -38,6 +39,10 @@ def combined(answers: Sequence[Answer]) -> str:
 def signed(text: str, person: object) -> str:
     """GitHub shows the token's account as the author, so the reply names who approved it."""
     return f"{text}\n\n<sub>Sent with Babysit, approved by {defuse(str(person))}.</sub>"
+
+
+def unsigned(text: str) -> str:
+    return SIGNATURE.sub("", text)
 
 
 def with_commits(text: str, commits: dict[int, str]) -> str:

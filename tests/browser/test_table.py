@@ -109,6 +109,20 @@ def test_edits_outlive_a_push_and_a_row_whose_evidence_changes_is_unticked(babys
     expect(page.locator("#approve")).to_have_text("Approve")
 
 
+def test_an_older_tab_does_not_repeat_its_untick_over_a_newer_tabs_tick(three, page, browser):
+    box(page, 0).uncheck()
+    saved(page)
+    newer = browser.new_context(storage_state=page.context.storage_state()).new_page()
+    newer.goto(page.url)
+    box(newer, 0).check()
+    saved(newer)
+    newer.close()
+    text(page, 1).fill("Typed in the older tab.")
+    saved(page)
+    page.reload()
+    expect(box(page, 0)).to_be_checked()
+
+
 def test_edits_outlive_an_expired_sign_in_and_nothing_is_approved(three, page):
     Session.objects.all().delete()
     page.route("**/*seen=*", lambda route: route.fulfill(status=204))  # so that this page is still open when it is sent

@@ -248,7 +248,7 @@ def test_a_person_is_told_when_a_colleague_approves_over_their_edits(story):
     story.approved()
     assert [why for *_, why in left_over(page.reloaded().form)] == [
         "sample-approver approved it in other words, so yours are not sent.",
-        "sample-approver approved it, though you had unticked it.",
+        "sample-approver approved it, though it was unticked in your table.",
     ]
 
 
@@ -260,3 +260,31 @@ def test_what_was_chosen_for_the_log_holds_only_for_that_outcome(story):
     assert page.reloaded().form.log_line(state).verdict == "DEFER"
     later = story.findings[0].fixed().state()
     assert page.reloaded().form.log_line(later).verdict == "ACCEPT"
+
+
+def test_an_untick_is_kept_while_its_row_is_being_checked_again(story):
+    page = Page(story)
+    story.moved()
+    page.submit(["commit"])
+    story.findings[0].ran("reproduced").checked("sound")
+    assert page.reloaded().state == [(True, "", ""), (False, "", "")]
+
+
+def test_typing_in_a_row_that_starts_unticked_decides_nothing():
+    page = Page(skipped(Story(), COLLEAGUE))
+    page.submit(reply="Mine.")
+    assert [(field.ticked, field.chosen) for field in page.reloaded().form.fields] == [(False, False)]
+
+
+def test_wordings_that_differ_only_in_who_signed_them_are_one(story):
+    first = Page(story)
+    second = first.reloaded(person=SECOND)
+    first.submit(reply="Thanks. " + first.rows["reply"].text)
+    assert second.submit(reply="Thanks. " + second.rows["reply"].text).is_valid
+
+
+@pytest.mark.parametrize("name", ["a\0", "note-\0", "tick-1-abc", "note-" + "f" * 60])
+def test_only_the_tables_own_fields_are_kept(story, name):
+    page = Page(story)
+    page.submit(more=[(f"was-{story.pull.pk}-{name}", "x"), (name, "y")])
+    assert page.kept == []

@@ -3,7 +3,7 @@
 from babysit.console.models import Edit, Handoff
 from babysit.scope.models import Approval
 from tests.support.driver import Person
-from tests.support.long_review import long_review
+from tests.support.long_review import judge, long_review
 
 
 def test_a_part_is_ticked_and_approved_now_and_the_rest_later(babysit, hub, approver):
@@ -34,7 +34,8 @@ def test_many_findings_are_decided_at_once_or_not_at_all(babysit, hub, approver)
 def test_a_finding_is_handed_on_with_a_note_that_never_reaches_github(babysit, hub, approver):
     pull = long_review(babysit, hub, 1, to_decide=[0])
     second = Person("approver", "sample-second")
-    assert "Handed it to sample-second." in approver.scope(pull).note("You know this best.").press("Hand to").text
+    to = {f"to-f{babysit.finding(pull, 'claim 0')}": second.user.pk}
+    assert "Handed it to sample-second." in approver.scope(pull).note("You know this best.").press("Hand to", **to).text
     for page in (second.scope(pull), second.finding(babysit.finding(pull, "claim 0")), second.open("/-/history/")):
         assert "You know this best." in page.text
     assert (len(second.scope(pull).soup.select(".mine")), len(approver.scope(pull).soup.select(".mine"))) == (1, 0)
@@ -66,3 +67,32 @@ def test_a_poll_gets_nothing_until_its_page_changes(babysit, hub, approver):
     pull.title = "Renamed"
     babysit.sync()
     assert answers() == [200] * 3
+
+
+def test_a_wording_is_taken_only_as_it_was_shown(babysit, hub, approver):
+    pull = long_review(babysit, hub, 1)
+    second = Person("approver", "sample-second")
+    second.scope(pull).edit("meant to be", "First.").press("Save my edits")
+    page = approver.scope(pull)
+    second.scope(pull).edit("First.", "Second.").press("Save my edits")
+    assert "That wording has been changed" in page.press("Use this wording").text
+    assert not Edit.objects.filter(person=approver.user).exists()
+
+
+def test_unticking_and_ticking_all_leave_a_changed_row_marked_and_unticked(babysit, hub, approver):
+    pull = long_review(babysit, hub, 2)
+    page = approver.scope(pull)
+    approver.finding(babysit.finding(pull, "claim 0")).press("Investigate")
+    judge(babysit, pull, 0, reason="It is for another reason.")
+    page = page.press("Untick all").press("Tick all shown")
+    assert ([ticked for _, ticked in page.ticks], "Changed since" in page.text) == ([True, False], True)
+
+
+def test_a_rows_note_and_choices_outlive_a_refusal_and_an_undo(babysit, hub, approver):
+    pull = long_review(babysit, hub, 1, to_decide=[0])
+    logged = f"logged-f{babysit.finding(pull, 'claim 0')}"
+    refused = approver.scope(pull).press("Dismiss", **{logged: "REJECT"})
+    assert refused.soup.select_one(f"[name={logged}] [selected]")["value"] == "REJECT"
+    undone = refused.note("It is wrong.").press("Dismiss").note("On second thoughts.").press("Undo")
+    assert undone.soup.select_one("[name^=note-]").text.strip() == "On second thoughts."
+    assert babysit.outcomes(pull) == ["unsure"]

@@ -20,8 +20,9 @@ from babysit.cycle import approving, deciding
 from babysit.errors import Problem
 from babysit.findings.models import Decision
 from babysit.pulls.models import Pull
-from babysit.state.loading import overview_of
+from babysit.state.loading import overview_of, overviews_of
 from babysit.state.overview import Overview
+from babysit.text import storable
 
 
 class Ticking(StrEnum):
@@ -68,7 +69,8 @@ def save(request: Request) -> HttpResponse:
     if "discard" in request.POST:
         edits.discard(request.user, forms.number(request.POST["discard"]))
     if "take" in request.POST:
-        edits.take(request.user, forms.number(request.POST["take"]))
+        pk, _, seen = request.POST["take"].partition(":")
+        edits.take(request.user, forms.number(pk), seen)
     return back(request, "/")
 
 
@@ -78,8 +80,10 @@ def act(request: Request, editing: bool, **address: Any) -> HttpResponse:
     """A row's button, whose value is what it does and its row."""
     pull = pull_at(**address)
     overview = overview_of(pull)
-    edits.record(overview, request.user, request.POST)
-    does, _, row_id = request.POST.get("act", "").partition(" ")
+    others = [other for other in unsaved.pulls_in(request.POST) if other != pull]  # the routine page has several
+    for each in (overview, *overviews_of(others)):
+        edits.record(each, request.user, request.POST)
+    does, _, row_id = storable(request.POST.get("act", "")).partition(" ")
     asked = Listing.asked(request.GET)
     following = listing.after(asked.arrange(_rows(_form(request, overview), editing=editing)), row_id)
     try:
@@ -88,7 +92,8 @@ def act(request: Request, editing: bool, **address: Any) -> HttpResponse:
         messages.error(request, str(problem))
         goes_to = row_id if row_id.replace("-", "").isalnum() else ""
     else:
-        edits.forget(pull, request.user, f"note-{row_id}")
+        if does not in (Decision.Kind.UNDO, Act.END_HANDOFF):  # these take no note
+            edits.forget(pull, request.user, f"note-{row_id}", f"to-{row_id}", f"logged-{row_id}")
         goes_to = following.id if following else ""
     page = pull.scope_url if editing else pull.get_absolute_url()
     return redirect(
@@ -131,7 +136,7 @@ def _do(request: Request, pull: Pull, does: str, row_id: str) -> str:
         raise Problem("Choose to fix anyway, dismiss or defer.")
     kind = Decision.Kind(does)
     note = "" if kind is Decision.Kind.UNDO else given["note"]
-    seen = given["decided"] or 0  # a row that names no decision showed none
+    seen = given["decided"]
     told = deciding.decide(finding, request.user, given["round"], kind, note, given["logged"], seen_decision=seen)
     handoffs.close([finding.pk])
     return told
@@ -147,7 +152,7 @@ def _tick(form: ScopeForm, sent: Submission, ticking: Ticking) -> None:
         case Ticking.CONFIRMED:
             chosen = [field for field in readable if field.action.confirmed]
         case Ticking.NONE:
-            chosen = on_the_page
+            chosen = [field for field in on_the_page if field.change is Change.NONE or field.ticked]
         case _:
             assert_never(ticking)
     edits.tick(form.overview.pull, form.person, [field.action for field in chosen], on=ticking is not Ticking.NONE)

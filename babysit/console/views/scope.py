@@ -88,7 +88,8 @@ def what_happened(form: ScopeForm) -> list[str]:
 
 def _approve(form: ScopeForm) -> list[Action]:
     granted = approving.approve(form.overview, form.person, form.texts, form.log_lines, form.shared_subject)
-    edits.note_approved(form.overview.pull, form.person, granted, approving.as_granted(form.overview, form.texts))
+    final = approving.as_granted(form.overview, form.texts)
+    edits.note_approved(form.overview.pull, form.person, granted, form.texts, final)
     left = {pk for field in form.fields if field.action not in granted for pk in field.action.findings}
     handoffs.close({pk for action in granted for pk in action.findings} - left)
     return granted
