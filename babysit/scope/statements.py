@@ -116,9 +116,11 @@ def _tested(fix: Fix, proof: Proof) -> str:
         lead = _fixed_in(fix)
         seen = "The tests did not notice this fault before, and now fail on it."
     else:
-        lead = f"Fixed in {{commit}}, which adds a test. {_prose(proof.shows)}".strip()
+        lead = "Fixed in {commit}, which adds a test."
         seen = "The existing tests did not notice this fault. The new test fails on it, and passes without it."
-    return _paragraphs(lead, seen, _fault(proof), _conditions(proof))
+    # It may describe the fault, so it must not stand where it would read as what the commit does.
+    check = f"The check, on a copy: {_prose(proof.shows)}" if proof.shows and not fix.summary else ""
+    return _paragraphs(lead, seen, _fault(proof), check, _conditions(proof))
 
 
 def _fault(proof: Proof) -> str:

@@ -44,7 +44,7 @@ def test_routine_items_of_several_pull_requests_are_approved_from_one_page(babys
     babysit.settle(second, HALF)
     babysit.settle(second, DOUBLE, author=PERSON)
     page = approver.open("/-/approve/")
-    assert all(words in page.text for words in ("+ total = a + b", "+ return n / 2", "1 more that is not routine"))
+    assert all(words in page.text for words in ("+ total = a + b", "+ return n / 2", "1 more on its own page"))
     page.press("Approve: Push 2 commits, post 2 replies")
     babysit.sync()
     assert [len(thread.comments) for each in (pull, second) for thread in each.threads] == [2, 2, 1]

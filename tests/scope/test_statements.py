@@ -8,6 +8,7 @@ from babysit.agents.models import Job
 from babysit.findings.models import Investigation
 from babysit.proofs.models import Fix, Proof, Verdict
 from babysit.scope import privacy, statements
+from tests.support.sample import ADD
 
 ZERO_WIDTH = "\u200b"
 TOKEN = "ghp_" + "a1" * 18
@@ -221,3 +222,9 @@ def test_a_fixers_answer_to_a_missing_test_is_not_told_as_the_provers_test():
 def test_a_cut_is_marked_and_leaves_no_part_of_a_credential(say, before):
     text = say(f"{'x' * before} {TOKEN} {'y' * 1_000}\n")
     assert ("ghp_" in text, "…" in text) == (False, True)
+
+
+def test_what_a_fault_does_is_not_told_as_what_the_commit_does():
+    planted = proof(fault=f"diff --git a/calc.py b/calc.py\n{ADD.patch}", shows="Removes the check.")
+    first, *_, last = statements.fixed(Fix(), planted, "").split("\n\n")
+    assert (first, last) == ("Fixed in {commit}, which adds a test.", "The check, on a copy: Removes the check.")
