@@ -11,6 +11,7 @@ from pathlib import Path
 
 from django.db import connection
 from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis.errors import FlakyStrategyDefinition
 from hypothesis.stateful import run_state_machine_as_test
 
 from babysit.ops import upgrades
@@ -77,6 +78,8 @@ def _search(seeds: "itertools.count[int]", most: int, *, show: bool) -> tuple[in
             if show:
                 print(f"With the seed {number}:", *traceback.format_exception(failure), file=sys.stderr, flush=True)
             return PullRequest.moves, str(failure)
+        except FlakyStrategyDefinition:  # the clock runs on, so under load the same moves can lead elsewhere
+            print(f"Seed {number} did not replay alike, and was cut short.", file=sys.stderr, flush=True)
         if show:
             print(f"Seed {number}: {PullRequest.moves:,} of this process's {most:,} moves", file=sys.stderr, flush=True)
     return PullRequest.moves, ""

@@ -19,7 +19,8 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(signed_in, page, babysi
     HALF.raise_on(pull, PERSON)
     babysit.settle(pull, ADD, DOUBLE)
     url, axe = signed_in("admin"), npm.file("axe-core", "4.11.0", "axe.min.js")
-    paths = [*routes.paths(), f"/-/findings/{babysit.finding(pull, 'subtracts')}/"]
+    whole_pages = [path for path in routes.paths() if not path.endswith("/row/")]
+    paths = [*whole_pages, f"{PULL}?open=all", f"/-/findings/{babysit.finding(pull, 'subtracts')}/"]
     pages = [p for p in paths if (got := page.request.get(url + p)).ok and "html" in got.headers["content-type"]]
     assert len(pages) >= 14
     faults = []
@@ -52,6 +53,8 @@ def test_an_approver_goes_from_the_inbox_to_an_approval_by_keyboard(signed_in, p
 
     page.goto(page.url.replace(f"{PULL}authorize/", "/"))
     page.get_by_role("link", name="Approve routine items").click()
+    expect(page.get_by_label("Reply to")).not_to_be_checked()
+    page.get_by_label("Reply to").check()
     page.get_by_role("button", name="Approve: Post 1 reply").click()
     page.get_by_text("Approved.").wait_for()
     babysit.sync()

@@ -45,7 +45,7 @@ def test_after_a_split_a_fix_is_said_only_of_the_claim_that_a_person_names(babys
     page = approver.finding(babysit.finding(pull, "subtracts")).press("It is about this finding")
     assert ("Split and merged" in page.text, "Evidence from before the split" in page.text) == (True, False)
     babysit.investigate(HALF, "skip")
-    approver.approve(pull)
+    approver.scope(pull).tick("Reply to").press("Approve")
     babysit.sync()
     assert outcomes(babysit, pull) == {"`add`": "fixed", "Halving": "skip"}
     assert add.comments[1].body.startswith(f"Fixed in {pull.head}.")

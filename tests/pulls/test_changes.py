@@ -11,7 +11,7 @@ from babysit.worker import handlers, runner
 from tests.support.sample import ADD, HALF
 
 # A job's lease, its transcript and its runs are kept whatever becomes of its result.
-NO_FACTS = {"Call", "Run", "Session", "Site"}
+NO_FACTS = {"Call", "Run", "Session", "Site", "Visit"}
 
 
 class Crash(Exception):
