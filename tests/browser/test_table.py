@@ -92,7 +92,7 @@ def test_edits_outlive_a_push_and_a_row_whose_evidence_changes_is_unticked(babys
     colleague.goto(url + SCOPE)
     colleague.get_by_label("Note on").fill("Put b first.")
     colleague.get_by_role("button", name="Send back").click()
-    colleague.get_by_text("The fix will be drafted again.").wait_for()
+    expect(colleague.locator(".messages")).to_contain_text("drafted again")
     babysit.submit(babysit.next("fix"), {"message": "Add the other way", "patch": patch("a - b", "b + a")})
     approve(page)
     expect(page.get_by_role("alert")).to_contain_text("Nothing was approved")
@@ -162,7 +162,7 @@ def test_two_people_see_each_other_and_the_second_chooses_a_wording(three, page,
 
     colleague.reload()
     told = colleague.locator(".notice", has_text="sample-approver approved it in other words")
-    expect(told.last).to_contain_text("Never sent.")
+    expect(told).to_contain_text("Never sent.")
 
 
 @pytest.mark.parametrize("scripts", [True, False], ids=["with scripts", "without"])
