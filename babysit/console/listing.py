@@ -55,6 +55,10 @@ class Listing:
         sort = "" if self.sort is Sort.SEVERITY else f"sort={self.sort}"
         return "".join(f"{part}&" for part in (self.filters, sort) if part)
 
+    def address(self, page: str, more: str = "") -> str:
+        """Of a page with these filters and this order."""
+        return f"{page}?{self.query}{more}".rstrip("?&")
+
     def arrange(self, rows: Sequence[Row]) -> list[Row]:
         """A combined reply is shown with any finding that it answers. Writes that are no one finding's come last."""
         findings = sorted((row for row in rows if row.state and self._lets_through(row)), key=self._order)

@@ -66,6 +66,17 @@ def of(row: Row, form: ScopeForm, *, editing: bool) -> Details:
     )
 
 
+def evidence(state: FindingState) -> tuple[Verdict | None, FixCheck | None]:
+    """For a fixed finding, those that led to the fix."""
+    verdict = state.verdict
+    check = state.check
+    if state.outcome is Outcome.FIXED and state.fix:
+        of_its_proof = [each for each in state.facts.verdicts if each.proof == state.proof]
+        verdict = latest(each for each in of_its_proof if each.outcome == Outcome.REPRODUCED) or verdict
+        check = state.fix.checks.filter(state=FixCheck.State.SOUND).order_by("pk").last()
+    return verdict, check
+
+
 def _write(field: Field, form: ScopeForm) -> OpenField:
     unsent = form.overview.table.unsent.get(field.action.digest)
     is_shown_anyway = unsent is not None and unsent.text in (field.text, *(each.value for each in field.rivals))
@@ -89,13 +100,7 @@ def _replies(state: FindingState, form: ScopeForm) -> list[str]:
 
 
 def _before_and_after(state: FindingState) -> list[Run]:
-    verdict = state.verdict
-    check = state.check
-    if state.outcome is Outcome.FIXED and state.fix:
-        of_its_proof = [each for each in state.facts.verdicts if each.proof == state.proof]
-        verdict = latest(each for each in of_its_proof if each.outcome == Outcome.REPRODUCED) or verdict
-        check = state.fix.checks.filter(state=FixCheck.State.SOUND).order_by("pk").last()
-    records: list[Verdict | FixCheck | None] = [verdict, check]
+    records = evidence(state)
     runs = [run for record in records if record for run in record.runs.filter(label__in=BEFORE + AFTER).order_by("pk")]
     last = {run.label: run for run in runs}
     before = next((last[label] for label in BEFORE if label in last), None)

@@ -8,13 +8,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from babysit.console import row_details
 from babysit.console.accounts import Request
 from babysit.console.views.pull import heading
 from babysit.environments.models import Run
 from babysit.findings.models import Finding
-from babysit.outcomes import Outcome
 from babysit.proofs import shared
-from babysit.proofs.models import FixCheck, Verdict
+from babysit.proofs.models import Verdict
 from babysit.pulls.models import Pull
 from babysit.state import messages, sentences
 from babysit.state.facts import latest
@@ -40,7 +40,7 @@ def page(request: Request, pk: int) -> HttpResponse:
     verdicts = Verdict.objects.filter(proof__finding=finding).select_related("proof").order_by("-pk")
     if state and state.verdict:
         verdicts = verdicts.exclude(pk=state.verdict.pk)
-    shown, check = _evidence(state) if state else (None, None)
+    shown, check = row_details.evidence(state) if state else (None, None)
     runs = [run for record in (shown, check) if record for run in record.runs.order_by("pk")]
     worked = pull.jobs.filter(finding=pk).exclude(claimed_at=None)
     context = heading(overview) | {
@@ -99,17 +99,6 @@ def _relatives(finding: Finding, overview: Overview) -> dict[str, Any]:
         "shared_proofs": shared.proofs(finding),
         "shared_fixes": fixes,
     }
-
-
-def _evidence(state: FindingState) -> tuple[Verdict | None, FixCheck | None]:
-    """For a fixed finding, those that led to the fix."""
-    verdict = state.verdict
-    check = state.check
-    if state.outcome is Outcome.FIXED and state.fix:
-        of_its_proof = [each for each in state.facts.verdicts if each.proof == state.proof]
-        verdict = latest(each for each in of_its_proof if each.outcome == Outcome.REPRODUCED) or verdict
-        check = state.fix.checks.filter(state=FixCheck.State.SOUND).order_by("pk").last()
-    return verdict, check
 
 
 def _side_by_side(runs: Sequence[Run]) -> list[tuple[Run, list[Run]]]:

@@ -96,9 +96,7 @@ def act(request: Request, editing: bool, **address: Any) -> HttpResponse:
             edits.forget(pull, request.user, f"note-{row_id}", f"to-{row_id}", f"logged-{row_id}")
         goes_to = following.id if following else ""
     page = pull.scope_url if editing else pull.get_absolute_url()
-    return redirect(
-        f"{page}?{asked.query}open={goes_to}#{goes_to}" if goes_to else f"{page}?{asked.query}".rstrip("?&")
-    )
+    return redirect(asked.address(page, f"open={goes_to}#{goes_to}" if goes_to else ""))
 
 
 @require_POST
@@ -112,11 +110,11 @@ def decide_many(request: Request, **address: Any) -> HttpResponse:
     except Problem as problem:
         messages.error(request, str(problem))
         chosen = "".join(f"selected={pk}&" for pk in given["selected"])
-        return redirect(f"{pull.get_absolute_url()}?{Listing.asked(request.GET).query}{chosen}".rstrip("?&"))
+        return redirect(Listing.asked(request.GET).address(pull.get_absolute_url(), chosen))
     edits.forget(pull, request.user, "reason")
     handoffs.close(given["selected"])
     messages.success(request, told)
-    return redirect(f"{pull.get_absolute_url()}?{Listing.asked(request.GET).query}".rstrip("?&"))
+    return redirect(Listing.asked(request.GET).address(pull.get_absolute_url()))
 
 
 def _do(request: Request, pull: Pull, does: str, row_id: str) -> str:

@@ -45,7 +45,7 @@ def authorize(request: Request, owner: str, name: str, number: int) -> HttpRespo
             form = _form(request, current, request.POST)
             if form.is_valid:
                 grant(request, [form])
-                return redirect(f"{pull.scope_url}?{Listing.asked(request.GET).query}".rstrip("?&"))
+                return redirect(Listing.asked(request.GET).address(pull.scope_url))
     except Problem as problem:
         messages.error(request, str(problem))
     return _page(request, Pull.current(pull.pk), request.POST)
