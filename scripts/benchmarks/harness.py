@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -18,6 +19,8 @@ from babysit.ops import upgrades
 from tests.support.driver import Babysit
 from tests.support.sample import BRANCH
 
+ROOT = Path(__file__).resolve().parents[2]
+
 
 @contextlib.contextmanager
 def stand_ins() -> Iterator[tuple[Babysit, LocalGitHub]]:
@@ -26,6 +29,17 @@ def stand_ins() -> Iterator[tuple[Babysit, LocalGitHub]]:
     with tempfile.TemporaryDirectory() as folder, LocalGitHub(Path(folder, "hub")) as hub:
         settings.GITHUB_SERVER_URL, os.environ["GITHUB_TOKEN"] = hub.url, hub.token
         yield Babysit(Path(folder)), hub
+
+
+@contextlib.contextmanager
+def released(commit: str) -> Iterator[Path]:
+    """A scratch folder with the source of an earlier release, to measure in the same run."""
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, timeout=60, check=False)
+    if archive.returncode:
+        sys.exit(f"This benchmark compares with commit {commit}. Run it in a clone that has the full history.")
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, timeout=60, check=True)
+        yield Path(folder)
 
 
 def rows(file: Path) -> list[dict[str, Any]]:
