@@ -185,3 +185,15 @@ def test_the_users_git_configuration_is_ignored(hub, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / ".gitconfig"))
     assert hub.repository("acme/other").open_pull("Add", {"a": "b"}).file("a") == "b"
+
+
+def test_every_answer_is_charged_but_not_modified(hub, repo):
+    def get(path, tag=""):
+        headers = {"Authorization": f"Bearer {hub.token}", "If-None-Match": tag}
+        return requests.get(f"{hub.url}/api/v3/repos/{repo.name}/{path}", headers=headers, timeout=5)
+
+    tag = get("branches/main").headers["ETag"]
+    again = get("branches/main", tag)
+    assert (again.status_code, again.content, again.headers["X-RateLimit-Used"], len(hub.charged)) == (304, b"", "1", 1)
+    repo.commit({"a": ""})
+    assert (get("branches/main", tag).status_code, get("missing").status_code, len(hub.charged)) == (200, 404, 3)

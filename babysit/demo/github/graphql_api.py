@@ -29,6 +29,7 @@ def answer(hub: State, request: Request) -> Response:
         if not hub.quotas["graphql"].spend(points):
             return respond({"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded."}]})
         hub.points += points
+        hub.charged.append(str(request))
     # A write runs callbacks, which must be free to make requests of their own.
     with nullcontext() if request.is_write else hub.lock:
         result = graphql.execute_sync(_schema(), document, _root(hub), variable_values=variables)

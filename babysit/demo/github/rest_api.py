@@ -1,5 +1,6 @@
 """/api/v3. Any write that has no route here is recorded as a violation."""
 
+import hashlib
 import re
 from collections.abc import Callable
 from urllib.parse import urlencode
@@ -16,9 +17,33 @@ _routes: list[tuple[str, str, Handler]] = []
 
 
 def answer(hub: State, request: Request) -> Response:
+    """Whatever the answer, it is charged, unless it is that nothing has changed."""
     with hub.lock:
-        if not hub.quotas["core"].spend(1):
+        if not hub.quotas["core"].spend(0):
             raise refuse(403, "API rate limit exceeded.")
+    is_free = False
+    try:
+        response = _dispatch(hub, request)
+        if request.method == "GET" and response.status == 200:
+            tag = _etag(request, response)
+            is_free = request.headers.get("If-None-Match") == tag
+            response = Response(304) if is_free else response
+            response.headers["ETag"] = tag
+        return response
+    finally:
+        if not is_free:
+            with hub.lock:
+                hub.quotas["core"].spend(1)
+                hub.charged.append(str(request))
+
+
+def _etag(request: Request, response: Response) -> str:
+    """As on GitHub, it depends on the token, and covers the body but not the link to the next page."""
+    token = request.headers.get("Authorization", "").encode()
+    return f'W/"{hashlib.sha256(token + response.body).hexdigest()}"'
+
+
+def _dispatch(hub: State, request: Request) -> Response:
     where = re.fullmatch(rf"{REST}/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(.*)", request.path)
     name, number, rest = where.groups() if where else ("", "", "")
     for method, pattern, handler in _routes:
@@ -67,7 +92,7 @@ def _branch(hub: State, repo: Repository, request: Request) -> Response:
     protected = bool(repo.protected_checks)
     required = {"enforcement_level": "everyone" if protected else "off", "contexts": repo.protected_checks}
     protection = {"enabled": protected, "required_status_checks": required}
-    return respond({"name": "main", "protected": protected, "protection": protection})
+    return respond({"name": "main", "commit": {"sha": repo.head}, "protected": protected, "protection": protection})
 
 
 @_route("GET", "/collaborators/([^/]+)/permission")

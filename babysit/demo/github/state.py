@@ -29,6 +29,7 @@ class State(Host):
         self.downloads: dict[str, bytes] = {}
         self.quotas = {name: Quota(name, lambda: self.now()) for name in ("core", "graphql")}
         self.points = 0
+        self.charged: list[str] = []  # the requests that used up quota: no 304, and nothing that git sends
 
         # Either may raise ConnectionError to drop the connection at that point.
         self.before_write: Callable[[Write], object] | None = None
