@@ -1,6 +1,7 @@
 """A scripted model on loopback. It speaks OpenAI's chat protocol, so jobs take the same path as with a real one."""
 
 import json
+import re
 import threading
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -42,6 +43,11 @@ class ScriptedModel(ThreadingHTTPServer):
             "usage": {"prompt_tokens": tokens, "completion_tokens": 50, "total_tokens": tokens + 50},
         }
         return 200, "application/json", json.dumps(completion)
+
+
+def role_in(brief: str) -> str:
+    """The heading need not be first: what jobs share can stand before it."""
+    return str(re.findall(r"(?m)^# Babysit job \d+: (\w+)", brief)[0])
 
 
 def parsed(answer: str) -> Any:

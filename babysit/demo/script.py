@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from babysit.demo.model import Step
+from babysit.demo.model import Step, role_in
 from babysit.demo.scenario import SCENARIO
 
 RESULT = "final_result"
@@ -14,8 +14,7 @@ Samples = Sequence[dict[str, Any]]
 
 def script(brief: str, answers: list[Any], findings: Samples = SCENARIO["finding"], failures: Samples = ()) -> Step:
     """`findings` and `failures` are those that it has answers for."""
-    role = brief.partition("\n")[0].rpartition(" ")[2]
-    steps = list(_steps(role, brief, answers, findings, failures))
+    steps = list(_steps(role_in(brief), brief, answers, findings, failures))
     return steps[min(len(answers), len(steps) - 1)]
 
 

@@ -6,7 +6,6 @@ Run it as: scripts/test-postgres scripts/bench soak
 import contextlib
 import os
 import random
-import re
 import sys
 import tempfile
 import time
@@ -18,6 +17,7 @@ import psutil
 import psycopg
 
 from babysit.demo.github import LocalGitHub, Pull
+from babysit.demo.model import role_in
 from scripts.benchmarks import harness
 from tests.support.installation import Installation, family, new_postgres_database
 from tests.support.model import Model
@@ -52,7 +52,7 @@ def run() -> bool:
 
 
 def script(brief: str, answers: list[Any]) -> Any:
-    steps = STEPS[re.match(r"# Babysit job \d+: (\w+)", brief)[1]]
+    steps = STEPS[role_in(brief)]
     return steps[min(len(answers), len(steps) - 1)]
 
 

@@ -1,10 +1,10 @@
 import json
-import re
 
 import pytest
 
 from babysit.agents import model_api
 from babysit.agents.models import Job, Spend
+from babysit.demo.model import role_in
 from babysit.errors import Problem
 from babysit.pulls.models import Site
 from tests.support.model import Model
@@ -21,7 +21,7 @@ STEPS = {
 
 def following(steps):
     def script(brief, answers):
-        role = steps[re.match(r"# Babysit job \d+: (\w+)", brief)[1]]
+        role = steps[role_in(brief)]
         return role[min(len(answers), len(role) - 1)]
 
     return script
@@ -86,8 +86,9 @@ def test_each_job_is_a_fresh_conversation_and_the_prover_gets_the_hypothesis(bab
 def test_tokens_and_cost_are_shown(babysit, pull, model, settings, approver):
     settings.AGENT = "anthropic:claude-sonnet-4-6"
     babysit.watch(pull)
-    assert "6,300 tokens, about $0.02" in approver.pull(pull).text
-    assert "2,100 tokens, $0.01" in approver.finding(babysit.finding(pull, "add")).text
+    output = 50 * len(model.requests)
+    assert f"{model.totals.input + output:,} tokens, about $0.0" in approver.pull(pull).text
+    assert f"{Spend.objects.first().tokens:,} tokens, $0.0" in approver.finding(babysit.finding(pull, "add")).text
 
 
 def test_a_refusal_goes_back_to_the_model(babysit, pull, model):

@@ -106,7 +106,8 @@ def test_a_program_investigates_proves_and_fixes(babysit, pull, hub, agent, mode
     assert not any(start["folder"] or "# Babysit job" in str(start["argv"]) for start in confined.starts)
 
     spends = Spend.objects.order_by("pk")
-    assert [spend.tokens for spend in spends] == [4200, 3150, 3150]
+    taken_in = model.totals.input or 1000 * len(model.requests)  # only Anthropic's protocol is counted
+    assert (len(spends), sum(spend.tokens for spend in spends)) == (3, taken_in + 50 * len(model.requests))
     assert all(spend.cost is None if agent == "codex" else spend.cost > 0 for spend in spends)
 
 

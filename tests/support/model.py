@@ -1,13 +1,18 @@
 """The scripted model, also speaking Anthropic's protocol and OpenAI's Responses API."""
 
 import json
+import time
 
 from babysit.demo.model import ScriptedModel, parsed
+from tests.support.prompt_cache import PromptCache, TooManyBreakpoints, blocks
 
 
 class Model(ScriptedModel):
-    def __init__(self, script):
+    def __init__(self, script, clock=time.time):
+        """`clock` gives the seconds by which the prompt cache's entries expire."""
         super().__init__(script)
+        self.cache = PromptCache(clock)
+        self.totals = self.cache.totals  # of the requests in Anthropic's protocol
         self.requests = []
         self.outage = 0  # a status to answer with instead
         self.authorizations = set()
@@ -31,11 +36,15 @@ class Model(ScriptedModel):
         return self._responses(request) if "/responses" in path else super().respond(path, request)
 
     def _anthropic(self, request):
-        blocks = [block for message in request["messages"] if message["role"] == "user" for block in _blocks(message)]
-        answers = [parsed(_text(block)) for block in blocks if block["type"] == "tool_result"]
-        brief = "\n".join(block["text"] for block in blocks if block["type"] == "text")
+        try:
+            usage = self.cache.usage(request) | {"output_tokens": 50}
+        except TooManyBreakpoints:
+            error = {"type": "invalid_request_error", "message": "A maximum of 4 blocks with cache_control"}
+            return 400, "application/json", json.dumps({"error": error})
+        told = [block for each in request["messages"] if each["role"] == "user" for block in blocks(each["content"])]
+        answers = [parsed(_text(block)) for block in told if block["type"] == "tool_result"]
+        brief = "\n".join(block["text"] for block in told if block["type"] == "text")
         name, arguments = self.script(brief, answers) if request.get("tools") else (None, "OK.")
-        usage = {"input_tokens": 1000, "output_tokens": 50}
         message = {"type": "message", "role": "assistant", "model": request["model"], "usage": usage}
         message["id"] = f"msg_{len(self.requests)}"
         if name:
@@ -107,13 +116,8 @@ def _names(tool):
     return [f"{name}__{inner['name']}" if name.startswith("mcp__") else inner["name"] for inner in tool["tools"]]
 
 
-def _blocks(message):
-    content = message["content"]
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
-
-
 def _text(message):
-    return "".join(block.get("text", "") for block in _blocks(message))
+    return "".join(block.get("text", "") for block in blocks(message["content"]))
 
 
 def _stream(*events):
