@@ -17,6 +17,7 @@ class Task(models.Model):
     kind = models.CharField(max_length=20)  # a TaskKind, which also says what the subject is
     subject = models.BigIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
+    calm_at = models.DateTimeField(null=True)  # workers leave it until then, since more pushes may follow
     queued_at = models.DateTimeField(null=True)
     holder = models.CharField(max_length=300, blank=True)
     leased_until = models.DateTimeField(null=True)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from babysit.cycle import bursts
 from babysit.cycle.models import Task
 from babysit.pulls.models import Pull
 from babysit.state.needs import TaskNeed
@@ -19,6 +20,8 @@ def keep(pull: Pull, wanted: Collection[TaskNeed]) -> None:
     missing = [need for key, need in needs.items() if key not in present]
     missing.sort(key=lambda need: (need.subject, need.kind))  # the older first
     Task.objects.bulk_create(_row(pull, need) for need in missing)
+    if any(need.kind in bursts.RECHECKS for need in wanted):
+        bursts.put_off_rechecks(pull)
 
 
 def add(pull: Pull, need: TaskNeed) -> None:

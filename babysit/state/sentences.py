@@ -87,7 +87,7 @@ def whereabouts(state: FindingState, table: Table) -> str:
         is_approved = all(table.is_approved(action) or action.optional for action in actions)
         return "being delivered" if is_approved else "waiting for approval"
     if state.stage is Stage.RECHECK:
-        return "running again on this head"
+        return "to be checked again on this head"
     if state.stage is Stage.DECIDE:
         return "waiting for a decision"
     return "done"

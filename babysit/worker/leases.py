@@ -24,6 +24,11 @@ log = logging.getLogger(__name__)
 
 
 def due() -> QuerySet[Task]:
+    return runnable().exclude(calm_at__gt=timezone.now())
+
+
+def runnable() -> QuerySet[Task]:
+    """With those that only wait for a burst of pushes to end."""
     ready = Task.objects.not_running().filter(due_at__lte=timezone.now(), stuck=False).order_by("due_at", "pk")
     if choice.chosen(Site.load()):
         return ready
@@ -42,7 +47,8 @@ def in_turn(pk: int, among: QuerySet[Task]) -> int:
 def take(pk: int) -> Task | None:
     """Of two workers, only the one whose update changes the row gets the task."""
     until = timezone.now() + LEASE
-    taken = due().filter(pk=pk).update(holder=_me(), leased_until=until, attempts=F("attempts") + 1, queued_at=None)
+    free = runnable().filter(pk=pk)
+    taken = free.update(holder=_me(), leased_until=until, attempts=F("attempts") + 1, queued_at=None)
     if not taken:
         return None
     return Task.objects.select_related("pull__repository").filter(pk=pk).first()

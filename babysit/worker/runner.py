@@ -64,7 +64,7 @@ def attempt(pk: int) -> Exception | None:
 
 
 def drain(pulls: Collection[Pull] = ()) -> list[str]:
-    """Do all that is due, here and now. Returns the errors."""
+    """Do all that is due, here and now, without waiting for more pushes. Returns the errors."""
     chosen = Q(pull__in=pulls) if pulls else Q()
     leases.release_dead()
     tasks.hurry(Task.objects.filter(chosen))
@@ -72,7 +72,7 @@ def drain(pulls: Collection[Pull] = ()) -> list[str]:
     spent: set[str] = set()  # keys that get no further turn
     errors: list[str] = []
     while True:
-        due = leases.due().filter(chosen).exclude(key__in=spent)
+        due = leases.runnable().filter(chosen).exclude(key__in=spent)
         first = due.first()
         if not first:
             return errors

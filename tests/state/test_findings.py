@@ -256,7 +256,7 @@ def test_what_is_said_of_it(steps, sentence):
     ("steps", "words"),
     [
         (lambda f: f.story.opened(), "investigate job waiting"),
-        (lambda f: f.proof(), "running again on this head"),
+        (lambda f: f.proof(), "to be checked again on this head"),
         (lambda f: f.investigated("unsure"), "waiting for a decision"),
         (lambda f: f.investigated("skip"), "waiting for approval"),
         (lambda f: f.investigated("skip").story.approved(), "being delivered"),
