@@ -13,7 +13,7 @@ os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
 os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
 
 from django.db import connection
-from pydantic_ai import Agent, ModelRetry, Tool, ToolOutput, exceptions
+from pydantic_ai import Agent, CachePoint, ModelRetry, Tool, ToolOutput, exceptions
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.usage import RunUsage, UsageLimits
@@ -21,6 +21,7 @@ from pydantic_ai.usage import RunUsage, UsageLimits
 from babysit import logs
 from babysit.agents import jobs, roles
 from babysit.agents.models import Job
+from babysit.agents.prompts import Prompt
 from babysit.errors import Problem, Stuck
 from babysit.pulls.models import Site
 from babysit.text import one_line
@@ -32,11 +33,11 @@ OLLAMA = "http://localhost:11434/v1"
 warnings.filterwarnings("ignore", "A `cost_limit` is set but cannot be enforced")
 
 
-def work(agent: str, job: Job, role: roles.Role, site: Site) -> None:
+def work(agent: str, job: Job, role: roles.Role, prompt: Prompt, site: Site) -> None:
     usage = RunUsage()
     try:
         with contextlib.suppress(jobs.JobEnded):
-            asyncio.run(_converse(model(agent, site), job, role, site, usage))
+            asyncio.run(_converse(model(agent, site), job, role, prompt, site, usage))
     except (exceptions.UsageLimitExceeded, exceptions.RunTimedOut) as limit:
         raise pauses.at_limit(job, f"{_brief(limit)}.") from None
     except exceptions.ModelContextWindowExceededError:
@@ -74,7 +75,7 @@ def model(agent: str, site: Site) -> Model:
     return infer_model(agent, provider)
 
 
-async def _converse(model: Model, job: Job, role: roles.Role, site: Site, usage: RunUsage) -> None:
+async def _converse(model: Model, job: Job, role: roles.Role, prompt: Prompt, site: Site, usage: RunUsage) -> None:
     def hand_in(result: Any) -> str:
         with _on_another_thread():
             try:
@@ -90,9 +91,21 @@ async def _converse(model: Model, job: Job, role: roles.Role, site: Site, usage:
     tools = [_offer(job, role, tool.describe()) for tool in role.tools]
     agent = Agent(model, output_type=output, tools=tools, retries=2 * jobs.MOST_REFUSALS)
     caps = UsageLimits(request_limit=MOST_STEPS, total_tokens_limit=site.job_tokens, cost_limit=site.job_cost)
-    options: Any = {"max_tokens": 16_000, "timeout": 300, "cache": True}
+    # `anthropic_cache` marks only the conversation, which leaves three of the four breakpoints for the prompt.
+    options: Any = {"max_tokens": 16_000, "timeout": 300, "cache": True, "anthropic_cache": True}
+    opening = _with_breakpoints(prompt) if model.profile.get("supports_cache") else prompt.text
     async with agent:
-        await agent.run(job.brief, usage=usage, usage_limits=caps, model_settings=options, timeout=pauses.JOB_SECONDS)
+        await agent.run(opening, usage=usage, usage_limits=caps, model_settings=options, timeout=pauses.JOB_SECONDS)
+
+
+def _with_breakpoints(prompt: Prompt) -> list[str | CachePoint]:
+    """What all pull requests share is kept for an hour, since comments come in bursts with long gaps between."""
+    parts: list[str | CachePoint] = [f"{prompt.role}\n\n", CachePoint(ttl="1h")]
+    if prompt.repository:
+        parts += [f"{prompt.repository}\n\n", CachePoint(ttl="1h")]
+    if prompt.pull:
+        parts += [f"{prompt.pull}\n\n", CachePoint(ttl="5m")]
+    return [*parts, prompt.job]
 
 
 def _offer(job: Job, role: roles.Role, tool: dict[str, Any]) -> Tool[None]:

@@ -85,6 +85,7 @@ class Role:
     # Checks a result and raises Refusal, or records it inside `jobs.ending`. Returns what to tell the worker.
     accept: Callable[[Job, Any], dict[str, Any]]
     material: Callable[[Job], str] = lambda job: ""  # the part of the brief that only this role gets
+    background: Callable[[Job], str] = lambda job: ""  # more of that, which other jobs in the repository get too
     give_up: Callable[[Job, str], None] = lambda job, reason: None  # runs in the transaction that ends it
 
 

@@ -2,20 +2,21 @@
 
 from babysit.agents import choice
 from babysit.agents.models import Job
+from babysit.agents.prompts import Prompt
 from babysit.agents.roles import Role
 from babysit.pulls.models import Site
 
 
-def work(agent: str, job: Job, role: Role, site: Site) -> None:
+def work(agent: str, job: Job, role: Role, prompt: Prompt, site: Site) -> None:
     choice.check_name(agent)
     if choice.is_program(agent):
         from babysit.agents.programs import launch  # late, for start-up time
 
-        launch.work(agent, job, role, site)
+        launch.work(agent, job, role, prompt, site)
     else:
         from babysit.agents import model_api  # late, for start-up time
 
-        model_api.work(agent, job, role, site)
+        model_api.work(agent, job, role, prompt, site)
 
 
 def greet(agent: str, site: Site) -> str:

@@ -65,13 +65,14 @@ def _describe(job: Job, role: Role, brief: str) -> dict[str, Any]:
     }
 
 
-def claim(job: Job, worker: str, *, independent: bool = False) -> bool:
+def claim(job: Job, worker: str) -> bool:
+    """For someone outside Babysit."""
     from babysit.cycle import briefs  # late, for start-up time: a tool call needs no brief
 
     role = role_of(job)
     frame = json.dumps(_describe(job, long_briefs.with_tool(role), ""), indent=2, ensure_ascii=False)
     brief, rest = long_briefs.divide(briefs.brief(job, role), limits.JOB - len(frame))
-    return jobs.claim(job, worker, brief, rest, independent=independent)
+    return jobs.claim(job, worker, brief, rest)
 
 
 def taken(pk: int, worker: str) -> Job:
@@ -96,16 +97,19 @@ def submit(job: Job, result: object) -> dict[str, Any]:
 
 def start_agent(job: Job) -> None:
     """Have the chosen agent work the job, as a fresh conversation."""
+    from babysit.cycle import briefs  # late, for start-up time
+
     site = Site.load()
     agent = choice.chosen(site)
     if job.end or not agent:
         return
     pauses.check_caps(site)
-    if not claim(job, agent, independent=True):
+    prompt, rest = briefs.prompt(job, role_of(job))
+    if not jobs.claim(job, agent, prompt.text, rest, independent=True):
         if not job.end and job.claimed_until:
             raise Later("", job.claimed_until)  # someone else has it
         return
     try:
-        starting.work(agent, job, role_of(job), site)
+        starting.work(agent, job, role_of(job), prompt, site)
     finally:
         jobs.release(job)

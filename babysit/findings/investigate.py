@@ -115,7 +115,7 @@ def give_up(job: Job, reason: str) -> None:
     _record(job, Assessment.UNSURE, reason=f"The investigation reached no verdict. {reason}")
 
 
-def material(job: Job) -> str:
+def background(job: Job) -> str:
     return brief.describe(_packs(job, Finding.of(job)))
 
 
@@ -181,6 +181,6 @@ ROLE = Role(
     tools=(*READ, lint.Lint, suggestions.ReadSuggestion),
     result=Result,
     accept=accept,
-    material=material,
+    background=background,
     give_up=give_up,
 )

@@ -58,11 +58,12 @@ def request(pull: Pull, by: object) -> Review:
     return pull.own_reviews.create(parts=parts, asked_by=str(by))
 
 
+def background(job: Job) -> str:
+    return brief.describe(selection.for_paths(job.pull, job.head, job.asked(ToReview).paths))
+
+
 def material(job: Job) -> str:
-    paths = job.asked(ToReview).paths
-    packs = brief.describe(selection.for_paths(job.pull, job.head, paths))
-    part = fenced("\n".join(paths))
-    return f"## Your part\n{part}\n\n{packs}"
+    return "## Your part\n" + fenced("\n".join(job.asked(ToReview).paths))
 
 
 def accept(job: Job, result: Result) -> dict[str, Any]:
@@ -150,4 +151,5 @@ ROLE = Role(
     result=Result,
     accept=accept,
     material=material,
+    background=background,
 )

@@ -8,10 +8,12 @@ from babysit.demo.model import role_in
 from babysit.errors import Problem
 from babysit.pulls.models import Site
 from tests.support.model import Model
-from tests.support.sample import ADD, CALC
+from tests.support.prompt_cache import PromptCache
+from tests.support.sample import ADD, BOT, CALC
 
 CITATION = {"path": "calc.py", "line": 2, "code": ADD.code}
 CANDIDATE = {"verdict": "candidate", "hypothesis": "add(2, 3) gives -1", "severity": "major", "citations": [CITATION]}
+UNSURE = {"verdict": "unsure", "reason": "A sample reason."}
 STEPS = {
     "investigate": [("read_file", {"path": "calc.py", "line": 2}), ("final_result", CANDIDATE)],
     "prove": [("run", {"command": "python3 proof.py", "files": ADD.proof["files"]}), ("final_result", ADD.proof)],
@@ -80,6 +82,25 @@ def test_each_job_is_a_fresh_conversation_and_the_prover_gets_the_hypothesis(bab
     openings = [request["messages"] for _, request in model.requests if len(request["messages"]) == 1]
     assert len(openings) == 3
     assert "add(2, 3) gives -1" in openings[1][0]["content"]
+
+
+def test_a_job_reads_from_the_cache_what_it_shares_with_an_earlier_one(babysit, pull, model, settings):
+    settings.AGENT = "anthropic:claude-sonnet-4-6"
+    pull.body = "A sample description. " * 3_000
+    pull.thread(BOT, "calc.py", 6, "**Halving rounds down.**")
+    model.script = lambda brief, answers: ("final_result", {} if role_in(brief) == "group" else UNSURE)
+    babysit.watch(pull)
+    first, second = (request for _, request in model.requests if "investigate role" in json.dumps(request))
+    *shared, own = second["messages"][0]["content"]
+    assert "system" not in second
+    assert [block["cache_control"]["ttl"] for block in shared] == ["1h", "1h", "5m"]
+    assert "A sample description." in shared[-1]["text"]
+    assert "Halving rounds down" in own["text"]
+    cache = PromptCache()
+    cache.usage(first)
+    assert cache.usage(second)["cache_creation_input_tokens"] <= len(own["text"]) // 4 + 1
+    job = Job.objects.filter(role="investigate").last()
+    assert (job.brief + job.rest_of_brief).count("sample") >= 2_999  # one may be cut in two
 
 
 @pytest.mark.both_databases

@@ -13,6 +13,7 @@ from babysit.agents.programs import toolbox
 from babysit.agents.programs.claude_code import ClaudeCode
 from babysit.agents.programs.codex import Codex
 from babysit.agents.programs.program import Order, Program, Report
+from babysit.agents.prompts import Prompt, joined
 from babysit.agents.roles import Role
 from babysit.errors import Problem, Stuck
 from babysit.pulls.models import Site
@@ -58,15 +59,15 @@ class Attempt:
             raise Problem("The job is over: it has used all its tool calls. Stop now.")
 
 
-def work(agent: str, job: Job, role: Role, site: Site) -> None:
+def work(agent: str, job: Job, role: Role, prompt: Prompt, site: Site) -> None:
     with _program(agent) as program:
         report = program.report
         attempt = Attempt(job, role, site.job_tokens, report)
         try:
             with toolbox.serving(mcp_tools.of_role(role, attempt.call, attempt.submit), program.folder) as tools:
                 order = Order(
-                    instructions=INSTRUCTIONS,
-                    prompt=job.brief,
+                    instructions=joined(INSTRUCTIONS, prompt.role),  # which the programs cache across jobs
+                    prompt=prompt.below_the_role,
                     tools=tools,
                     seconds=pauses.JOB_SECONDS,
                     cost=max(site.job_cost, Decimal("0.000001")),  # Claude Code takes no cap of zero
