@@ -20,7 +20,7 @@ class ReadBase(Tool):
     start: int = Field(1, ge=1)
 
     def use(self, job: Job) -> dict[str, Any]:
-        base = job.pull.latest_head.merge_base
+        base = job.pull.head_at(job.head).merge_base
         mirror = access.mirror(job.pull, job.head)
         path = self.path.removeprefix("./")
         if not base or path not in mirror.files(base):
@@ -45,5 +45,5 @@ class LineHistory(Tool):
         if self.line > length:
             raise Problem(f"{path} has {length} lines, so there is no line {self.line}.")
         log = history.of_line(mirror, job.head, path, self.line)
-        own = [commit[:12] for commit in job.pull.latest_head.commits if f"commit {commit}" in log]
+        own = [commit[:12] for commit in job.pull.head_at(job.head).commits if f"commit {commit}" in log]
         return {"of_this_pull_request": own, **page(log, self.offset)}

@@ -99,7 +99,7 @@ class ReadDiff(Tool):
 
     def use(self, job: Job) -> dict[str, Any]:
         mirror = access.mirror(job.pull, job.head)
-        diff = history.diff(mirror, job.pull.latest_head.merge_base, job.head, self.path)
+        diff = history.diff(mirror, job.pull.head_at(job.head).merge_base, job.head, self.path)
         return page(diff, self.offset, "diff")
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from babysit.cycle import refresh
+from babysit.cycle import rechecks, refresh
 from babysit.errors import Later
 from babysit.git.command import GitError
 from babysit.git.push import BranchMoved
@@ -26,10 +26,14 @@ NO_ANSWER = "GitHub gave no answer to a write, and does not show it yet. Babysit
 
 def verify(pull: Pull) -> None:
     overview = overview_of(pull)
-    if overview.schedule.needs_verifying:
-        verdicts = [ruling.verdict for state in overview.findings for ruling in state.rulings]
-        passing = [verdict.proof for verdict in verdicts if verdict and verdict.passes]
-        verification.verify(pull, overview.schedule.commits, passing)
+    if not overview.schedule.needs_verifying:
+        return
+    completed = [rechecks.complete(pull, approval.fix) for approval in overview.schedule.commits if approval.fix]
+    if any(completed):
+        return  # `advance` asks again, for the fixes that still hold
+    verdicts = [ruling.verdict for state in overview.findings for ruling in state.rulings]
+    passing = [verdict.proof for verdict in verdicts if verdict and verdict.passes]
+    verification.verify(pull, overview.schedule.commits, passing)
 
 
 def deliver(pull: Pull) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from babysit.agents.models import Job
+from babysit.state import in_flight
 from babysit.state.needs import JobNeed
 from babysit.state.overview import Overview
 
@@ -24,6 +25,8 @@ def keep(overview: Overview) -> list[Job]:
         if need and _update(job, _fields(overview, need)):
             kept.append(job)
             missing = [other for other in missing if other is not need]
+        elif not need and in_flight.may_be_needed_again(job, overview):
+            kept.append(job)
         else:
             unneeded.append(job.pk)
     pull.jobs.filter(pk__in=unneeded).update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
@@ -42,18 +45,19 @@ def open_held(overview: Overview, need: JobNeed) -> Job:
 def _successor(job: Job, missing: Sequence[JobNeed]) -> JobNeed | None:
     """Nobody has seen a job that was never claimed, so it can ask the newer question."""
     if job.claimed_at:
-        return None
+        return next((need for need in missing if in_flight.meets(job, need)), None)
     return next((need for need in missing if (need.question.role, need.finding) == (job.role, job.finding)), None)
 
 
 def _update(job: Job, fields: dict[str, Any]) -> bool:
     """False if it was claimed meanwhile, for another question."""
-    changed = {name: value for name, value in fields.items() if getattr(job, name) != value}
+    as_shown = ("head", "about") if job.claimed_at else ()  # its worker has read them, and its edits are to that head
+    changed = {name: value for name, value in fields.items() if name not in as_shown and getattr(job, name) != value}
     if not changed:
         return True
     row = Job.objects.filter(pk=job.pk)
     if "key" in changed:
-        row = row.filter(claimed_at=None)
+        row = row.filter(claimed_at=job.claimed_at)
     for name, value in changed.items():
         setattr(job, name, value)
     return bool(row.update(**changed))

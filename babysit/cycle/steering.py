@@ -1,6 +1,7 @@
 """What people do to a pull request. Each returns what to tell the person, or raises a Problem."""
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.utils import timezone
 
 from babysit.agents.models import Job
@@ -196,6 +197,7 @@ def _reconsider(state: FindingState, person: User) -> bool:
     if state.outcome in JUDGED_NOT_RUN:
         state.finding.reopen(CONSTRAINTS_CHANGED, person)
         return True
-    if state.job and not state.job.end:  # its brief is out of date, so `advance` opens another
-        Job.objects.filter(pk=state.job.pk).update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
+    # Their briefs are out of date, so `advance` opens others.
+    its_jobs = Q(finding=state.finding.pk) | Q(pk=state.job.pk if state.job else None)
+    Job.objects.filter(its_jobs, end="").update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
     return False

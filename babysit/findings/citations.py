@@ -1,6 +1,7 @@
 """Checking a job's citations against the head commit and the job's own transcript."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import Field
@@ -10,10 +11,14 @@ from babysit.agents.models import Job
 from babysit.agents.roles import Shape
 from babysit.errors import Problem
 from babysit.findings import gates, lint
+from babysit.findings.models import Investigation
+from babysit.git.command import GitError
+from babysit.git.mirror import Mirror
 from babysit.pulls import access
 from babysit.text import lines
 
 SHOWN = 80  # lines on each side that are kept for the page
+WIDEST = 500  # characters that are kept of each
 
 
 class Citation(Shape):
@@ -48,6 +53,26 @@ def check(job: Job, citations: Sequence[Citation]) -> tuple[list[dict[str, Any]]
     return kept, objections + gates.evidence(citations, artifacts)
 
 
+def outdated(mirror: Mirror, head: str, investigations: Iterable[Investigation]) -> dict[Investigation, str]:
+    """Those that cite code which this head does not have as it was, each with such a file. It may have moved in it."""
+
+    @functools.cache
+    def present(path: str) -> str:
+        try:
+            return _as_kept(lines(mirror.read_text(head, path)))
+        except GitError:
+            raise
+        except Problem:  # it is gone, or is no longer text
+            return ""
+
+    return {
+        investigation: cited["path"]
+        for investigation in investigations
+        for cited in investigation.citations
+        if f"\n{cited['source']}\n" not in f"\n{present(cited['path'])}\n"
+    }
+
+
 def _lines_read(reads: Sequence[dict[str, Any]], path: str) -> set[int]:
     numbers: set[int] = set()
     for read in reads:
@@ -67,5 +92,9 @@ def _with_surroundings(cited: gates.Cited, rows: Sequence[str]) -> dict[str, Any
         "code": cited.code,
         "symbol": symbol.name,
         "start": start,
-        "source": "\n".join(row[:500] for row in rows[start - 1 : end]),
+        "source": _as_kept(rows[start - 1 : end]),
     }
+
+
+def _as_kept(rows: Sequence[str]) -> str:
+    return "\n".join(row[:WIDEST] for row in rows)

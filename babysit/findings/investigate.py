@@ -159,7 +159,8 @@ def _objections(result: Result, finding: Finding, claims: list[Claim]) -> list[s
 
 def _record(job: Job, verdict: Assessment, **facts: Any) -> None:
     finding = Finding.of(job)
-    finding.investigations.create(round=job.asked(ToInvestigate).round, job=job, verdict=verdict, **facts)
+    asked_in = job.asked(ToInvestigate).round
+    finding.investigations.create(round=asked_in, job=job, verdict=verdict, checked_on=job.head, **facts)
     outcome = verdict.outcome
     why = one_line(facts.get("reason") or facts["hypothesis"], 200) if outcome else "A run could show it."
     job.pull.record(f"Investigated. {why}", by=job.worker, finding=finding.pk, outcome=outcome)

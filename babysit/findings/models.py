@@ -195,6 +195,7 @@ class Investigation(models.Model):
     citations = models.JSONField(default=list)  # path, line, code, and the symbol's start and source
     searches = models.JSONField(default=list)  # for a confirmed one: pattern, path, count and the first matches
     linted = models.TextField(blank=True)  # for a confirmed one: what the linters said at its place
+    checked_on = models.CharField(max_length=64, blank=True)  # the last head that it was made on or compared with
 
     @property
     def explanation(self) -> str:

@@ -32,8 +32,9 @@ def patch(job: Job, claims: Sequence[Claim]) -> str:
     """Raises a Refusal unless these claims make one suggestion, and it fits the head."""
     if Finding.of(job).fixes.filter(approvals__commit__gt="").exists():  # a draft would take that fix's claims
         raise Refusal(f"A fix was pushed for this finding already. {LEAVE_IT}")
-    mirror = access.mirror(job.pull, job.head)
-    found = {_patch(mirror, job.head, thread, block) for thread, block in _blocks(job, claims)}
+    head = job.pull.snapshot.head  # a thread's lines follow the branch, also where the job began before a push
+    mirror = access.mirror(job.pull, head)
+    found = {_patch(mirror, head, thread, block) for thread, block in _blocks(job, claims)}
     if not found:
         raise Refusal(f"None of this finding's comments has a suggestion block on lines of the code. {LEAVE_IT}")
     if len(found) > 1:

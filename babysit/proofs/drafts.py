@@ -32,7 +32,8 @@ class Checked:
         self.check.runs.set(self.runs)
 
 
-def check(fix: Fix, head: str) -> Checked:
+def check(fix: Fix, head: str, *, in_full: bool = False) -> Checked:
+    """Unless `in_full`, an earlier check that still holds lends its runs."""
     mirror = access.mirror(fix.pull, head)
     try:
         trees.patched(mirror, head, fix.patch)
@@ -41,11 +42,17 @@ def check(fix: Fix, head: str) -> Checked:
         return Checked(FixCheck(head=head, state=state, reason=str(problem)))
     paths = [file.path for file in patches.parse(fix.patch)]
     tests = [path for path in paths if patches.is_test(path)]
-    sound = FixCheck(head=head, state=State.SOUND, undoes=_commits_undone(mirror, fix, head, paths))
+    sound = FixCheck(head=head, state=State.SOUND, tree=mirror.tree(head))
+    sound.undoes = _commits_undone(mirror, fix, head, paths)
     if not tests and fix.proof and _has_tests(mirror, head):
         sound.reason = "It adds no regression test."
     if not fix.proof and not fix.test:
         return Checked(sound)
+    origin = None if in_full else _still_holding(fix, sound)
+    if origin:
+        sound.origin = origin
+        sound.reason = origin.reason
+        return Checked(sound, list(origin.runs.all()))
     target = fix.proof.target if fix.proof else paths[0]
     try:
         with workbench(fix.pull, head, target, fix.finding_id) as bench:
@@ -60,8 +67,25 @@ def check(fix: Fix, head: str) -> Checked:
     return Checked(sound, bench.runs, plain(with_the_fix[-1]).strip()[-4_000:] if with_the_fix else "")
 
 
+def _still_holding(fix: Fix, sound: FixCheck) -> FixCheck | None:
+    """A check that was made on the same files, or where the proof's verdict rested on what it rests on now."""
+    if not fix.pk:
+        return None
+    made = list(fix.checks.filter(origin=None).exclude(state=State.UNABLE).order_by("pk"))
+    if not made or made[-1].state != State.SOUND:
+        return None
+    on_this_tree = [each for each in made if each.tree == sound.tree]
+    if on_this_tree:
+        return on_this_tree[-1]
+    if not fix.proof:
+        return None
+    then = fix.proof.verdicts.filter(head=made[-1].head).order_by("pk").last()
+    now = fix.proof.verdicts.filter(head=sound.head).order_by("pk").last()
+    return made[-1] if then and now and now.rests_on_the_same_as(then) else None
+
+
 def _commits_undone(mirror: Mirror, fix: Fix, head: str, paths: list[str]) -> list[str]:
-    earlier = history.patches_touching(mirror, fix.pull.latest_head.merge_base, head, paths)
+    earlier = history.patches_touching(mirror, fix.pull.head_at(head).merge_base, head, paths)
     return [commit for commit, patch in earlier.items() if patches.undoes(fix.patch, patch)]
 
 

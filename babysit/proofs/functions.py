@@ -46,6 +46,17 @@ class Function:
         return f"{what} at {self.source.path}:{symbols.span(self.node)[0]}"
 
     @property
+    def text(self) -> str:
+        """With its decorators."""
+        first, last = symbols.extent(self._with_decorators)
+        return b"\n".join(self.source.content.split(b"\n")[first - 1 : last]).decode(errors="replace")
+
+    @property
+    def _with_decorators(self) -> Node:
+        parent = self.node.parent
+        return parent if parent and parent.type == "decorated_definition" else self.node
+
+    @property
     def body(self) -> Node:
         body = self.node.child_by_field_name("body")
         assert body
@@ -61,8 +72,7 @@ class Function:
     def lines(self) -> range:
         """Its own, decorators included. An expression shares its first and last with the function around it."""
         parent = self.node.parent
-        whole = parent if parent and parent.type == "decorated_definition" else self.node
-        first, last = symbols.extent(whole)
+        first, last = symbols.extent(self._with_decorators)
         is_declared = self.node.child_by_field_name("name") is not None
         if self.outer and not is_declared:
             return range(first + 1, last)

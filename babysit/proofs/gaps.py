@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from babysit.environments import runs
+from babysit.environments.models import Run
 from babysit.environments.results.comparison import Seen
 from babysit.environments.workbench import Breakage, Kind, Workbench
 from babysit.git import patches, trees
@@ -13,13 +14,14 @@ from babysit.git.trees import DoesNotApply
 from babysit.outcomes import Outcome
 from babysit.proofs import faults, noticing, rule
 from babysit.proofs.controls import SYNTAX_ERROR, Control
-from babysit.proofs.models import Proof
+from babysit.proofs.models import Proof, Verdict
 from babysit.proofs.noticing import Noticed, Spoilt
 from babysit.proofs.observing import Damage, Says
 from babysit.proofs.rule import Ruling
 from babysit.proofs.tripwire import Tripwire
 from babysit.text import listing, one_line
 
+WITH_THE_FAULT = "head, fault"  # a run's label
 STALE = "The fault no longer applies, as its lines have changed. Whether a test guards them now is not known."
 MISSED = "The project's tests do not notice the fault."
 ONLY_BREAKS = (
@@ -41,6 +43,16 @@ class Gap:
         if present.says is Says.PASSES:
             return self._caught(present, reviewed), present.observed
         return self._missed(present), present.observed
+
+    def ends_as(self, earlier: Verdict) -> bool:
+        """Whether one run of the suite with the fault gives the results that it gave for that verdict."""
+        before = {run.command: run for run in earlier.runs.filter(label=WITH_THE_FAULT).order_by("pk")}
+        faulty = self._with_fault(self.bench.head, "")
+        for command, then in before.items():
+            now = self.bench.run(WITH_THE_FAULT, command, patch=faulty, kind=Kind.VERIFICATION)
+            if _ending(now) != _ending(then):
+                return False
+        return bool(before)
 
     def notice(self, label: str, *, commit: str = "", patch: str = "", commands: Sequence[str] = ()) -> Noticed:
         """By default the recipe's commands, which no prover can narrow."""
@@ -131,6 +143,10 @@ class Gap:
         if run.stopped:
             raise Spoilt(f"`{one_line(command, 100)}` {runs.ending(run)}.")
         return runs.seen(run)
+
+
+def _ending(run: Run) -> object:
+    return run.exit_code, run.stopped, run.unbuilt, run.has_tests, run.results.failed
 
 
 def _names(noticed: Noticed) -> str:

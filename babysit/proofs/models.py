@@ -76,7 +76,21 @@ class Verdict(models.Model):
     doubt = models.TextField(blank=True)  # what the control left open, and a flip had to settle
     observed = models.TextField(blank=True)  # the end of the last run's output on the head
     obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")
-    runs = models.ManyToManyField(Run, related_name="+")
+    runs = models.ManyToManyField(Run, related_name="+")  # each names the commit that it was made on
+    origin = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # the full check that it reuses
+    # What it rests on, for a later head to compare. Empty if nothing was run, or a release did not say.
+    tree = models.CharField(max_length=64, blank=True)
+    environment = models.CharField(max_length=40, blank=True)
+    grounds = models.CharField(max_length=40, blank=True)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it reuses runs that were made on other files."""
+        return self.origin is not None and self.origin.tree != self.tree
+
+    def rests_on_the_same_as(self, other: "Verdict") -> bool:
+        mine = (self.outcome, self.environment, self.grounds)
+        return bool(self.grounds) and mine == (other.outcome, other.environment, other.grounds)
 
     @property
     def passes(self) -> bool:
@@ -125,3 +139,10 @@ class FixCheck(models.Model):
     undoes = models.JSONField(default=list)  # commits of the pull request that it would take back
     obstacle = models.ForeignKey(Obstacle, models.SET_NULL, null=True, related_name="+")
     runs = models.ManyToManyField(Run, related_name="+")
+    origin = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # the check whose runs these are
+    tree = models.CharField(max_length=64, blank=True)  # the head's, for a sound one
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether its runs were made on other files."""
+        return self.origin is not None and self.origin.tree != self.tree

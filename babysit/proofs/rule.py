@@ -13,6 +13,7 @@ from babysit.proofs.observing import Observation, Trial
 from babysit.proofs.observing import Says as Says
 
 TIMING_RUNS = 20
+ON_THE_HEAD = " on the head"
 MOST_SILENT = 8  # commits on which the proof says nothing, after which the search for the fix ends
 # Languages in which a leading ")( " stops the file from loading. In PHP, Vue or YAML it is just more text.
 SOURCE = re.compile(
@@ -28,6 +29,7 @@ class Case(controls.Aim):
     flip_is_known: bool = False  # by a delivered fix, or on an earlier head
     reviewed: Sequence[str] = ()  # earlier commits on which the claim may have been true
     merge_base: str = ""
+    on_base: Says | None = None  # what the proof is known to say there
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,20 @@ def is_source(path: str, start: bytes) -> bool:
     return bool(SOURCE.fullmatch(PurePosixPath(path).suffix)) or start.startswith(b"#!")
 
 
-def repeat(trial: Trial, label: str, timing: bool, *, commit: str = "", patch: str = "") -> Observation:
-    """Two runs that agree. For a claim about timing, two failures, or twenty passes."""
+def repeat(
+    trial: Trial, label: str, timing: bool, *, commit: str = "", patch: str = "", as_before: Says | None = None
+) -> Observation:
+    """Two runs that agree. For a claim about timing, two failures, or twenty passes.
+
+    An earlier head's runs stand in for the repeat of one that says `as_before`. Twenty passes have no stand-in.
+    """
     most = TIMING_RUNS if timing else 2
     failures = 0
-    for _ in range(most):
+    for made in range(most):
         seen = trial(label, commit=commit, patch=patch)
+        is_telling = seen.says == Says.FAILS if timing else made == 0
+        if seen.says == as_before and is_telling:
+            return seen
         if seen.says == Says.FAILS:
             failures += 1
         if seen.says == Says.NOTHING or failures == 2:
@@ -62,8 +72,9 @@ def repeat(trial: Trial, label: str, timing: bool, *, commit: str = "", patch: s
     return Observation(Says.NOTHING, f"The runs disagree: one of {most} failed.{hint}")
 
 
-def judge(case: Case, trial: Trial) -> Ruling:
-    head = repeat(trial, "head", case.timing)
+def judge(case: Case, trial: Trial, head: Observation | None = None) -> Ruling:
+    """`head` is what the runs on the head say, if they have been made."""
+    head = head or repeat(trial, "head", case.timing)
     if head.says == Says.NOTHING:
         return Ruling(Outcome.UNABLE, head.why)
     shown = controls.run(case, trial, head.says)
@@ -73,6 +84,15 @@ def judge(case: Case, trial: Trial) -> Ruling:
     if shown.doubt and not ruling.flipped:
         ruling = _needs_flip(case, head.says, shown.doubt)
     return replace(ruling, control=shown.control, tripped=shown.tripped, doubt=shown.doubt)
+
+
+def on_base(case: Case, trial: Trial) -> Says | Literal[""]:
+    """For a proof that fails on the head."""
+    if case.on_base or not case.merge_base:
+        return case.on_base or ""
+    if case.timing:
+        return repeat(trial, "base", timing=True, commit=case.merge_base).says
+    return trial("base", commit=case.merge_base).says
 
 
 def first_passing(commits: Sequence[str], trial: Trial, timing: bool) -> str:
@@ -106,22 +126,16 @@ def _needs_flip(case: Case, on_head: Says, doubt: str) -> Ruling:
 
 
 def _failing(case: Case, trial: Trial, *, in_doubt: bool) -> Ruling:
-    ruling = Ruling(Outcome.REPRODUCED, "The proof failed twice on the head.", flipped=case.flip_is_known)
+    ruling = Ruling(Outcome.REPRODUCED, f"The proof failed twice{ON_THE_HEAD}.", flipped=case.flip_is_known)
     # A draft fix will flip it. Only where the control leaves a doubt is a flip needed now.
     if in_doubt and not ruling.flipped:
         ruling = replace(ruling, flipped=_flips(case, trial, Says.PASSES))
-    if case.merge_base:
-        if case.timing:
-            base = repeat(trial, "base", timing=True, commit=case.merge_base)
-        else:
-            base = trial("base", commit=case.merge_base)
-        ruling = replace(ruling, on_base=base.says)
-    return ruling
+    return replace(ruling, on_base=on_base(case, trial))
 
 
 def _passing(case: Case, trial: Trial) -> Ruling:
     times = f"all {TIMING_RUNS} times" if case.timing else "twice"
-    passed = f"The proof passed {times} on the head"
+    passed = f"The proof passed {times}{ON_THE_HEAD}"
     for commit in case.reviewed:
         if repeat(trial, "reviewed", case.timing, commit=commit).says == Says.FAILS:
             reason = f"{passed}, and fails on {commit[:7]}."

@@ -19,6 +19,7 @@ from babysit.proofs.functions import Language
 from babysit.proofs.gaps import Gap
 from babysit.proofs.models import Proof, Verdict
 from babysit.proofs.observing import Damage, Observation, Says, Trial
+from babysit.proofs.precedents import Precedent
 from babysit.proofs.tripwire import Tripwire
 from babysit.text import plain
 
@@ -92,36 +93,59 @@ def trial(
     return replace(observe(proof, run), tripped=tripwire.tripped(run.output) if tripwire else "")
 
 
-def judge(proof: Proof, head: str, *, delivered: bool = False) -> Judged:
-    """`delivered` says that a fix for it was pushed, so that only whether it passes is in question."""
+def judge(proof: Proof, head: str, *, delivered: bool = False, in_full: bool = False) -> Judged:
+    """`delivered` says that a fix for it was pushed, so that only whether it passes is in question.
+
+    Unless `in_full`, an earlier verdict that still holds lends its runs.
+    """
     finding = proof.finding
     try:
         with workbench(finding.pull, head, proof.target, finding.pk) as bench:
-            run: Trial = partial(trial, bench, proof)
-            if proof.fault:
-                run = cache(run)  # it repeats what needs repeating, and each run is a whole suite
-                ruling, observed = Gap(bench, proof).judge(() if delivered else _reviewed(bench, proof))
-            else:
-                ruling, observed = _by_markers(bench, proof, delivered=delivered)
-            if ruling.outcome == Outcome.UNABLE:
-                bench.require_build()
-            verdict = Verdict(head=head, observed=observed, **asdict(ruling))
-            if ruling.failed_on:
-                later = history.commits(bench.mirror, ruling.failed_on, head, "--first-parent") or [head]
-                verdict.fixed_by = rule.first_passing(later, run, proof.timing)
+            claimed = places.Claimed([], []) if proof.fault else places.functions(proof, bench.mirror, head)
+            precedent = Precedent(bench=bench, proof=proof, claimed=claimed, delivered=delivered, in_full=in_full)
+            verdict = _by_the_suite(precedent) if proof.fault else _by_markers(precedent)
+            lent = precedent.completed(verdict)
     except Blocked as blocked:
         return Judged(proof, Verdict(head=head, outcome=Outcome.UNABLE, reason=str(blocked), obstacle=blocked.obstacle))
-    return Judged(proof, verdict, bench.runs)
+    return Judged(proof, verdict, [*lent, *bench.runs])
 
 
-def _by_markers(bench: Workbench, proof: Proof, *, delivered: bool) -> tuple[rule.Ruling, str]:
-    """Also gives the end of the last output on the head."""
-    claimed = places.functions(proof, bench.mirror, bench.head)
-    tripwire = Tripwire(claimed.wirable, own_files=tuple(proof.files))
-    case = _case(bench, proof, claimed, delivered=delivered)
-    ruling = rule.judge(case, partial(trial, bench, proof, tripwire=tripwire))
-    last = [run for run in bench.runs if run.label == "head"][-1]
-    return ruling, plain(last.output).strip()[-4_000:]
+def _by_the_suite(precedent: Precedent) -> Verdict:
+    bench = precedent.bench
+    proof = precedent.proof
+    gap = Gap(bench, proof)
+    earlier = precedent.verdict
+    if earlier and (precedent.has_the_same_files or gap.ends_as(earlier)):
+        return precedent.carried(earlier.observed, on_base="")
+    ruling, observed = gap.judge(() if precedent.delivered else _reviewed(bench, proof))
+    run = cache(partial(trial, bench, proof))  # it repeats what needs repeating, and each run is a whole suite
+    return _verdict(bench, proof, ruling, observed, run)
+
+
+def _by_markers(precedent: Precedent) -> Verdict:
+    bench = precedent.bench
+    proof = precedent.proof
+    case = _case(precedent)
+    run = partial(trial, bench, proof, tripwire=Tripwire(precedent.claimed.wirable, own_files=tuple(proof.files)))
+    if precedent.verdict and precedent.says and precedent.has_the_same_files:
+        on_head = Observation(precedent.says)
+        observed = precedent.verdict.observed
+    else:
+        on_head = rule.repeat(run, "head", proof.timing, as_before=precedent.says)
+        observed = plain(bench.runs[-1].output).strip()[-4_000:]
+    if on_head.says == precedent.says:
+        return precedent.carried(observed, rule.on_base(case, run) if on_head.says is Says.FAILS else "")
+    return _verdict(bench, proof, rule.judge(case, run, on_head), observed, run)
+
+
+def _verdict(bench: Workbench, proof: Proof, ruling: rule.Ruling, observed: str, run: Trial) -> Verdict:
+    if ruling.outcome == Outcome.UNABLE:
+        bench.require_build()
+    verdict = Verdict(head=bench.head, observed=observed, **asdict(ruling))
+    if ruling.failed_on:
+        later = history.commits(bench.mirror, ruling.failed_on, bench.head, "--first-parent") or [bench.head]
+        verdict.fixed_by = rule.first_passing(later, run, proof.timing)
+    return verdict
 
 
 def _breakage(bench: Workbench, proof: Proof, damage: Damage | None, tripwire: Tripwire | None) -> Breakage | None:
@@ -139,7 +163,11 @@ def _with_modes(bench: Workbench, contents: dict[str, bytes]) -> Files:
     return {path: (content, entries[path].mode == EXECUTABLE) for path, content in contents.items()}
 
 
-def _case(bench: Workbench, proof: Proof, claimed: places.Claimed, *, delivered: bool) -> rule.Case:
+def _case(precedent: Precedent) -> rule.Case:
+    bench = precedent.bench
+    proof = precedent.proof
+    claimed = precedent.claimed
+    delivered = precedent.delivered
     content = places.content(bench.mirror, bench.head, proof.target)
     has_browser = proof.browser or bench.environment.supplies.browser is not None
     return rule.Case(
@@ -152,7 +180,8 @@ def _case(bench: Workbench, proof: Proof, claimed: places.Claimed, *, delivered:
         flip=handwritten.fitted(bench.mirror, bench.head, proof.flip),
         flip_is_known=delivered or _flipped_before(bench, proof),
         reviewed=() if delivered else _reviewed(bench, proof),
-        merge_base=_merge_base(bench, proof),
+        merge_base=proof.finding.pull.head_at(bench.head).merge_base,
+        on_base=precedent.on_base,
     )
 
 
@@ -175,8 +204,3 @@ def _reviewed(bench: Workbench, proof: Proof) -> list[str]:
     earlier = [commit for commit in commits if commit != bench.head]
     available = [commit for commit in earlier if places.is_available(proof.finding.pull, commit)]
     return available[:MOST_REVIEWED]
-
-
-def _merge_base(bench: Workbench, proof: Proof) -> str:
-    head = proof.finding.pull.heads.filter(sha=bench.head).last()
-    return head.merge_base if head else ""

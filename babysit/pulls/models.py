@@ -146,6 +146,10 @@ class Pull(models.Model):
         """Only for a pull request that has been read, which is one with a `head`."""
         return self.snapshots.latest("pk").value
 
+    def head_at(self, sha: str) -> "Head":
+        """Only for a commit that has been its head."""
+        return self.heads.filter(sha=sha).latest("pk")
+
     @cached_property
     def latest_head(self) -> "Head":
         return self.heads.latest("pk")

@@ -10,10 +10,13 @@ from babysit.agents.questions import ToDiagnose, ToFixFailure
 from babysit.checks.models import Blame, Diagnosis, JobLog
 from babysit.github import attempts
 from babysit.github.values import Check
-from babysit.proofs.models import Fix
+from babysit.proofs.models import Fix, FixCheck
+from babysit.pulls.models import Pull
 from babysit.state.facts import PullFacts, current_check, latest
 from babysit.state.needs import JobNeed, TaskKind, TaskNeed
 from babysit.state.progress import Progress, Stage, with_draft
+
+NO_CURE = "The head has this change already, and the check fails all the same."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,10 +80,12 @@ def _with_log(facts: PullFacts, checks: tuple[Check, ...], log: JobLog) -> Failu
 def _fixing(facts: PullFacts, now: Failure, cause: str) -> Failure:
     head = facts.pull.head
     drafting = JobNeed(ToFixFailure(cause=cause), head)
-    fix = latest(fix for fix in facts.fixes if _is_drafted_for(fix, cause, head))
+    fix = latest(fix for fix in facts.fixes if _is_drafted_for(fix, cause, facts.pull))
     if not fix:
         return replace(now, stage=Stage.FIX, need=drafting)
-    return with_draft(now, fix, current_check(facts.checks, fix, head), fix.sent_back, drafting)
+    check = current_check(facts.checks, fix, head)
+    is_no_cure = check is not None and check.state == FixCheck.State.CONTAINED
+    return with_draft(now, fix, check, fix.sent_back or (NO_CURE if is_no_cure else ""), drafting)
 
 
 def _asked_again(facts: PullFacts, now: Failure) -> Failure:
@@ -95,6 +100,11 @@ def _asked_again(facts: PullFacts, now: Failure) -> Failure:
     return _asked_again(facts, replace(now, need=replace(need, question=replace(need.question, because=because))))
 
 
-def _is_drafted_for(fix: Fix, cause: str, head: str) -> bool:
-    question = fix.job.question
-    return fix.job.head == head and isinstance(question, ToFixFailure) and question.cause == cause
+def _is_drafted_for(fix: Fix, cause: str, pull: Pull) -> bool:
+    """On this head, or by a job that was still under way when it was pushed."""
+    job = fix.job
+    question = job.question
+    if not isinstance(question, ToFixFailure) or question.cause != cause:
+        return False
+    outlasted_the_push = job.ended_at is not None and job.ended_at > pull.latest_head.seen_at
+    return job.head == pull.head or outlasted_the_push or job.key == JobNeed(question, pull.head).key

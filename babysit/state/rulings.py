@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 from babysit.agents.questions import AboutFinding, RoleName, ToFixFinding, ToInvestigate, ToProve
-from babysit.findings.models import Assessment, Decision
+from babysit.findings.models import Assessment, Decision, Investigation
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix, Proof
+from babysit.pulls.models import Pull
 from babysit.state.facts import FindingFacts, latest
 from babysit.state.needs import JobNeed, TaskKind, TaskNeed
 from babysit.state.progress import CHANGED_WITHOUT_PROOF, FindingState, Stage, with_draft
+
+ANSWERED_FROM_THE_CODE = (Outcome.SKIP, Outcome.DISAGREE)  # no run or draft would notice that it has changed
 
 
 def found(facts: FindingFacts, proof: Proof | None) -> FindingState:
@@ -43,7 +46,14 @@ def _investigated(facts: FindingFacts) -> FindingState:
         return FindingState(facts=facts, outcome=Outcome.PENDING, stage=Stage.PROVE, need=_proving(facts))
     if outcome is Outcome.UNSURE:
         return FindingState(facts=facts, outcome=outcome, stage=Stage.DECIDE, why=investigation.explanation)
+    if outcome in ANSWERED_FROM_THE_CODE and _may_be_outdated(investigation, facts.pull):
+        need = TaskNeed(TaskKind.CHECK_CITATIONS)
+        return FindingState(facts=facts, outcome=Outcome.PENDING, stage=Stage.RECHECK, need=need)
     return FindingState(facts=facts, outcome=outcome, stage=Stage.SETTLED)
+
+
+def _may_be_outdated(investigation: Investigation, pull: Pull) -> bool:
+    return pull.watching and bool(investigation.citations) and investigation.checked_on != pull.head
 
 
 def _proven(facts: FindingFacts, proof: Proof) -> FindingState:

@@ -96,6 +96,8 @@ def whereabouts(state: FindingState, table: Table) -> str:
 def _fixed(state: FindingState) -> str:
     assert state.push
     where = f"Fixed in {state.push.commit[:7]}."
+    if state.verdict and state.verdict.origin_id and state.proof and state.proof.fault:
+        return f"{where} With the fault, the tests that caught it still fail on this head."
     if state.verdict and state.proof and state.proof.fault:
         return f"{where} The project's tests catch the fault on this head."
     if state.verdict:

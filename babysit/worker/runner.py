@@ -27,7 +27,7 @@ LONGEST_PAUSE = 300  # seconds
 REQUEUE = timedelta(seconds=10)
 MOST_TURNS = 50  # of one task in one foreground run
 # These are never queued behind a proof or an agent.
-QUICK = (TaskKind.READ, TaskKind.READ_LOG, TaskKind.DELIVER, TaskKind.VERIFY, TaskKind.NOTIFY)
+QUICK = (TaskKind.READ, TaskKind.READ_LOG, TaskKind.CHECK_CITATIONS, TaskKind.DELIVER, TaskKind.VERIFY, TaskKind.NOTIFY)
 OUTAGES = (Later, GitHubError, GitError, OperationalError)
 log = logging.getLogger(__name__)
 

@@ -61,13 +61,15 @@ def test_babysits_own_agent_works_in_that_order_too(babysit, three, monkeypatch,
 
 
 @pytest.mark.both_databases
-def test_only_a_job_that_someone_has_seen_is_withdrawn_for_a_new_head(babysit, pull, three):
+def test_only_a_job_that_nobody_has_seen_moves_to_a_new_head(babysit, pull, three):
     babysit.submit(babysit.next(), {})
     taken = babysit.next()
+    began_on = pull.head
     pull.push({"README.md": "Later.\n"})
     babysit.sync()
-    assert list(Job.objects.filter(end="withdrawn").values_list("pk", flat=True)) == [taken["job"]]
-    assert list(Job.objects.filter(end="").values_list("head", flat=True)) == [pull.head] * 3
+    heads = dict(Job.objects.filter(role="investigate", end="").values_list("pk", "head"))
+    assert (heads.pop(taken["job"]), list(heads.values())) == (began_on, [pull.head] * 2)
+    assert not Job.objects.filter(end="withdrawn").exists()
 
 
 def test_a_job_stays_under_the_limit_and_a_tool_has_the_rest(babysit, pull):

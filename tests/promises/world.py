@@ -207,7 +207,7 @@ class World:
 
     # The sandbox
 
-    def _judge(self, proof, head, *, delivered=False):
+    def _judge(self, proof, head, *, delivered=False, in_full=False):
         topic = proof.command
         outcome = "not_reproduced"
         if topic in BUGS and topic not in self.commits[head].done:
@@ -223,6 +223,6 @@ class World:
             self.failing = delivery
         return Report(Delivery.Result.FAILED if delivery is self.failing else Delivery.Result.PASSED)
 
-    def _check(self, draft, head):
+    def _check(self, draft, head, *, in_full=False):
         is_there = topic_of_patch(draft.patch) in self.commits[head].done
         return drafts.Checked(FixCheck(head=head, state="contained" if is_there else "sound", reason="It was tried."))

@@ -146,6 +146,12 @@ def test_from_the_fault_to_a_pushed_test_and_beyond(babysit, pull, approver, fin
         CALC,
     )
 
+    runs = Run.objects.count()
+    pull.push({"README.md": "Later.\n"})
+    outcome, sentence = summary(babysit, pull)
+    assert (outcome, "the tests that caught it still fail" in sentence) == ("fixed", True)
+    assert Run.objects.count() == runs + 1
+
     pull.push({"tests/test_double.py": NEW.replace("(-2) == -4", "(2) == 4")})
     outcome, sentence = summary(babysit, pull)
     assert (outcome, "cannot be added as it was written" in sentence) == ("reproduced", True)

@@ -62,6 +62,24 @@ def test_outcomes(said, outcome):
     assert rule.judge(SOURCE, trial(**said)).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("timing", "as_before", "said", "says", "runs"),
+    [
+        (False, "fails", "fails", "fails", 1),
+        (False, "passes", "passes", "passes", 1),
+        (False, "fails", "passes", "passes", 2),
+        (False, "fails", ["passes", "fails"], "nothing", 2),
+        (False, "passes", ["fails", "passes"], "nothing", 2),
+        (True, "fails", ["passes", "passes", "fails"], "fails", 3),
+        (True, "fails", "passes", "passes", 20),
+        (True, "passes", "passes", "passes", 20),
+    ],
+)
+def test_only_a_run_that_agrees_with_an_earlier_head_needs_no_repeat(timing, as_before, said, says, runs):
+    run = trial(head=said)
+    assert (rule.repeat(run, "head", timing, as_before=as_before).says, len(run.labels)) == (says, runs)
+
+
 DOUBTS = {
     "never trips": (WIRED, {}, "tripwire", "never tripped"),
     "never trips, and gives its verdict": (WIRED, {"control": "fails"}, "tripwire", "never tripped"),

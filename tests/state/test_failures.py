@@ -16,6 +16,16 @@ def sent_back(s):
     return s
 
 
+def outlasting(s, check):
+    """A draft from a job that began before the push, and ended after it."""
+    fix = s.fix(ToFixFailure(cause="cause"), None)
+    s.moved()
+    fix.job.ended_at = s.tick()
+    if check:
+        s.check(fix, check)
+    return ours(s)
+
+
 ROWS = {
     "green": (lambda s: s, []),
     "running": (lambda s: s.reported("unit", "", run=7), []),
@@ -42,6 +52,9 @@ ROWS = {
     "an uncheckable draft": (lambda s: ours(s).mended("unable"), ["decide"]),
     "a draft that was sent back": (sent_back, ["fix job:fix"]),
     "a draft for another cause": (lambda s: ours(s).mended(cause="other"), ["fix job:fix"]),
+    "a draft that outlasted a push": (lambda s: outlasting(s, None), ["recheck task:check_fix"]),
+    "and is sound after it": (lambda s: outlasting(s, "sound"), ["drafted"]),
+    "and is in it, to no effect": (lambda s: outlasting(s, "contained"), ["fix job:fix"]),
     "a draft for an old head": (lambda s: ours(s.mended().moved()), ["fix job:fix"]),
 }
 

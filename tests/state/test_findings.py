@@ -32,6 +32,10 @@ BEFORE_A_FIX = {
     "a candidate": (lambda f: f.investigated("candidate"), "pending prove job:prove"),
     "skipped": (lambda f: f.investigated("skip"), "skip settled"),
     "out of scope": (lambda f: f.investigated("disagree"), "disagree settled"),
+    "skipped, on another head's code": (
+        lambda f: f.investigated("skip", citations=[{"path": "calc.py"}], checked_on="earlier"),
+        "pending recheck task:check_citations",
+    ),
     "unsure": (lambda f: f.investigated("unsure"), "unsure decide"),
     "confirmed": (lambda f: f.investigated("confirmed"), "confirmed fix job:fix"),
     "requested": (requested, "request fix job:fix"),

@@ -52,6 +52,7 @@ def page(request: Request, pk: int) -> HttpResponse:
         "runs": _side_by_side(runs),
         "pictured": _pictured(runs),
         "verdict": shown,
+        "is_outdated": any(record.head != pull.head for record in (shown, check) if record),
         "running": pull.runs.filter(finding=pk, seconds=None).last(),
         "earlier": [(each, each.runs.defer("output", "files", "patch").order_by("pk")) for each in verdicts],
         "jobs": worked.prefetch_related("calls", "spends").order_by("pk"),
