@@ -1,6 +1,7 @@
 """Carrying out what was approved: verify, push, reply, resolve."""
 
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.utils import timezone
@@ -12,11 +13,12 @@ from babysit.git.push import BranchMoved
 from babysit.github.errors import DraftReviewOpen, StillRunning, Unavailable
 from babysit.pulls.models import Pull
 from babysit.scope import outbox, verification
+from babysit.scope.actions import Reply
 from babysit.scope.ledger import Ledger
-from babysit.scope.models import WriteKind
-from babysit.scope.schedule import Schedule
+from babysit.scope.models import Approval, Write, WriteKind
 from babysit.scope.writes import ThreadChanged
 from babysit.state.loading import overview_of
+from babysit.state.overview import Overview
 
 PATIENCE = timedelta(seconds=60)
 SHORTLY = timedelta(seconds=5)
@@ -43,7 +45,7 @@ def deliver(pull: Pull) -> None:
     if overview.facts.paused or not overview.pull.watching or overview.schedule.is_push_in_doubt:
         return
     try:
-        _send(overview.schedule)
+        _send(overview)
     except BranchMoved:
         # No failure, once the read shows the new head: the commits are then verified on that.
         if not _settle(pull) or Pull.current(pull.pk).head == overview.pull.head:
@@ -61,26 +63,47 @@ def _settle(pull: Pull) -> bool:
     return all(arrived)
 
 
-def _send(schedule: Schedule) -> None:
+def _send(overview: Overview) -> None:
+    pull = overview.pull
+    schedule = overview.schedule
+    stale_at = time.monotonic() + FRESH_SECONDS
     batch = schedule.batch
     if batch and batch.may_push:
         first = next(iter(batch.members))
-        outbox.send(WriteKind.PUSH, next(each for each in schedule.commits if each.pk == first), batch)
+        push = (WriteKind.PUSH, next(each for each in schedule.commits if each.pk == first))
+        _make(pull, outbox.rows(pull, [push], batch), stale_at)
         return
     due = [(WriteKind(approval.kind), approval) for approval in schedule.to_post]
     due += [(WriteKind.RESOLVE, approval) for approval in schedule.to_resolve]
-    waits = [Later(NO_ANSWER, outbox.in_doubt_until(write)) for write in schedule.in_doubt]
-    made = 0
-    stale_at = time.monotonic() + FRESH_SECONDS
-    for kind, approval in due:
-        try:
-            outbox.send(kind, approval)
-            made += 1
-        except (DraftReviewOpen, StillRunning) as reason:
-            waits.append(Later(str(reason), timezone.now() + PATIENCE))
-        except ThreadChanged as reason:
-            waits.append(Later(str(reason), timezone.now() + SHORTLY))
-        if made and time.monotonic() > stale_at:
-            break
+    made, waits = _make(pull, outbox.rows(pull, due), stale_at)
+    waits += [Later(NO_ANSWER, outbox.in_doubt_until(write)) for write in schedule.in_doubt]
     if waits and not made:  # otherwise the next step comes at once
         raise min(waits, key=lambda wait: wait.until)
+    if made and time.monotonic() < stale_at:
+        _resolve_answered(pull, schedule.to_post, stale_at)
+
+
+def _resolve_answered(pull: Pull, posted: Sequence[Approval], stale_at: float) -> None:
+    """These need no full read first, since each resolve looks at its own thread."""
+    resolving = {each.pk for each in posted if isinstance(each.terms, Reply) and each.terms.resolve}
+    if not resolving:
+        return
+    overview = overview_of(Pull.current(pull.pk))
+    due = [(WriteKind.RESOLVE, each) for each in overview.schedule.to_resolve if each.pk in resolving]
+    _make(overview.pull, outbox.rows(overview.pull, due), stale_at)
+
+
+def _make(pull: Pull, due: Sequence[Write], stale_at: float) -> tuple[int, list[Later]]:
+    """Returns how many were made, and what others wait for."""
+    waits = []
+    with outbox.opened(pull) as box:
+        for write in due:
+            try:
+                box.send(write)
+            except (DraftReviewOpen, StillRunning) as reason:
+                waits.append(Later(str(reason), timezone.now() + PATIENCE))
+            except ThreadChanged as reason:
+                waits.append(Later(str(reason), timezone.now() + SHORTLY))
+            if box.made and time.monotonic() > stale_at:
+                break
+    return box.made, waits

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from django.utils import timezone
 
@@ -21,6 +21,9 @@ from babysit.scope import commits, wording
 from babysit.scope.actions import AskAgain, Reply, Rerun, UpdateBranch
 from babysit.scope.models import Approval, Write, WriteKind
 
+if TYPE_CHECKING:
+    from babysit.github.client import Client
+
 LAG = timedelta(seconds=60)  # for which GitHub may not show a write that it has taken
 NO_URL = ""  # it is on GitHub, and has no address of its own
 
@@ -36,7 +39,7 @@ class ThreadChanged(Problem):
 @dataclass(frozen=True)
 class Writer:
     told: str  # for the history
-    send: Callable[[Write], str]  # returns the URL of what it made
+    send: Callable[[Write, "Client"], str]  # returns the URL of what it made
     find: Callable[[Write], str | None]  # None if it is not there
     prepare: Callable[[Write], int | None] = lambda write: None  # a figure that `find` will need
     may_repeat: bool = False  # making it twice does no more than making it once
@@ -60,12 +63,13 @@ def writer(kind: WriteKind) -> Writer:
             assert_never(kind)
 
 
-def _push(write: Write) -> str:
+def _push(write: Write, client: "Client") -> str:
     delivery = write.delivery
     snapshot = write.pull.snapshot
     assert delivery and snapshot.head_repository
     # Built again, since another machine may have verified them.
-    built = commits.build(delivery, [Approval.objects.get(pk=pk) for pk in delivery.members])
+    approvals = Approval.objects.select_related("fix", "grant__person").in_bulk(delivery.members)
+    built = commits.build(delivery, [approvals[pk] for pk in delivery.members])
     _, tip = built[-1]
     if tip != delivery.tip:
         raise push.PushRefused("The commits came out other than those that were verified. Verify them again.")
@@ -94,23 +98,22 @@ def _find_push(write: Write) -> str | None:
     return None
 
 
-def _post(write: Write) -> str:
+def _post(write: Write, client: "Client") -> str:
     posted = _find_post(write)  # a restored backup knows nothing of what was sent after it
     if posted:
         return posted
     pull = write.pull
     body = f"{wording.with_commits(write.approval.text, _cited_commits(write))}\n\n{marker(write.token)}"
     thread = _thread(write)
-    with access.github() as client:
-        if thread:
-            return github.reply(client, pull.repository.name, pull.number, thread.comments[0].number, body)
-        return github.comment(client, pull.repository.name, pull.number, body)
+    if thread:
+        return github.reply(client, pull.repository.name, pull.number, thread.comments[0].number, body)
+    return github.comment(client, pull.repository.name, pull.number, body)
 
 
 def _cited_commits(write: Write) -> dict[int, str]:
     """The newest commit of each finding whose claims it tells of a fix. They may have moved since it was approved."""
     terms = write.approval.terms
-    if not isinstance(terms, Reply):
+    if not isinstance(terms, Reply) or not terms.fixed_claims:
         return {}
     pushed = write.pull.approvals.filter(fix__finding__claims__in=terms.fixed_claims).exclude(commit="")
     return dict(pushed.order_by("done_at", "pk").values_list("fix__finding", "commit"))
@@ -124,18 +127,18 @@ def _thread(write: Write) -> Thread | None:
 
 
 def _find_post(write: Write) -> str | None:
-    return next((comment.url for comment in write.pull.snapshot.comments if marker(write.token) in comment.body), None)
+    its_marker = marker(write.token)
+    return next((comment.url for comment in write.pull.snapshot.comments if its_marker in comment.body), None)
 
 
-def _resolve(write: Write) -> str:
+def _resolve(write: Write, client: "Client") -> str:
     thread = _thread(write)
     if thread and not thread.can_resolve:
         raise Refused("The token's account may not resolve this thread. Ask someone with write access to.")
-    with access.github() as client:
-        thread_id = write.approval.terms_of(Reply).thread
-        # The full read may be minutes old by now, and a thread is never resolved over what it has not seen.
-        _check_unchanged(write, thread, read.thread_comments(client, thread_id))
-        github.resolve(client, thread_id)
+    thread_id = write.approval.terms_of(Reply).thread
+    # The full read may be minutes old by now, and a thread is never resolved over what it has not seen.
+    _check_unchanged(write, thread, read.thread_comments(client, thread_id))
+    github.resolve(client, thread_id)
     return NO_URL
 
 
@@ -169,9 +172,8 @@ def _attempt(write: Write) -> int:
         return 0
 
 
-def _rerun(write: Write) -> str:
-    with access.github() as client:
-        github.rerun_failed_jobs(client, write.pull.repository.name, write.approval.terms_of(Rerun).run)
+def _rerun(write: Write, client: "Client") -> str:
+    github.rerun_failed_jobs(client, write.pull.repository.name, write.approval.terms_of(Rerun).run)
     return NO_URL
 
 
@@ -185,10 +187,9 @@ def _find_rerun(write: Write) -> str | None:
     return NO_URL if attempt > write.before else None
 
 
-def _update_branch(write: Write) -> str:
+def _update_branch(write: Write, client: "Client") -> str:
     head = write.approval.terms_of(UpdateBranch).head
-    with access.github() as client:
-        github.update_branch(client, write.pull.repository.name, write.pull.number, head)
+    github.update_branch(client, write.pull.repository.name, write.pull.number, head)
     return NO_URL
 
 
@@ -198,12 +199,11 @@ def _find_update(write: Write) -> str | None:
     return NO_URL if has_moved else None
 
 
-def _ask_again(write: Write) -> str:
+def _ask_again(write: Write, client: "Client") -> str:
     if write.approval.text:
-        return _post(write)
+        return _post(write, client)
     login = write.approval.terms_of(AskAgain).login
-    with access.github() as client:
-        github.request_review(client, write.pull.repository.name, write.pull.number, login)
+    github.request_review(client, write.pull.repository.name, write.pull.number, login)
     return NO_URL
 
 
