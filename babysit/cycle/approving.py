@@ -43,10 +43,8 @@ def approve(
         if final[action.digest] != texts[action.digest]:
             pull.record(REQUOTED, by=person, finding=action.findings[0])
     decided = {finding for action in granted for finding in action.findings}
-    for state in overview.findings:
-        if state.finding.pk in decided:
-            line = logged[state.finding.pk]
-            log.record(state.finding, line.verdict, line.rationale)
+    lines = [(state.finding, logged[state.finding.pk]) for state in overview.findings if state.finding.pk in decided]
+    log.record_all([log.Entry(finding, line.verdict, line.rationale) for finding, line in lines])
     tasks.hurry(pull.tasks.filter(kind=TaskKind.DELIVER))
     return granted
 

@@ -28,6 +28,16 @@ class Sighting:
     thread: github.Thread | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Taken:
+    """A comment that is new or has changed, and what it states now."""
+
+    row: Comment
+    stated: list[Stated]
+    is_new: bool
+    edited: bool
+
+
 def marker(token: str) -> str:
     """Ends each comment that Babysit posts, which tells it from what the same account writes by hand."""
     return f"<!-- babysit:{token} -->"
@@ -40,8 +50,7 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
     paths = tuple(pull.latest_head.paths)
     unseen = {row.node_id: row for row in pull.comments.all()}
     resolved_threads = {row.thread for row in unseen.values() if row.ignored == RESOLVED}
-    arrivals: list[placing.Arrival] = []
-    changed = False
+    changed: list[Taken] = []
     for sighting in _sightings(snapshot):
         comment = sighting.comment
         row = unseen.pop(comment.id, None) or _new_row(pull, sighting, resolved_threads)
@@ -67,16 +76,17 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         name = bot.name if bot else None
         if row.taken_as == _taken_as(sighting, silenced, row.bot if was_declared else name):
             continue
-        changed = True
         row.taken_as = _taken_as(sighting, silenced, name)
         row.held = silenced == HELD
         content = Content(ignored=silenced) if silenced else bodies.read(comment.body, bot, sighting.place, paths)
-        arrivals += _store(row, sighting, bot, content, pull.head)
+        changed.append(_fill(row, sighting, bot, content))
+    Comment.objects.bulk_create(taken.row for taken in changed if taken.is_new)
+    arrivals = [arrival for taken in changed for arrival in _store(taken, pull.head)]
     deleted = [row for row in unseen.values() if row.taken_as]
     for row in deleted:
         _mark_deleted(row, pull.head)
     placing.place(pull, arrivals)
-    return changed or bool(deleted)
+    return bool(changed or deleted)
 
 
 def ignored(pull: Pull) -> list[tuple[Comment, str]]:
@@ -160,10 +170,7 @@ def _is_resolved_by_others(thread: github.Thread | None, resolved_by_babysit: Co
     return thread is not None and thread.resolved and thread.id not in resolved_by_babysit
 
 
-def _store(
-    row: Comment, sighting: Sighting, bot: known.Bot | None, content: Content, head: str
-) -> list[placing.Arrival]:
-    """Save a comment that is new or has changed, and return its new claims."""
+def _fill(row: Comment, sighting: Sighting, bot: known.Bot | None, content: Content) -> Taken:
     comment = sighting.comment
     edited = bool(row.pk) and row.body != comment.body
     row.place = sighting.place
@@ -175,12 +182,21 @@ def _store(
     row.body = comment.body
     row.created_at = comment.created_at
     row.ignored = content.ignored
-    row.save()
     alone = len(content.claims) == 1
     stated = [_located(claim, sighting.thread, alone=alone) for claim in content.claims]
-    _correct_side(row, stated)
-    commit = head if edited else row.commit
-    return [placing.Arrival(claim, edited=edited) for claim in _reconcile(row, stated, commit)]
+    return Taken(row=row, stated=stated, is_new=not row.pk, edited=edited)
+
+
+def _store(taken: Taken, head: str) -> list[placing.Arrival]:
+    """Returns the new claims. A new row has been saved with the others."""
+    row = taken.row
+    existing = []
+    if not taken.is_new:
+        row.save()
+        _correct_side(row, taken.stated)
+        existing = _claims_of(row)
+    commit = head if taken.edited else row.commit
+    return [placing.Arrival(claim, edited=taken.edited) for claim in _reconcile(row, existing, taken.stated, commit)]
 
 
 def _mark_deleted(row: Comment, head: str) -> None:
@@ -188,7 +204,11 @@ def _mark_deleted(row: Comment, head: str) -> None:
     row.held = False
     row.taken_as = ""
     row.save()
-    _reconcile(row, [], head)
+    _reconcile(row, _claims_of(row), [], head)
+
+
+def _claims_of(row: Comment) -> list[Claim]:
+    return list(row.claims.select_related("finding"))
 
 
 def _located(stated: Stated, thread: github.Thread | None, *, alone: bool) -> Stated:
@@ -216,10 +236,9 @@ def _correct_side(comment: Comment, stated: list[Stated]) -> None:
             Claim.objects.filter(pk=claim.pk).update(**place)
 
 
-def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Claim]:
+def _reconcile(comment: Comment, existing: list[Claim], stated: list[Stated], commit: str) -> list[Claim]:
     """Retire the claims that the comment no longer makes, revive those it makes again, and return the new."""
     wanted = {_key(claim): claim for claim in stated}
-    existing = list(comment.claims.select_related("finding"))
     why_gone = comment.ignored or Claim.EDITED_OUT
     for claim in existing:
         retired = "" if claim.key in wanted else why_gone
@@ -228,7 +247,8 @@ def _reconcile(comment: Comment, stated: list[Stated], commit: str) -> list[Clai
         elif claim.retired and not retired:
             placing.revive(claim)
     addressed = [claim.pk for claim in existing if claim.key in wanted and wanted[claim.key].addressed]
-    Claim.objects.filter(pk__in=addressed).update(addressed=True)
+    if addressed:
+        Claim.objects.filter(pk__in=addressed).update(addressed=True)
     known_keys = {claim.key for claim in existing}
     return [new_claim(claim, comment, commit) for key, claim in wanted.items() if key not in known_keys]
 

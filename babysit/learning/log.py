@@ -1,14 +1,15 @@
 """The feedback log: people's decisions, as they are made or imported."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
-from babysit.findings.models import Claim, Finding
+from babysit.findings.models import Claim, Finding, Investigation
 from babysit.learning import dates, logfile, recommendations
 from babysit.learning.logfile import LogVerdict, Row
 from babysit.learning.models import Feedback
@@ -31,6 +32,12 @@ PROPOSED: dict[str, LogVerdict] = {
 }
 
 
+class Entry(NamedTuple):
+    finding: Finding
+    verdict: str
+    rationale: str
+
+
 def verdict_for(decision: str, outcome: str) -> LogVerdict:
     """What a decision on a finding with this outcome says. "Unable to check" is never a rejection."""
     if decision == Outcome.DISMISSED:
@@ -42,17 +49,32 @@ def verdict_for(decision: str, outcome: str) -> LogVerdict:
 
 
 def record(finding: Finding, verdict: str, rationale: str) -> None:
-    """One row for each rule behind the finding. A later decision replaces them."""
-    investigation = finding.investigations.order_by("pk").last()
+    record_all([Entry(finding, verdict, rationale)])
+
+
+def record_all(entries: Sequence[Entry]) -> None:
+    """One row for each rule behind each finding. A later decision replaces them."""
+    findings = [entry.finding.pk for entry in entries]
+    latest = {each.finding_id: each for each in Investigation.objects.filter(finding__in=findings).order_by("pk")}
+    live = Claim.objects.live().filter(finding__in=findings).exclude(comment__place="reply")
+    claims = defaultdict(list)
+    for claim in live.select_related("comment").order_by("-pk"):
+        claims[claim.finding_id].append(claim)
+    Feedback.objects.filter(finding__in=findings).delete()
+    Feedback.objects.bulk_create(
+        row for entry in entries for row in _feedback(entry, claims[entry.finding.pk], latest.get(entry.finding.pk))
+    )
+
+
+def _feedback(entry: Entry, claims: Sequence[Claim], investigation: Investigation | None) -> Iterator[Feedback]:
     rule = investigation.rule if investigation else ""
     severity = investigation.severity if investigation else ""
-    claims = finding.claims.live().exclude(comment__place="reply").select_related("comment").order_by("-pk")
-    finding.feedback.all().delete()
     oldest_by_source = {rule or _source(claim): claim for claim in claims}  # newest first, so the oldest stays
     for source, claim in oldest_by_source.items():
         category = claim.category if claim.comment else ""  # Babysit's own claims keep their rule there
-        finding.feedback.create(
-            repository=finding.pull.repository,
+        yield Feedback(
+            finding=entry.finding,
+            repository_id=entry.finding.pull.repository_id,
             date=timezone.now().date(),
             file=logfile.cell(claim.path),
             line=_span(claim),
@@ -60,8 +82,8 @@ def record(finding: Finding, verdict: str, rationale: str) -> None:
             category=logfile.cell(category.lower()),
             severity=logfile.cell((severity or claim.severity).lower()),
             issue=logfile.cell(claim.title),
-            verdict=verdict,
-            rationale=logfile.cell(rationale),
+            verdict=entry.verdict,
+            rationale=logfile.cell(entry.rationale),
         )
 
 

@@ -1,13 +1,13 @@
 """Recording people's consent. Call while changing the pull request."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit.errors import Problem
-from babysit.pulls.models import Pull
+from babysit.pulls.models import Event, Pull
 from babysit.scope import approvers, standing, wording
 from babysit.scope.actions import Action, ActionKind, Commit, stored
 from babysit.scope.models import Approval, Grant, Write
@@ -29,8 +29,7 @@ def approve(pull: Pull, table: Table, person: User, texts: Mapping[str, str], sh
     if chosen:
         _check_approver(pull, person)
         grant = pull.grants.create(person=person)
-        for action in chosen:
-            _add(grant, action, texts[action.digest], shared_subject if action.may_share_a_commit else "")
+        _add(grant, [_approval(grant, action, texts[action.digest], shared_subject) for action in chosen])
     return chosen
 
 
@@ -50,8 +49,7 @@ def cover(table: Table, grant: Grant, *, suspended: bool, spent: bool, working: 
         return False
     declined = set(grant.pull.approvals.filter(declined=True).values_list("digest", flat=True))
     chosen = standing.covered(table, declined, working=working)
-    for action in chosen:
-        _add(grant, action, proposed_text(action, grant.person))
+    _add(grant, [_approval(grant, action, proposed_text(action, grant.person)) for action in chosen])
     return bool(chosen)
 
 
@@ -91,18 +89,26 @@ def _check_approver(pull: Pull, person: User) -> None:
         raise Problem(objection)
 
 
-def _add(grant: Grant, action: Action, text: str, shared_subject: str = "") -> None:
-    approval = grant.approvals.create(
+def _approval(grant: Grant, action: Action, text: str, shared_subject: str = "") -> Approval:
+    return Approval(
+        grant=grant,
         pull=grant.pull,
         digest=action.digest,
         kind=action.kind,
         title=action.title,
         text=text,
         edited=text.split() != proposed_text(action, grant.person).split(),
-        shared_subject=shared_subject,
+        shared_subject=shared_subject if action.may_share_a_commit else "",
         details=stored(action.terms),
         findings=list(action.findings),
         fix_id=action.terms.fix if isinstance(action.terms, Commit) else None,
     )
+
+
+def _add(grant: Grant, approvals: Sequence[Approval]) -> None:
+    Approval.objects.bulk_create(approvals)
     how = "Approved under a standing grant" if grant.is_standing else "Approved"
-    grant.pull.record(f"{how}: {action.title}", by=grant.person, finding=approval.first_finding)
+    Event.objects.bulk_create(
+        Event(pull=grant.pull, text=f"{how}: {each.title}", actor=str(grant.person), finding=each.first_finding)
+        for each in approvals
+    )
