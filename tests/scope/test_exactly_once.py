@@ -8,13 +8,17 @@ import threading
 import pytest
 from django.db import connection
 from django.db.models import F
+from django.utils import timezone
 
 from babysit.errors import Problem
 from babysit.git import push
-from babysit.scope.models import Approval, Write
+from babysit.pulls.models import Pull, Site
+from babysit.scope import grants
+from babysit.scope.models import Approval, Grant, Write
 from babysit.scope.writes import LAG
 from babysit.worker import handlers
 from tests.support.driver import Person
+from tests.support.long_review import long_review
 from tests.support.sample import ADD, DOUBLE, HALF, PERSON
 
 REQUESTS = {"push": "git-receive-pack", "reply": "/replies", "resolve": "Resolve"}
@@ -222,3 +226,45 @@ def test_a_thread_whose_reply_was_deleted_stays_open(babysit, hub, pull, approve
     clock(61)
     assert not thread.resolved
     assert "not in the thread" in babysit.reasons(pull)["write_held"]
+
+
+STOPS = {
+    "pause": lambda: Pull.objects.update(paused=True),
+    "pause all": lambda: Site.change(paused=True),
+    "unwatch": lambda: Pull.objects.update(watching=False),
+    "revoke": lambda: Grant.objects.update(revoked_at=timezone.now()),
+    "withdraw": lambda: grants.withdraw(Approval.objects.all()),
+}
+
+
+@pytest.mark.parametrize("stop", STOPS)
+def test_what_ends_the_consent_during_a_write_stops_the_next(babysit, hub, approver, stop):
+    pull = long_review(babysit, hub, 2)
+    approver.approve(pull)
+
+    def end_it(write):
+        hub.after_write = None
+        STOPS[stop]()
+        connection.close()
+
+    hub.after_write = end_it
+    babysit.sync()
+    the_first_alone = ["reply", "resolve"] if stop == "withdraw" else ["reply"]
+    assert [write.kind for write in hub.writes] == the_first_alone
+    assert Approval.objects.exclude(done_at=None).count() == 1
+
+
+@pytest.mark.both_databases
+def test_each_write_is_recorded_before_the_next_is_made(babysit, hub, approver):
+    pull = long_review(babysit, hub, 2)
+    approver.approve(pull)
+    seen = []
+
+    def look(write):
+        seen.append([Write.objects.filter(state=state).count() for state in ("done", "sent")])
+        connection.close()
+
+    hub.after_write = look
+    babysit.sync()
+    assert seen == [[0, 1], [1, 1], [2, 1], [3, 1]]
+    assert Write.objects.filter(state="done").count() == 4
