@@ -82,15 +82,20 @@ class Verifier:
         return self.reports[key]
 
     def isolate(self, approvals: Sequence[Approval]) -> tuple[list[Approval], dict[Approval, Report]]:
-        """Add the fixes one by one, and leave out each that makes the batch fail."""
+        """Add the fixes in order, and leave out each that makes the batch fail. They are tried by halves."""
         kept: list[Approval] = []
         at_fault = {}
-        for approval in approvals:
-            report = self.check([*kept, approval])
-            if report.result == Result.FAILED:
-                at_fault[approval] = report
-            else:
-                kept.append(approval)
+        untried = [approvals]
+        while untried:
+            some = untried.pop()
+            report = self.check([*kept, *some])
+            if report.result != Result.FAILED:
+                kept += some
+            elif len(some) > 1:
+                half = len(some) // 2
+                untried += [some[half:], some[:half]]
+            elif some:
+                at_fault[some[0]] = report
         return kept, at_fault
 
     def _check(self, approvals: Sequence[Approval]) -> Report:
