@@ -83,4 +83,5 @@ def test_an_import_inside_a_function_says_why_it_is_late():
 
 def test_the_lock_is_taken_without_an_advance_only_where_the_page_says():
     takers = {name for name, text in SOURCES.items() if re.search(r"with bookkeeping\(", text)}
-    assert takers == {"pulls/changes.py", "cycle/polling.py", "cycle/refresh.py", "scope/outbox.py", "console/edits.py"}
+    steps = {"cycle/polling.py", "cycle/refresh.py", "cycle/rechecks.py", "scope/outbox.py"}
+    assert takers == {"pulls/changes.py", "worker/rounds.py", "console/edits.py", *steps}

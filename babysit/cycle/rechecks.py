@@ -2,7 +2,7 @@
 
 from babysit.proofs import drafts, trials
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
-from babysit.pulls.changes import changing
+from babysit.pulls.changes import bookkeeping
 from babysit.pulls.models import Pull
 
 
@@ -42,7 +42,7 @@ def _check(pull: Pull, fix: Fix) -> FixCheck | None:
 def _prove(pull: Pull, proof: Proof, *, in_full: bool) -> None:
     delivered = pull.approvals.filter(fix__proof=proof).exclude(commit="").exists()
     judged = trials.judge(proof, pull.head, delivered=delivered, in_full=in_full)
-    with changing(pull):
+    with bookkeeping(pull):
         # Every push runs every proof, so the history tells only of a surprise.
         if delivered:
             is_expected = judged.verdict.passes
@@ -54,5 +54,5 @@ def _prove(pull: Pull, proof: Proof, *, in_full: bool) -> None:
 
 def _check_fix(pull: Pull, fix: Fix, *, in_full: bool) -> None:
     checked = drafts.check(fix, pull.head, in_full=in_full)
-    with changing(pull):
+    with bookkeeping(pull):
         checked.save(fix)

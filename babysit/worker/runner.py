@@ -16,11 +16,10 @@ from babysit.cycle.models import Task
 from babysit.errors import FULL_DISK, Later, Problem, Stuck, is_full_disk
 from babysit.git.command import GitError
 from babysit.github.errors import GitHubError, RateLimited
-from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull, Site
 from babysit.state.needs import TaskKind
 from babysit.text import storable
-from babysit.worker import handlers, leases
+from babysit.worker import handlers, leases, rounds
 
 MOST_ATTEMPTS = 5
 LONGEST_PAUSE = 300  # seconds
@@ -58,7 +57,7 @@ def attempt(pk: int) -> Exception | None:
             failure = Later(FULL_DISK, timezone.now() + timedelta(minutes=1))
         elif not isinstance(error, Problem):
             log.exception("A task failed", extra={"task": task.key, "pull": task.pull_id})
-    with changing(task.pull):
+    with rounds.ending(task, failed=failure is not None):
         _close(task, failure)
     return failure
 
