@@ -49,6 +49,11 @@ SECRET_KEY = SHARED_KEY or _own_key
 CACHE_MB = _number("BABYSIT_CACHE_MB", 10_240)
 GITHUB_SERVER_URL = os.environ.get("GITHUB_SERVER_URL") or "https://github.com"
 AGENT = os.environ.get("BABYSIT_AGENT", "").strip()
+ROLE_AGENTS = {
+    name.removeprefix("BABYSIT_AGENT_").lower(): agent.strip()
+    for name, agent in os.environ.items()
+    if name.startswith("BABYSIT_AGENT_") and agent.strip()
+}
 SANDBOX = os.environ.get("BABYSIT_SANDBOX", "").strip()
 IMAGE = os.environ.get("BABYSIT_IMAGE", "").strip()
 SETTLE_SECONDS = _number("BABYSIT_SETTLE_SECONDS", 300)

@@ -29,7 +29,14 @@ def unclaimed() -> QuerySet[Job]:
     return Job.objects.filter(Q(claimed_until=None) | Q(claimed_until__lte=timezone.now()), end="")
 
 
-def claim(job: Job, worker: str, brief: str, rest: str = "", *, independent: bool = False) -> bool:
+def left_by_an_agent(job: Job) -> Edits:
+    """The edits to go on from. Someone outside Babysit who lets go of a job drops theirs."""
+    return job.present_edits() if job.independent else {}
+
+
+def claim(
+    job: Job, worker: str, brief: str, rest: str = "", *, edits: Edits | None = None, independent: bool = False
+) -> bool:
     """Babysit's own agent may also take over from its earlier attempt, whose task is known to be over."""
     free = unclaimed()
     if independent:
@@ -41,7 +48,7 @@ def claim(job: Job, worker: str, brief: str, rest: str = "", *, independent: boo
         independent=independent,
         brief=brief,
         rest_of_brief=rest,
-        edits={},
+        edits=edits or {},
         claimed_at=now,
         claimed_until=now + CLAIM,
     )

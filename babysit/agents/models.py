@@ -100,9 +100,26 @@ class Call(models.Model):
 
 
 class Spend(models.Model):
-    """What one attempt at a job used."""
+    """What one conversation used."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="spends")
     at = models.DateTimeField(default=timezone.now, db_index=True)
     tokens = models.PositiveBigIntegerField(default=0)
     cost = models.DecimalField(max_digits=12, decimal_places=6, null=True)  # US dollars; null if unknown
+    cached = models.PositiveBigIntegerField(default=0)  # those of the tokens that were read from the prompt cache
+    saved = models.DecimalField(max_digits=12, decimal_places=6, null=True)  # by that cache, less what writing it cost
+
+
+class Pause(models.Model):
+    """A spell in which an agent is given no job."""
+
+    class Cause(models.TextChoices):
+        OUTAGE = "outage"
+        WAIT = "wait"  # the provider has said for how long
+        REFUSAL = "refusal"  # a person must mend it
+
+    subject = models.TextField(unique=True)  # an agent, or a provider for all of its agents
+    key = models.CharField(max_length=40)  # a digest of the key that was in use
+    cause = models.CharField(max_length=10, choices=Cause)
+    text = models.TextField()
+    until = models.DateTimeField()

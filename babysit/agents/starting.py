@@ -1,22 +1,20 @@
 """Starting an agent: a program such as Claude Code, or a model through its API."""
 
 from babysit.agents import choice
-from babysit.agents.models import Job
-from babysit.agents.prompts import Prompt
-from babysit.agents.roles import Role
+from babysit.agents.conversations import Conversation
 from babysit.pulls.models import Site
 
 
-def work(agent: str, job: Job, role: Role, prompt: Prompt, site: Site) -> None:
-    choice.check_name(agent)
-    if choice.is_program(agent):
+def work(conversation: Conversation) -> None:
+    choice.check_name(conversation.agent)
+    if choice.is_program(conversation.agent):
         from babysit.agents.programs import launch  # late, for start-up time
 
-        launch.work(agent, job, role, prompt, site)
+        launch.work(conversation)
     else:
         from babysit.agents import model_api  # late, for start-up time
 
-        model_api.work(agent, job, role, prompt, site)
+        model_api.work(conversation)
 
 
 def greet(agent: str, site: Site) -> str:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit.bots import known
-from babysit.cycle import advance, refresh, tasks
+from babysit.cycle import advance, pausing, refresh, tasks
 from babysit.cycle.models import Summary, Task
 from babysit.environments import obstacles
 from babysit.environments.models import Obstacle
@@ -28,6 +28,7 @@ def change_site(part: str, changes: Mapping[str, object], person: User) -> None:
             Site.change(rate_limited_until=None, quotas={})
         if part == "sandbox":
             obstacles.clear(Obstacle.objects.all())
+        pausing.try_again()
         tasks.hurry(Task.objects.all(), stuck_too=True)
 
 

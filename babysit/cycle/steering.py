@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from babysit.agents.models import Job
-from babysit.cycle import activity, lately, refresh, tasks
+from babysit.cycle import activity, lately, pausing, refresh, tasks
 from babysit.errors import Problem
 from babysit.findings import review
 from babysit.findings.models import Comment
@@ -81,6 +81,7 @@ def install_from_base(pull: Pull, person: User) -> str:
 
 def read_now(pull: Pull) -> None:
     """Whatever failed or was stuck is tried again too."""
+    pausing.try_again()
     with changing(pull) as pull:
         activity.check_watched(pull)
         tasks.hurry(pull.tasks.all(), stuck_too=True)

@@ -26,7 +26,7 @@ MANY = {
     Code.DECISION_NEEDED: "{} need a decision.",
     Code.DELIVERING: "{} are approved, and being delivered.",
     Code.FINDING_OPEN: "{} are being checked.",
-    Code.NO_AGENT: "{} wait for someone to work their jobs. No agent is set.",
+    Code.NO_AGENT: "{} wait for someone to work their jobs. No agent is set for those.",
 }
 
 
@@ -71,7 +71,8 @@ def rewrite(overview: Overview) -> bool:
     )
     is_as_before = before is not None and (before.group, before.code) == (line.group, line.code)
     is_news = line.group in (Group.NEEDS_YOU, Group.READY) and not is_as_before
-    if is_news:
+    is_about_all = line.code == Code.RETRYING  # such as a spent balance
+    if is_news and not (is_about_all and notices.was_announced(line.text)):
         asked = sorted(reason.waiver or reason.text for reason in readiness.reasons if reason.code == line.code)
         notices.announce(pull, digest(line.group, line.code, pull.head, asked), line.text, Site.load())
     return is_news

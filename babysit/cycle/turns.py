@@ -63,7 +63,7 @@ def _is_mending(overview: Overview, failure: Failure) -> bool:
     if failure.stage is Stage.DECIDE or facts.paused:
         return False
     if isinstance(failure.need, JobNeed):
-        return facts.is_attended(failure.job)
+        return facts.is_attended(failure.job, failure.need.question.role)
     if failure.need:
         return True
     if failure.blame is Blame.FLAKY:

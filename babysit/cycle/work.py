@@ -6,13 +6,13 @@ from importlib import import_module
 from typing import Any
 
 from babysit import limits
-from babysit.agents import choice, jobs, long_briefs, pauses, starting
+from babysit.agents import jobs, long_briefs
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
 from babysit.agents.roles import Role
-from babysit.errors import Later, Problem
+from babysit.errors import Problem
 from babysit.findings.claim_tools import ReadClaim
-from babysit.pulls.models import Pull, Site
+from babysit.pulls.models import Pull
 
 # Imported on demand: an agent starts a process for each tool call, and needs only one role.
 ROLES = {
@@ -36,10 +36,13 @@ def role_named(name: str) -> Role:
 
 def role_of(job: Job) -> Role:
     """With the tools that give what its brief has no room for."""
-    role = role_named(job.role)
-    if job.finding:
-        role = replace(role, tools=(*role.tools, ReadClaim))
+    role = _role_without_brief(job)
     return long_briefs.with_tool(role) if job.rest_of_brief else role
+
+
+def _role_without_brief(job: Job) -> Role:
+    role = role_named(job.role)
+    return replace(role, tools=(*role.tools, ReadClaim)) if job.finding else role
 
 
 def next_job(worker: str, pull: Pull | None = None, role: str = "", finding: int | None = None) -> dict[str, Any]:
@@ -69,10 +72,11 @@ def claim(job: Job, worker: str) -> bool:
     """For someone outside Babysit."""
     from babysit.cycle import briefs  # late, for start-up time: a tool call needs no brief
 
-    role = role_of(job)
+    role = _role_without_brief(job)
     frame = json.dumps(_describe(job, long_briefs.with_tool(role), ""), indent=2, ensure_ascii=False)
-    brief, rest = long_briefs.divide(briefs.brief(job, role), limits.JOB - len(frame))
-    return jobs.claim(job, worker, brief, rest)
+    edits = jobs.left_by_an_agent(job)
+    brief, rest = long_briefs.divide(briefs.brief(job, role, edits), limits.JOB - len(frame))
+    return jobs.claim(job, worker, brief, rest, edits=edits)
 
 
 def taken(pk: int, worker: str) -> Job:
@@ -96,20 +100,7 @@ def submit(job: Job, result: object) -> dict[str, Any]:
 
 
 def start_agent(job: Job) -> None:
-    """Have the chosen agent work the job, as a fresh conversation."""
-    from babysit.cycle import briefs  # late, for start-up time
+    """Have the agent that is chosen for its role work the job."""
+    from babysit.cycle import attempts  # late, for start-up time
 
-    site = Site.load()
-    agent = choice.chosen(site)
-    if job.end or not agent:
-        return
-    pauses.check_caps(site)
-    prompt, rest = briefs.prompt(job, role_of(job))
-    if not jobs.claim(job, agent, prompt.text, rest, independent=True):
-        if not job.end and job.claimed_until:
-            raise Later("", job.claimed_until)  # someone else has it
-        return
-    try:
-        starting.work(agent, job, role_of(job), prompt, site)
-    finally:
-        jobs.release(job)
+    attempts.make(job, _role_without_brief(job))

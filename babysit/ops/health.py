@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.utils import timezone
 
-from babysit.agents import choice, pauses, starting
+from babysit.agents import budgets, choice, starting
+from babysit.agents.questions import RoleName
+from babysit.cycle import pausing
 from babysit.cycle.models import Task
 from babysit.environments import runs
 from babysit.environments.values import GENERAL_IMAGE
@@ -71,17 +73,34 @@ def quota(site: Site) -> str:
 
 
 def _agent(site: Site, test: bool) -> tuple[State, str]:
-    agent = choice.chosen(site)
-    if not agent:
+    choice.check_variables()
+    agents = choice.by_role(site)
+    if not agents:
         return "notice", NO_AGENT
-    choice.check_name(agent)
-    pauses.check_caps(site)
+    distinct = dict.fromkeys(agents.values())
+    for agent in distinct:
+        choice.check_name(agent)
+    budgets.check_day(site)
+    said = _who_works(site)
     if test:
-        return "ok", starting.greet(agent, site)
-    paused = Task.objects.filter(kind=TaskKind.JOB).exclude(error="").first()
-    if paused:
-        return "broken", paused.error
-    return "ok", f"Jobs are worked by {agent}."
+        said = [*(starting.greet(agent, site) for agent in distinct), *said]
+        pausing.try_again()
+    else:
+        paused = Task.objects.filter(kind=TaskKind.JOB).exclude(error="").first()
+        if paused:
+            return "broken", paused.error
+    return "ok" if len(agents) == len(RoleName) else "notice", " ".join(said)
+
+
+def _who_works(site: Site) -> list[str]:
+    roles = settings.ROLE_AGENTS
+    own = [f"{agent} works the {role} jobs (`{choice.variable(role)}`)." for role, agent in roles.items()]
+    general = choice.chosen(site)
+    if len(own) == len(RoleName):
+        return own
+    if not general:
+        return [*own, "No agent is set for the others, so they wait for a person."]
+    return [*own, f"{'Other jobs' if own else 'Jobs'} are worked by {general}."]
 
 
 def _sandbox(site: Site, test: bool) -> tuple[State, str]:

@@ -41,8 +41,7 @@ def serve(port: int, when_listening: Callable[[], None]) -> None:
 def check_configuration() -> None:
     """A mistake in the environment stops a command at its start, not in a worker later."""
     access.server()
-    if settings.AGENT:
-        choice.check_name(settings.AGENT)
+    choice.check_variables()
     if settings.WEBHOOK_URL:
         notices.check_webhook(settings.WEBHOOK_URL)
     if settings.SANDBOX and settings.SANDBOX not in NAMES:

@@ -21,13 +21,16 @@ class Site(models.Model):
     github_token = models.TextField(blank=True)
     agent = models.CharField(max_length=200, blank=True)
     agent_key = models.TextField(blank=True)
+    agent_key_for = models.CharField(max_length=20, blank=True)  # the only provider that it is sent to
     sandbox = models.CharField(max_length=20, blank=True)
     known_bots = models.TextField(blank=True)
     webhook_url = models.TextField(blank=True)
     paused = models.BooleanField(default=False)
     job_tokens = models.PositiveBigIntegerField(default=2_000_000)
+    pull_tokens = models.PositiveBigIntegerField(default=30_000_000)
     day_tokens = models.PositiveBigIntegerField(default=50_000_000)
     job_cost = models.DecimalField(max_digits=8, decimal_places=2, default=5)
+    pull_cost = models.DecimalField(max_digits=8, decimal_places=2, default=30)
     day_cost = models.DecimalField(max_digits=8, decimal_places=2, default=50)
     key = models.CharField(max_length=100, default=new_key)  # a secret that all the machines share
     polled_at = models.DateTimeField(null=True)

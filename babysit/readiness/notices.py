@@ -12,6 +12,7 @@ from django.utils import timezone
 from babysit import logs
 from babysit.errors import Later, Problem
 from babysit.pulls.models import Pull, Site
+from babysit.readiness.models import Notice
 from babysit.text import one_line
 
 MOST_ATTEMPTS = 3
@@ -44,6 +45,11 @@ def announce(pull: Pull, key: str, text: str, site: Site) -> None:
     last_key = pull.notices.order_by("pk").values_list("key", flat=True).last()
     if last_key != key:
         pull.notices.create(key=key, text=one_line(text, 300), unsent=bool(webhook(site)))
+
+
+def was_announced(text: str) -> bool:
+    """Lately, for any pull request."""
+    return Notice.objects.filter(text=one_line(text, 300), at__gt=timezone.now() - timedelta(days=1)).exists()
 
 
 def send(pull: Pull, pk: int) -> None:

@@ -101,6 +101,7 @@ class Trouble:
 
     error: str
     stuck: bool  # it is not tried again until a person acts
+    needs_a_person: bool = False  # though it is tried again now and then
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,7 +111,8 @@ class PullFacts:
     pull: Pull  # with its repository, snapshot and latest head
     now: datetime
     all_paused: bool = False
-    has_agent: bool = False
+    has_agent: bool = False  # for every role
+    roles_with_agent: Collection[str] = ()
     declared_bots: Sequence[str] = ()
     troubles: Sequence[Trouble] = ()
 
@@ -139,9 +141,10 @@ class PullFacts:
     def paused(self) -> bool:
         return self.pull.paused or self.all_paused
 
-    def is_attended(self, job: Job | None) -> bool:
-        """Whether a job will get done without anyone's help."""
-        return self.has_agent or (job is not None and job.is_claimed_at(self.now))
+    def is_attended(self, job: Job | None, role: str) -> bool:
+        """Whether a job, which may not be open yet, will get done without anyone's help."""
+        is_claimed = job is not None and job.is_claimed_at(self.now)
+        return self.has_agent or role in self.roles_with_agent or is_claimed
 
 
 def current_check(checks: Iterable[FixCheck], fix: Fix, head: str) -> FixCheck | None:

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from babysit.agents import choice
+from babysit.agents import choice, pauses
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
 from babysit.checks.models import Diagnosis, JobLog
@@ -67,6 +68,7 @@ def _basics(pulls: Sequence[Pull], site: Site) -> Iterator[PullFacts]:
             now=now,
             all_paused=site.paused,
             has_agent=bool(choice.chosen(site)),
+            roles_with_agent=settings.ROLE_AGENTS.keys(),
             declared_bots=site.known_bots.split(),
             troubles=troubles[pull.pk],
         )
@@ -76,7 +78,11 @@ def _troubles(pulls: Sequence[Pull]) -> dict[int, list[Trouble]]:
     tasks = pulls[0].tasks.model.objects  # `cycle` has the model, and may not be imported here
     # A read that will be tried again has told its error already, as the pull request's `read_error`.
     failed = rows_of(pulls, tasks.exclude(error="").exclude(kind=TaskKind.READ, stuck=False))
-    return {pk: [Trouble(task.error, task.stuck) for task in its_own] for pk, its_own in failed.items()}
+    refusals = {pause.text for pause in pauses.refusals()} if any(failed.values()) else set()
+    return {
+        pk: [Trouble(task.error, task.stuck, task.error in refusals) for task in its_own]
+        for pk, its_own in failed.items()
+    }
 
 
 def _with_work(every: Sequence[PullFacts]) -> Iterator[PullFacts]:

@@ -23,7 +23,9 @@ from babysit.state.progress import FindingState, Stage
 from babysit.text import count, digest, one_line
 
 ASK_AGAIN = timedelta(minutes=2)
-NO_AGENT = "No agent is set: choose one on the Set-up page, or work it in the console or with `babysit agent next`."
+NO_AGENT = (
+    "No agent is set for that: choose one on the Set-up page, or work it in the console or with `babysit agent next`."
+)
 
 
 def readiness(overview: Overview) -> Readiness:
@@ -79,7 +81,7 @@ def _own_work(overview: Overview) -> Iterator[Reason]:
         if trouble.stuck:
             yield Reason(Code.STUCK, trouble.error, Move.YOU)
         else:
-            yield Reason(Code.RETRYING, trouble.error, Move.AUTOMATION)
+            yield Reason(Code.RETRYING, trouble.error, Move.YOU if trouble.needs_a_person else Move.AUTOMATION)
     if overview.reviewing:
         need = overview.reviewing[0]
         assert isinstance(need.question, ToReview)
@@ -225,7 +227,7 @@ def _reviewers(overview: Overview) -> Iterator[Reason]:
     facts = overview.facts
     for review in overview.reviews:
         need = pull_jobs.judging(facts, review)
-        at_hand = need is not None and facts.is_attended(facts.jobs.get(need.key))
+        at_hand = need is not None and facts.is_attended(facts.jobs.get(need.key), need.question.role)
         reason = judging.reason(review, facts.pull.head, judge_at_hand=at_hand)
         if reason:
             yield reason
@@ -233,6 +235,6 @@ def _reviewers(overview: Overview) -> Iterator[Reason]:
 
 def _in_progress(facts: PullFacts, need: Need, text: str) -> tuple[str, Move]:
     """A job that nobody will take up is the user's move."""
-    if isinstance(need, JobNeed) and not facts.is_attended(facts.jobs.get(need.key)):
+    if isinstance(need, JobNeed) and not facts.is_attended(facts.jobs.get(need.key), need.question.role):
         return f"{text} {NO_AGENT}", Move.YOU
     return text, Move.BABYSIT

@@ -15,7 +15,10 @@ from django_q.conf import Conf
 def has_tasks() -> bool:
     """Whether any could be due or running. Jobs that wait for a person do not count."""
     started_by_babysit = "%s OR EXISTS (SELECT 1 FROM pulls_site WHERE agent != '')"
-    return _any(f"cycle_task WHERE NOT stuck AND (kind != 'job' OR {started_by_babysit})", bool(settings.AGENT))
+    for _ in settings.ROLE_AGENTS:
+        started_by_babysit += " OR EXISTS (SELECT 1 FROM agents_job WHERE id = subject AND role = %s)"
+    rows = f"cycle_task WHERE NOT stuck AND (kind != 'job' OR {started_by_babysit})"
+    return _any(rows, bool(settings.AGENT), *settings.ROLE_AGENTS)
 
 
 class Broker(ORM):  # type: ignore[misc]

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from babysit import lease
@@ -30,9 +30,11 @@ def due() -> QuerySet[Task]:
 def runnable() -> QuerySet[Task]:
     """With those that only wait for a burst of pushes to end."""
     ready = Task.objects.not_running().filter(due_at__lte=timezone.now(), stuck=False).order_by("due_at", "pk")
-    if choice.chosen(Site.load()):
+    site = Site.load()
+    if choice.chosen(site):
         return ready
-    return ready.exclude(kind=TaskKind.JOB)
+    with_an_agent = Job.objects.filter(end="", role__in=choice.by_role(site)).values("pk")
+    return ready.filter(~Q(kind=TaskKind.JOB) | Q(subject__in=with_an_agent))
 
 
 def in_turn(pk: int, among: QuerySet[Task]) -> int:

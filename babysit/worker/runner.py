@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from babysit import logs
-from babysit.cycle import tasks
+from babysit.cycle import pausing, tasks
 from babysit.cycle.models import Task
 from babysit.errors import FULL_DISK, Later, Problem, Stuck, is_full_disk
 from babysit.git.command import GitError
@@ -66,6 +66,7 @@ def drain(pulls: Collection[Pull] = ()) -> list[str]:
     """Do all that is due, here and now, without waiting for more pushes. Returns the errors."""
     chosen = Q(pull__in=pulls) if pulls else Q()
     leases.release_dead()
+    pausing.try_again()
     tasks.hurry(Task.objects.filter(chosen))
     turns: Counter[str] = Counter()
     spent: set[str] = set()  # keys that get no further turn
@@ -122,7 +123,7 @@ def _close(task: Task, failure: Exception | None) -> None:
         row.delete()
         return
     # An outage, or whatever stops a read, is waited out for as long as it lasts.
-    attempts = task.attempts
+    attempts = task.attempts - 1 if isinstance(failure, Later) else task.attempts
     if isinstance(failure, OUTAGES) or task.kind == TaskKind.READ:
         attempts = min(attempts, MOST_ATTEMPTS - 1)
     stuck = isinstance(failure, Stuck) or attempts >= MOST_ATTEMPTS

@@ -108,6 +108,7 @@ def test_a_program_investigates_proves_and_fixes(babysit, pull, hub, agent, mode
     spends = Spend.objects.order_by("pk")
     taken_in = model.totals.input or 1000 * len(model.requests)  # only Anthropic's protocol is counted
     assert (len(spends), sum(spend.tokens for spend in spends)) == (3, taken_in + 50 * len(model.requests))
+    assert sum(spend.cached for spend in spends) == model.totals.cached
     assert all(spend.cost is None if agent == "codex" else spend.cost > 0 for spend in spends)
 
 
@@ -147,6 +148,32 @@ def test_an_outage_pauses_jobs_and_is_no_verdict(babysit, pull, agent, model):
     babysit.watch(pull)
     assert re.search("Jobs are paused.*Sample outage", babysit.reasons(pull)["retrying"])
     assert_no_verdict(babysit, pull)
+
+
+@pytest.mark.parametrize(
+    ("agent", "status", "kind", "message"),
+    [
+        ("claude-code", 400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."),
+        ("codex", 429, "insufficient_quota", "You exceeded your current quota"),
+    ],
+    indirect=["agent"],
+)
+def test_a_spent_balance_waits_for_a_person(babysit, pull, agent, model, status, kind, message):
+    model.outage = status
+    model.error = {"type": kind, "code": kind, "message": message}
+    babysit.watch(pull)
+    assert "balance or quota is spent" in babysit.reasons(pull)["retrying"]
+    assert babysit.state(pull) == "blocked"
+
+
+@both
+def test_a_full_context_leads_to_a_fresh_conversation(babysit, pull, agent, model):
+    model.outage = 400
+    message = "prompt is too long: 300000 tokens > 200000 maximum"
+    model.error = {"type": "invalid_request_error", "code": "context_length_exceeded", "message": message}
+    with pytest.raises(Problem, match=r"after 3 conversations.*outgrew"):
+        babysit.watch(pull)
+    assert "An earlier conversation on this job outgrew" in json.dumps(model.requests)
 
 
 @claude_code

@@ -55,7 +55,7 @@ def test_the_group_the_words_and_how_many_reasons_are_left_unsaid(row):
     [
         (Code.DECISION_NEEDED, ["a", "b", "c"], "3 findings need a decision."),
         (Code.FINDING_OPEN, ["a", "b"], "2 findings are being checked."),
-        (Code.NO_AGENT, ["a", "b"], "2 findings wait for someone to work their jobs. No agent is set."),
+        (Code.NO_AGENT, ["a", "b"], "2 findings wait for someone to work their jobs. No agent is set for those."),
         (Code.DECISION_NEEDED, ["a"], ""),
         (Code.DELIVERING, ["", "a"], ""),
         (Code.THREAD_OPEN, ["a", "b"], ""),

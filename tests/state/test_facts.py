@@ -22,7 +22,7 @@ LATER = START + timedelta(hours=1)
     ],
 )
 def test_a_job_is_attended_by_an_agent_or_by_whoever_holds_it(has_agent, job, attended):
-    assert Story().given(has_agent=has_agent).facts().is_attended(job) == attended
+    assert Story().given(has_agent=has_agent).facts().is_attended(job, "prove") == attended
 
 
 @pytest.mark.parametrize(("one", "every", "paused"), [(False, False, False), (True, False, True), (False, True, True)])

@@ -7,6 +7,10 @@ from babysit.demo.model import ScriptedModel, parsed
 from tests.support.prompt_cache import PromptCache, TooManyBreakpoints, blocks
 
 
+class CutOff(dict):
+    """A step's arguments, in a reply that reached the limit on its length. Only Anthropic's protocol has it."""
+
+
 class Model(ScriptedModel):
     def __init__(self, script, clock=time.time):
         """`clock` gives the seconds by which the prompt cache's entries expire."""
@@ -15,6 +19,8 @@ class Model(ScriptedModel):
         self.totals = self.cache.totals  # of the requests in Anthropic's protocol
         self.requests = []
         self.outage = 0  # a status to answer with instead
+        self.error = {"type": "api_error", "message": "Sample outage"}  # and what that answer says
+        self.retry_after = ""
         self.authorizations = set()
         self.RequestHandlerClass = type("Handler", (_ForPrograms, self.RequestHandlerClass), {})
 
@@ -30,7 +36,7 @@ class Model(ScriptedModel):
             return 404, "application/json", "{}"
         self.requests.append((path, request))
         if self.outage:
-            return self.outage, "application/json", '{"error": {"type": "api_error", "message": "Sample outage"}}'
+            return self.outage, "application/json", json.dumps({"type": "error", "error": self.error})
         if "/messages" in path:
             return self._anthropic(request)
         return self._responses(request) if "/responses" in path else super().respond(path, request)
@@ -58,6 +64,8 @@ class Model(ScriptedModel):
                 {"type": "text_delta", "text": arguments},
             )
         stop = {"stop_reason": "tool_use" if name else "end_turn"}
+        if isinstance(arguments, CutOff):
+            stop = {"stop_reason": "max_tokens"}
         if not request.get("stream"):
             return 200, "application/json", json.dumps(message | stop | {"content": [block | whole]})
         return _stream(
@@ -99,8 +107,13 @@ class _ForPrograms:
         self.send_error(426 if self.headers["Upgrade"] else 404)  # on 426, Codex gives up WebSockets at once
 
     def do_POST(self):
-        self.server.authorizations.add(self.headers["Authorization"])
+        self.server.authorizations.add(self.headers["Authorization"] or self.headers["X-Api-Key"])
         super().do_POST()
+
+    def send_response(self, code, message=None):
+        super().send_response(code, message)
+        if code == self.server.outage and self.server.retry_after:
+            self.send_header("Retry-After", self.server.retry_after)
 
 
 def offered(request):

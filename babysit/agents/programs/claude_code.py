@@ -1,12 +1,15 @@
 """Claude Code, headless, with no tools but Babysit's."""
 
 import json
+import time
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from babysit.agents import budgets
+from babysit.agents.conversations import Setback
 from babysit.agents.mcp_tools import SERVER
-from babysit.agents.programs.program import Order, Program
+from babysit.agents.programs.program import Cause, Order, Program
 
 SWITCHES = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # an @path in a quoted comment must not attach that file
@@ -18,10 +21,12 @@ SWITCHES = {
     "ENABLE_TOOL_SEARCH": "false",
     "MAX_MCP_OUTPUT_TOKENS": "100000",
 }
-LIMITS = {
-    "error_max_budget_usd": "It reached the cap on a job's cost.",
-    "prompt_too_long": "It does not fit the model's context.",
-    "blocking_limit": "It does not fit the model's context.",
+OVER_ITS_CAP = "error_max_budget_usd"
+CAUSES = {"authentication_failed": Cause.SIGN_IN, "billing_error": Cause.BALANCE, "rate_limit": Cause.BUSY}
+SETBACKS = {
+    "prompt_too_long": Setback.TOO_LONG,
+    "blocking_limit": Setback.TOO_LONG,
+    "max_output_tokens": Setback.CUT_OFF,
 }
 TOKENS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -60,11 +65,33 @@ class ClaudeCode(Program):
                 foreign = [tool for tool in tools if not tool.startswith(f"mcp__{SERVER}__")]
                 if foreign:
                     raise self.unconfined(foreign[0])
-            case {"type": "assistant", "message": {"id": message, "usage": usage}}:
+            case {"type": "assistant", "error": str(error)}:
+                self.report.cause = CAUSES.get(error, Cause.UNKNOWN)
+                self.report.setback = SETBACKS.get(error)
+            case {"type": "assistant", "message": {"id": message, "usage": usage, "model": model}}:
+                if message not in self._messages:
+                    self._count_cache(model, usage)
                 self._messages[message] = _tokens(usage)
                 self.report.tokens = sum(self._messages.values())
+            case {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "resetsAt": int(reset)}}:
+                self.report.wait = reset - time.time()
             case {"type": "result"}:
                 self._conclude(event)
+
+    def _count_cache(self, model: str, usage: dict[str, Any]) -> None:
+        read = usage.get("cache_read_input_tokens") or 0
+        written = usage.get("cache_creation_input_tokens") or 0
+        saved = budgets.saved_by_cache(
+            "anthropic",
+            model,
+            input_tokens=(usage.get("input_tokens") or 0) + read + written,
+            cache_read_tokens=read,
+            cache_write_tokens=written,
+            cache_write_1h_tokens=(usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens", 0),
+        )
+        self.report.cached += read
+        if saved is not None:
+            self.report.saved = (self.report.saved or 0) + saved
 
     def _conclude(self, result: dict[str, Any]) -> None:
         report = self.report
@@ -72,7 +99,8 @@ class ClaudeCode(Program):
         report.cost = Decimal(str(result["total_cost_usd"])) if "total_cost_usd" in result else None
         report.finished = not result.get("is_error")
         if not report.finished:
-            report.limit = LIMITS.get(result.get("subtype", "")) or LIMITS.get(result.get("terminal_reason", ""), "")
+            report.limit = "It reached the cap on a job's cost." if result.get("subtype") == OVER_ITS_CAP else ""
+            report.setback = SETBACKS.get(result.get("terminal_reason", ""), report.setback)
             report.failure = result.get("result") or " ".join(result.get("errors", []))
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from babysit import process
+from babysit.agents.conversations import Setback
 from babysit.agents.mcp_tools import SERVER
-from babysit.agents.programs.program import MOST_OUTPUT, Order, Program
+from babysit.agents.programs.program import MOST_OUTPUT, Cause, Order, Program
 from babysit.errors import Problem
 
 # Codex refuses to start on a name that it does not know, so a version without one of these is not used.
@@ -32,6 +33,15 @@ PLAIN_MODEL: dict[str, Any] = {
 USER_SETTINGS = ("model", "model_reasoning_effort", "cli_auth_credentials_store", "openai_base_url", "chatgpt_base_url")
 SKILL_DEPTH = 7  # folders, below a folder of skills
 OWN_TOOLS = ("command_execution", "file_change", "web_search", "collab_tool_call")
+# Its output has no codes for errors, only these words.
+CAUSES = {
+    "401 Unauthorized": Cause.SIGN_IN,
+    "sign in again": Cause.SIGN_IN,
+    "Quota exceeded": Cause.BALANCE,
+    "hit your usage limit": Cause.BALANCE,
+    "429 Too Many Requests": Cause.BUSY,
+}
+SETBACKS = {"context window": Setback.TOO_LONG, "max_output_tokens": Setback.CUT_OFF}
 
 
 class Codex(Program):
@@ -56,10 +66,12 @@ class Codex(Program):
                 raise self.unconfined(kind)
             case {"type": "turn.completed", "usage": usage}:
                 self.report.tokens += usage["input_tokens"] + usage["output_tokens"]
+                self.report.cached += usage.get("cached_input_tokens", 0)
                 self.report.finished = True
             case {"type": "turn.failed", "error": {"message": message}}:
                 self.report.failure = message
-                self.report.limit = "It does not fit the model's context." if "context window" in message else ""
+                self.report.cause = next((CAUSES[words] for words in CAUSES if words in message), Cause.UNKNOWN)
+                self.report.setback = next((SETBACKS[words] for words in SETBACKS if words in message), None)
 
     def _settings(self, order: Order) -> dict[str, Any]:
         server = {

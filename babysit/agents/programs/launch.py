@@ -4,18 +4,20 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import assert_never
 
 from babysit import logs, process
 from babysit.agents import jobs, mcp_tools, pauses
+from babysit.agents.conversations import Conversation, CutShort
 from babysit.agents.mcp_tools import Json
 from babysit.agents.models import Job
 from babysit.agents.programs import toolbox
 from babysit.agents.programs.claude_code import ClaudeCode
 from babysit.agents.programs.codex import Codex
-from babysit.agents.programs.program import Order, Program, Report
-from babysit.agents.prompts import Prompt, joined
+from babysit.agents.programs.program import Cause, Order, Program, Report
+from babysit.agents.prompts import joined
 from babysit.agents.roles import Role
-from babysit.errors import Problem, Stuck
+from babysit.errors import Later, Problem, Stuck
 from babysit.pulls.models import Site
 from babysit.text import one_line
 
@@ -59,29 +61,33 @@ class Attempt:
             raise Problem("The job is over: it has used all its tool calls. Stop now.")
 
 
-def work(agent: str, job: Job, role: Role, prompt: Prompt, site: Site) -> None:
-    with _program(agent) as program:
+def work(conversation: Conversation) -> None:
+    job = conversation.job
+    prompt = conversation.prompt
+    left = conversation.allowance
+    with _program(conversation.agent) as program:
         report = program.report
-        attempt = Attempt(job, role, site.job_tokens, report)
+        attempt = Attempt(job, conversation.role, left.tokens, report)
+        offers = mcp_tools.of_role(conversation.role, attempt.call, attempt.submit)
         try:
-            with toolbox.serving(mcp_tools.of_role(role, attempt.call, attempt.submit), program.folder) as tools:
+            with toolbox.serving(offers, program.folder) as tools:
                 order = Order(
                     instructions=joined(INSTRUCTIONS, prompt.role),  # which the programs cache across jobs
                     prompt=prompt.below_the_role,
                     tools=tools,
-                    seconds=pauses.JOB_SECONDS,
-                    cost=max(site.job_cost, Decimal("0.000001")),  # Claude Code takes no cap of zero
+                    seconds=left.seconds,
+                    cost=max(left.cost, Decimal("0.000001")),  # Claude Code takes no cap of zero
                 )
                 program.run(order, lambda: attempt.limit_reached(GRACE))
         except Stuck:
             raise
         except Problem as problem:
-            raise pauses.outage(agent, _brief(problem)) from None
+            raise pauses.outage(conversation.agent, conversation.site, _brief(problem)) from None
         finally:
             if report.tokens:
-                job.spends.create(tokens=report.tokens, cost=report.cost)
+                job.spends.create(tokens=report.tokens, cost=report.cost, cached=report.cached, saved=report.saved)
     if Job.objects.filter(pk=job.pk, end="").exists():
-        raise _why_open(agent, program, attempt)
+        raise _why_open(conversation, program, attempt)
 
 
 def greet(agent: str) -> None:
@@ -101,13 +107,34 @@ def _program(agent: str) -> Iterator[Program]:
         yield PROGRAMS[name](model, folder)
 
 
-def _why_open(agent: str, program: Program, attempt: Attempt) -> Problem:
-    limit = program.report.limit or attempt.limit_reached()
+def _why_open(conversation: Conversation, program: Program, attempt: Attempt) -> Exception:
+    agent = conversation.agent
+    report = program.report
+    limit = report.limit or attempt.limit_reached()
     if limit:
         return pauses.at_limit(attempt.job, limit)
-    if not program.report.finished:
-        return pauses.outage(agent, _failure(program))
+    if report.setback:
+        return CutShort(report.setback)
+    if not report.finished:
+        return _pause(agent, conversation.site, program)
     return Problem(f"{agent} ended without a result for job {attempt.job.pk}. Try again, or work the job yourself.")
+
+
+def _pause(agent: str, site: Site, program: Program) -> Later:
+    report = program.report
+    match report.cause:
+        case Cause.SIGN_IN:
+            return pauses.bad_key(agent, site, f"Run `{program.sign_in}` or change its key, and try again.")
+        case Cause.BALANCE:
+            return pauses.spent_balance(agent, site)
+        case Cause.BUSY if report.wait is not None:
+            return pauses.asked_to_wait(agent, site, report.wait)
+        case Cause.BUSY:
+            return pauses.outage(agent, site, _brief(report.failure))
+        case Cause.UNKNOWN:
+            return pauses.failed(agent, _failure(program))
+        case _:
+            assert_never(report.cause)
 
 
 def _failure(program: Program) -> str:

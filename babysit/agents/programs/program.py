@@ -10,10 +10,12 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import Enum, auto
 from pathlib import Path
 from typing import IO, Any, ClassVar
 
 from babysit import process
+from babysit.agents.conversations import Setback
 from babysit.errors import Problem, Stuck
 
 MOST_OUTPUT = 64 * 2**20
@@ -25,14 +27,28 @@ INHERITED = (
 )
 
 
+class Cause(Enum):
+    """Why the provider did not answer, as far as the program's output tells."""
+
+    UNKNOWN = auto()
+    BUSY = auto()
+    SIGN_IN = auto()
+    BALANCE = auto()
+
+
 @dataclass
 class Report:
     """What a run has come to so far."""
 
     tokens: int = 0
     cost: Decimal | None = None
+    cached: int = 0
+    saved: Decimal | None = None
     finished: bool = False  # the model ended its turn
     failure: str = ""  # why the program could not go on
+    cause: Cause = Cause.UNKNOWN
+    wait: float | None = None  # seconds that the provider asks for
+    setback: Setback | None = None
     limit: str = ""  # which limit was reached
 
 

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from babysit.agents import choice
+from babysit.agents.questions import RoleName
 from babysit.console import inbox_rows
 from babysit.console import news as told
 from babysit.console.accounts import Request, needs
@@ -67,7 +68,8 @@ def inbox(request: Request) -> HttpResponse:
         "only": only,
         "never_used": not Summary.objects.exists(),
         "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
-        "has_agent": bool(choice.chosen(site)),
+        "has_agent": bool(choice.by_role(site)),
+        "roles_without_agent": [role for role in RoleName if not choice.for_role(site, role)],
         "polling": health.is_polling(site),
         "quota": health.quota(site),
     }

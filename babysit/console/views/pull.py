@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from django.db.models import Sum
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from babysit.agents.models import Job, Spend
+from babysit.agents.budgets import Spent
+from babysit.agents.models import Job
 from babysit.agents.questions import RoleName, ToReview
 from babysit.console import edits, forms, handoffs, rows, visits
 from babysit.console.accounts import Request
@@ -61,7 +61,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
         "open_jobs": [job for job in overview.facts.jobs.values() if not job.end and not job.finding],
         **_grid(overview),
         "waivers": pull.waivers.select_related("person").order_by("-pk")[:10],
-        "spent": Spend.objects.filter(job__pull=pull).aggregate(tokens=Sum("tokens"), cost=Sum("cost")),
+        "spent": Spent.of(job__pull=pull),
     }
     return render(request, "pull.html", context)
 

@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from babysit.agents import choice
+from babysit.agents import budgets, choice
 from babysit.console.accounts import Request, needs
 from babysit.console.views.lookup import back
 from babysit.cycle import configuring
@@ -25,6 +25,7 @@ SANDBOXES = [
     ("bubblewrap", "bubblewrap"),
     ("process", "A plain process, with no isolation"),
 ]
+DOLLARS: dict[str, Any] = {"min_value": 0, "max_digits": 8, "decimal_places": 2}
 
 
 class Secret(forms.CharField):
@@ -63,12 +64,34 @@ class AgentForm(PartForm):
     agent = forms.CharField(required=False, max_length=200, help_text=f"One of: {choice.FORMS}. Empty for none.")
     agent_key = Secret("API key", "The provider's own variable, such as ANTHROPIC_API_KEY, comes first.")
     job_tokens = forms.IntegerField(label="Tokens per job", min_value=1, max_value=10**12)
+    # Not required, since scripts post the form of a release that lacked them.
+    pull_tokens = forms.IntegerField(label="Tokens per pull request", required=False, min_value=0, max_value=10**12)
     day_tokens = forms.IntegerField(label="Tokens per day", min_value=0, max_value=10**12)
-    job_cost = forms.DecimalField(label="Dollars per job", min_value=0, max_digits=8, decimal_places=2)
-    day_cost = forms.DecimalField(label="Dollars per day", min_value=0, max_digits=8, decimal_places=2)
+    job_cost = forms.DecimalField(label="Dollars per job", **DOLLARS)
+    pull_cost = forms.DecimalField(label="Dollars per pull request", required=False, **DOLLARS)
+    day_cost = forms.DecimalField(label="Dollars per day", **DOLLARS)
+
+    def __init__(self, site: Site, data: Any = None) -> None:
+        super().__init__(site, data)
+        self.key_for = choice.provider_of_saved_key(site) if site.agent_key else ""
+        if self.key_for in choice.PROVIDERS:
+            self.fields["agent_key"].widget.attrs["placeholder"] = f"Saved for {self.key_for}"
 
     def clean_agent(self) -> str:
         return _checked(self.cleaned_data["agent"], choice.check_name)
+
+    def clean_agent_key(self) -> str:
+        key: str = self.cleaned_data["agent_key"]
+        if key:
+            try:
+                self.key_for = choice.provider_of_new_key(self.cleaned_data.get("agent", ""))
+            except Problem as problem:
+                raise forms.ValidationError(str(problem)) from None
+        return key
+
+    def changes(self) -> dict[str, Any]:
+        given = {name: value for name, value in super().changes().items() if value is not None}
+        return given | {"agent_key_for": self.key_for}
 
 
 class SandboxForm(PartForm):
@@ -110,7 +133,8 @@ def page(request: Request) -> HttpResponse:
         messages.success(request, "Saved.")
         return redirect("setup")
     parts = [(health.examine(part, test=part == testing), shown.get(part), _override(part)) for part in health.PARTS]
-    return render(request, "setup.html", {"parts": parts, "tested": testing}, status=400 if saving else 200)
+    context = {"parts": parts, "tested": testing, "spent": budgets.today()}
+    return render(request, "setup.html", context, status=400 if saving else 200)
 
 
 @require_POST

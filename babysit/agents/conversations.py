@@ -1,0 +1,41 @@
+"""One conversation of an agent that Babysit starts."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from babysit.agents.budgets import Allowance
+from babysit.agents.models import Job
+from babysit.agents.prompts import Prompt
+from babysit.agents.roles import Role
+from babysit.pulls.models import Site
+
+MOST = 3  # in one attempt at a job
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation:
+    agent: str
+    job: Job
+    role: Role
+    prompt: Prompt
+    site: Site
+    allowance: Allowance
+
+
+class Setback(StrEnum):
+    CUT_OFF = "had a reply cut off at the limit on its length"
+    TOO_LONG = "outgrew the model's context"
+
+
+ADVICE = {
+    Setback.CUT_OFF: "The call that was cut off was not made. Write less in each call.",
+    Setback.TOO_LONG: "Read less at a time, and keep the output of commands short.",
+}
+
+
+class CutShort(Exception):
+    """The job can go on in a fresh conversation."""
+
+    def __init__(self, setback: Setback) -> None:
+        super().__init__(setback)
+        self.setback = setback
