@@ -50,6 +50,10 @@ def conceal(snapshot: Snapshot, earlier: Collection[str] = ()) -> Snapshot:
     )
 
 
+def has_reports(concealed: Snapshot) -> bool:
+    return any(comment.body == CONCEALED for comment in concealed.comments)
+
+
 def without(comment: Comment, concealed: Collection[str]) -> Comment:
     """As it is stored, in a snapshot with this `concealed`."""
     if _scanner_of(comment):

@@ -1,22 +1,21 @@
-"""Noticing change at almost no cost: one batched fingerprint query, and a full read only when called for."""
+"""Noticing change at almost no cost: a glance or batched fingerprints, and then a read of what has changed."""
 
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.utils import timezone
 
-from babysit.cycle import advance, refresh, tasks
+from babysit.cycle import advance, glancing, refresh, slow_timer, tasks
 from babysit.cycle.models import Summary
 from babysit.errors import Later, Problem
 from babysit.github import fingerprints
-from babysit.pulls import access, watching
+from babysit.pulls import access, reading, watching
 from babysit.pulls.changes import bookkeeping
 from babysit.pulls.models import Pull, Repository, Site
 from babysit.state.needs import TaskKind, TaskNeed
 
-FULL_READ = timedelta(minutes=10)  # some edits change no fingerprint
 HANDFUL = 3
 DISCOVER_EVERY = 2  # polls
 RESERVE = 0.4  # of each quota, left for the account's other tools
@@ -36,8 +35,8 @@ def poll_if_due() -> float:
     if has_the_turn:
         turn = int(now.timestamp()) // settings.POLL_SECONDS
         if turn % DISCOVER_EVERY == 0:
-            discover()
-        poll(watched())
+            discover(only_if_stirred=True)
+        poll(watched(), may_glance=True)
     return (now + interval - timezone.now()).total_seconds()
 
 
@@ -53,12 +52,15 @@ def poll_now(pulls: Sequence[Pull]) -> None:
             want_read(pull)
 
 
-def discover() -> None:
+def discover(*, only_if_stirred: bool = False) -> None:
     """Start watching the new pull requests of repositories that are watched whole."""
     for repository in Repository.objects.filter(watch_all=True):
         try:
             keep_reserve()
-            watching.discover(repository)
+            if only_if_stirred:
+                watching.discover_if_stirred(repository)
+            else:
+                watching.discover(repository)
             error = ""
         except Problem as problem:
             error = str(problem)
@@ -70,29 +72,56 @@ def watched() -> list[Pull]:
     return list(Pull.watched().select_related("repository").order_by("pk"))
 
 
-def poll(pulls: Sequence[Pull]) -> None:
-    """Queue a full read of each pull request that has changed or is due for one."""
+def poll(pulls: Sequence[Pull], *, may_glance: bool = False) -> None:
+    """Queue a read of each pull request that has changed or is due for one."""
     began_at = timezone.now()
     known = [pull for pull in pulls if pull.node_id]
     if not known:
         return
+    unchanged = _glance(known) if may_glance and glancing.will_do(known, began_at) else None
+    if unchanged is None:
+        unchanged = _compare_fingerprints(known, began_at)
+    reviewable = set(Summary.objects.filter(review_at__lte=began_at).values_list("pk", flat=True))
+    batches = slow_timer.batches(unchanged, reviewable, began_at)
+    for batch in batches:
+        _reread(batch)
+    for pull in unchanged:
+        if pull.pk in reviewable and not any(pull in batch for batch in batches):
+            advance.advance(pull)
+
+
+def _glance(pulls: Sequence[Pull]) -> list[Pull] | None:
+    """Returns those in which it saw no change, or None if it cannot tell."""
+    try:
+        keep_reserve()
+        changed = glancing.glance(pulls)
+    except Problem:
+        return None  # if the fingerprints fail too, they say why
+    if changed is None:
+        return None
+    for pull, fingerprint in changed.items():
+        if not pull.noticed:  # which says more than a glance can. The next poll looks again.
+            _notice(pull, str(fingerprint), pull.confirmed_at)
+    return [pull for pull in pulls if pull not in changed and not pull.needs_read]
+
+
+def _compare_fingerprints(pulls: Sequence[Pull], began_at: datetime) -> list[Pull]:
+    """Returns those that GitHub has confirmed."""
     try:
         keep_reserve()
         with access.github() as client:
-            found = fingerprints.fingerprints(client, [pull.node_id for pull in known])
+            found = fingerprints.fingerprints(client, [pull.node_id for pull in pulls])
     except Problem as problem:
-        for pull in known:
+        for pull in pulls:
             refresh.note_error(pull, str(problem))
-        return
-    reviewable = set(Summary.objects.filter(review_at__lte=began_at).values_list("pk", flat=True))
-    overdue = _overdue(known, reviewable, began_at)
+        return []
     unchanged = []
-    for pull in known:
+    for pull in pulls:
         fingerprint = found[pull.node_id]
         if isinstance(fingerprint, Problem):
             refresh.note_error(pull, str(fingerprint))
-        elif fingerprint != pull.fingerprint or pull in overdue:
-            want_read(pull, fingerprint=fingerprint)
+        elif fingerprint != (pull.noticed or pull.fingerprint):
+            _notice(pull, fingerprint, began_at)
         elif not pull.needs_read:
             unchanged.append(pull)
     # Never backwards: a full read may have ended since this poll began.
@@ -100,16 +129,46 @@ def poll(pulls: Sequence[Pull]) -> None:
     confirmed.update(confirmed_at=began_at)
     for pull in unchanged:
         refresh.note_error(pull, "")
-        if pull.pk in reviewable:
-            advance.advance(pull)
+    return unchanged
 
 
-def want_read(pull: Pull, **fields: str) -> None:
-    """No other need follows from that, so `advance` can wait until the read has ended."""
+def _reread(batch: Sequence[Pull]) -> None:
+    """Whichever is not found to be just as it is stored has a read of its own, which also tells of a failure."""
+    began_at = timezone.now()
+    same = []
+    if len(batch) > 1:
+        with suppress(Problem):
+            keep_reserve()
+            same = slow_timer.unchanged(batch)
+    for pull in batch:
+        if pull not in same:
+            want_read(pull)
+            continue
+        with bookkeeping(pull) as current:
+            if not current.needs_read and not reading.has_been_read_since(pull, current):
+                Pull.objects.filter(pk=pull.pk).update(read_at=began_at, confirmed_at=began_at)
+                # With nothing left to ask GitHub, the task does what follows every read.
+                _notice(current, current.fingerprint, began_at)
+
+
+def _notice(pull: Pull, fingerprint: str, at: datetime | None) -> None:
     with bookkeeping(pull) as current:
-        pull.want_read(**fields)
-        if current.watching:
-            tasks.add(pull, TaskNeed(TaskKind.READ))
+        Pull.objects.filter(pk=pull.pk).update(noticed=fingerprint, noticed_at=at)
+        if slow_timer.is_left_behind(current, timezone.now()):
+            pull.want_read()
+        _queue_read(current)
+
+
+def want_read(pull: Pull) -> None:
+    with bookkeeping(pull) as current:
+        pull.want_read()
+        _queue_read(current)
+
+
+def _queue_read(pull: Pull) -> None:
+    """No other need follows from that, so `advance` can wait until the read has ended."""
+    if pull.watching:
+        tasks.add(pull, TaskNeed(TaskKind.READ))
 
 
 def read_within_quota(pull: Pull) -> None:
@@ -118,7 +177,7 @@ def read_within_quota(pull: Pull) -> None:
     except Later as problem:
         refresh.note_error(pull, str(problem))
         raise
-    refresh.refresh(pull)
+    refresh.catch_up(pull)
 
 
 def keep_reserve() -> None:
@@ -130,11 +189,3 @@ def keep_reserve() -> None:
                 "for the account's other tools.",
                 resets_at,
             )
-
-
-def _overdue(pulls: Sequence[Pull], reviewable: Collection[int], now: datetime) -> list[Pull]:
-    """The oldest few, so that a night's sleep is made up for over minutes and not in one burst."""
-    late = [pull for pull in pulls if pull.read_at and (now - pull.read_at > FULL_READ or pull.pk in reviewable)]
-    late.sort(key=lambda pull: (pull.read_at, pull.pk))
-    share = len(pulls) * timedelta(seconds=settings.POLL_SECONDS) / FULL_READ
-    return late[: math.ceil(share) + HANDFUL]

@@ -1,4 +1,6 @@
-"""Reading a pull request in full, and taking in what is new."""
+"""Reading a pull request, and taking in what is new."""
+
+from django.utils import timezone
 
 from babysit import logs
 from babysit.cycle import advance
@@ -7,6 +9,7 @@ from babysit.errors import FULL_DISK, Problem, is_full_disk
 from babysit.findings import intake
 from babysit.git import push
 from babysit.github.errors import Unavailable
+from babysit.github.parts import Part
 from babysit.github.values import Snapshot
 from babysit.pulls import access, reading
 from babysit.pulls.changes import bookkeeping, changing
@@ -15,18 +18,25 @@ from babysit.readiness import reviews
 from babysit.scope.ledger import Ledger
 from babysit.text import storable
 
+ATTEMPTS = 3
+
 
 def refresh(pull: Pull) -> None:
-    """On failure the last good data stays, and the pull request says what happened."""
+    """A full read. On failure the last good data stays, and the pull request says what happened."""
+    began_at = timezone.now()
+    for _ in range(ATTEMPTS):
+        if _read(Pull.current(pull.pk), Part.ALL):
+            return
+        read_at = Pull.current(pull.pk).read_at
+        if read_at and read_at > began_at:  # a full read overtook it, which is as good
+            return
+    raise Unavailable(f"{pull} kept changing while it was being read. Try again in a moment.")
+
+
+def catch_up(pull: Pull) -> None:
+    """Reads no more than is due. If it is overtaken, what is still due has a task again."""
     pull = Pull.current(pull.pk)
-    try:
-        found = reading.fetch(pull)
-        _refuse_if_behind(pull, found.snapshot)
-        _store(pull, found)
-    except Exception as error:
-        note_error(pull, _describe(error))
-        raise
-    environment.recheck(Pull.current(pull.pk))
+    _read(pull, reading.part_due(pull))
 
 
 def take_in(pull: Pull) -> bool:
@@ -48,14 +58,27 @@ def note_error(pull: Pull, error: str) -> None:
             pull.record(f"Could not read GitHub. {error}")
 
 
-def _store(pull: Pull, found: reading.Reading) -> None:
+def _read(pull: Pull, part: Part) -> bool:
+    try:
+        found = reading.fetch(pull, part)
+        _refuse_if_behind(pull, found.snapshot)
+        is_stored = _store(pull, found)
+    except Exception as error:
+        note_error(pull, _describe(error))
+        raise
+    environment.recheck(Pull.current(pull.pk))
+    return is_stored
+
+
+def _store(pull: Pull, found: reading.Reading) -> bool:
     with bookkeeping(pull) as current:
         if not reading.store(current, found):
-            return
+            return False
         have_comments_changed = take_in(Pull.current(pull.pk))
         # Most reads find nothing new, and an idle Babysit should not pay for two advances after each.
         if have_comments_changed or found.is_news:
             advance.advance(pull)
+        return True
 
 
 def _describe(error: Exception) -> str:

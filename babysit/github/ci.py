@@ -26,7 +26,8 @@ def workflow_runs(client: Client, repository: str, head: str) -> tuple[WorkflowR
 def visible_checks(client: Client, repository: str, head: str, runs: Iterable[WorkflowRun]) -> list[Check]:
     """Actions jobs and commit statuses: all that a token without the Checks API can see."""
     jobs = [parse.rest_job(item, run) for run in runs for item in _latest_jobs(client, repository, run.number)]
-    statuses = _list(client, f"/repos/{repository}/commits/{head}/status", "statuses")
+    # Not kept, since a scanner's status may quote a secret.
+    statuses = _list(client, f"/repos/{repository}/commits/{head}/status", "statuses", keep=False)
     return [*jobs, *map(parse.rest_status, statuses)]
 
 
@@ -70,7 +71,7 @@ def rules(client: Client, repository: str, branch: str, update_rule: Json | None
     summary = _object(client, f"/repos/{repository}/branches/{branch}")
     if summary.get("protected"):
         sources.append(_from_protection(summary.get("protection")))
-        sources.append(_from_protection(_object(client, f"/repos/{repository}/branches/{branch}/protection")))
+        sources.append(_from_protection(client.rest_if_allowed(f"/repos/{repository}/branches/{branch}/protection")))
     return _union(sources)
 
 
@@ -123,9 +124,9 @@ def _union(sources: list[Rules]) -> Rules:
     )
 
 
-def _list(client: Client, path: str, key: str | None = None) -> list[Json]:
+def _list(client: Client, path: str, key: str | None = None, *, keep: bool = True) -> list[Json]:
     with suppress(NotFound, Refused):
-        return client.rest_list(path, key)
+        return client.rest_list(path, key, keep=keep)
     return []
 
 

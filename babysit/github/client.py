@@ -11,6 +11,7 @@ from typing import Any, Self
 from babysit.github import refusals
 from babysit.github.address import Server
 from babysit.github.errors import NotFound, Refused, Unauthorized, Unavailable, expecting_shape
+from babysit.github.memory import Memory, Store
 from babysit.github.transport import Limits, Response, Stream, Transport
 
 Json = dict[str, Any]
@@ -19,6 +20,7 @@ SECONDS = 20  # GitHub gives up on a request after 10
 MAX_BYTES = 32 * 2**20
 MAX_DOWNLOAD_BYTES = 2**30
 MAX_PAGES = 200
+PAGE = 100
 MAX_REDIRECTS = 3
 WRITE_GAP_SECONDS = 1  # what GitHub asks for, to stay clear of its secondary limit
 _MOVED = (301, 307, 308)
@@ -42,10 +44,11 @@ class Result:
 class Client:
     _next_write = 0.0  # shared, since each write may have a client of its own
 
-    def __init__(self, server: Server, token: str, *, seconds: float = SECONDS) -> None:
+    def __init__(self, server: Server, token: str, *, seconds: float = SECONDS, store: Store | None = None) -> None:
         self.server = server
         self.quotas: dict[str, Quota] = {}  # by resource: "core" is REST, and "graphql"
         self._token = token.strip()
+        self.memory = Memory(store, self._token)
         self._limits = Limits(seconds, MAX_BYTES)
         self._transport = Transport()
         self._transport.trust_env = not server.is_loopback  # a proxy would see the token in the clear
@@ -60,19 +63,40 @@ class Client:
         self._transport.close()
 
     def rest(self, method: str, path: str, body: Json | None = None) -> Any:
-        return self._call(method, self.server.rest + path, body, writes=method != "GET").json()
+        url = self.server.rest + path
+        answer = self._get(url) if method == "GET" else self._call(method, url, body, writes=True)
+        return answer.json()
 
-    def rest_list(self, path: str, key: str | None = None) -> list[Json]:
+    def rest_if_allowed(self, path: str) -> Any:
+        """None if it is refused. A refusal is charged every time, so the question then rests for a while."""
+        url = self.server.rest + path
+        if self.memory.was_refused(url):
+            return None
+        try:
+            return self._get(url).json()
+        except (NotFound, Refused):
+            self.memory.note_refusal(url)
+            return None
+
+    def rest_list(self, path: str, key: str | None = None, *, keep: bool = True) -> list[Json]:
         """Every item of a paged list. `key` names the list where it comes wrapped in an object."""
-        answer = self._call("GET", f"{self.server.rest}{path}{'&' if '?' in path else '?'}per_page=100")
+
+        def listed(answer: Response) -> list[Json]:
+            with expecting_shape():
+                return list((answer.json()[key] if key else answer.json()) or [])
+
+        def may_keep(answer: Response) -> bool:
+            # A full page stays the same when the list grows past it.
+            return keep and not answer.next_page and len(listed(answer)) < PAGE
+
+        answer = self._get(f"{self.server.rest}{path}{'&' if '?' in path else '?'}per_page={PAGE}", may_keep)
         items: list[Json] = []
         for _ in range(MAX_PAGES):
-            with expecting_shape():
-                items += (answer.json()[key] if key else answer.json()) or []
+            items += listed(answer)
             if not answer.next_page:
                 return items
             try:
-                answer = self._call("GET", answer.next_page)
+                answer = self._get(answer.next_page, may_keep)
             except (NotFound, Refused) as error:
                 # Callers may take these two for "there is no such list", and by now we know there is.
                 raise Unavailable("GitHub gave only part of a list. Try again.", error.status) from error
@@ -112,6 +136,16 @@ class Client:
         kind = NotFound if answer.status in (404, 410) else Unavailable
         raise kind(f"GitHub's download failed (HTTP {answer.status}). Try again in a moment.", answer.status)
 
+    def _get(self, url: str, may_keep: Callable[[Response], bool] = lambda answer: True) -> Response:
+        earlier = self.memory.answer(url)
+        answer = self._follow("GET", url, None, self._limits, earlier.headers["ETag"] if earlier else "")
+        if earlier and answer.status == 304:
+            return earlier
+        self._checked(answer).json()  # what is not JSON is not kept
+        if may_keep(answer):
+            self.memory.keep_answer(url, answer)
+        return answer
+
     def _call(self, method: str, url: str, body: Json | None = None, *, writes: bool = False) -> Response:
         if not writes or self.server.is_loopback:
             return self._checked(self._follow(method, url, body, self._limits))
@@ -121,12 +155,14 @@ class Client:
         finally:
             Client._next_write = time.monotonic() + WRITE_GAP_SECONDS
 
-    def _follow(self, method: str, url: str, body: Json | None, limits: Limits) -> Response:
+    def _follow(self, method: str, url: str, body: Json | None, limits: Limits, tag: str = "") -> Response:
         """Send a request, and again wherever a renamed repository has moved to within the API."""
         if not self._is_api(url):
             raise Unavailable(f"GitHub pointed away from {self.server.rest}. Check GITHUB_SERVER_URL.")
         for _ in range(MAX_REDIRECTS):
-            answer = self._transport.exchange(method, url, token=self._usable_token(), limits=limits, body=body)
+            answer = self._transport.exchange(
+                method, url, token=self._usable_token(), limits=limits, body=body, tag=tag
+            )
             self._note_quota(answer.headers, "graphql" if url == self.server.graphql else "core")
             if answer.status not in _MOVED or not self._is_api(answer.location):
                 break

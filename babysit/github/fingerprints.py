@@ -1,14 +1,12 @@
-"""A cheap digest of each pull request, which changes when a full read is worth making."""
+"""A cheap digest of each pull request, which changes when a read is worth making."""
 
-import hashlib
-import json
 from collections import deque
 from collections.abc import Iterable
 
-from babysit.github import queries, refusals
+from babysit.github import parts, queries, refusals
 from babysit.github.client import Client, Json
 from babysit.github.errors import GitHubError, NotFound, Refused, Unavailable, expecting_shape
-from babysit.github.paging import is_restricted
+from babysit.github.paging import is_restricted, position_of
 
 BATCH = 20
 # Halving singles out one slow pull request within six failures. More in a row is an outage.
@@ -40,21 +38,13 @@ def fingerprints(client: Client, node_ids: Iterable[str]) -> dict[str, str | Git
 @expecting_shape()
 def _read(client: Client, ids: list[str]) -> dict[str, str | GitHubError]:
     result = client.partial_graphql(
-        queries.FINGERPRINTS, {"ids": ids}, tolerate=lambda error: _position(error) is not None
+        queries.FINGERPRINTS, {"ids": ids}, tolerate=lambda error: position_of(error) is not None
     )
     errors = [error for error in result.errors if not is_restricted(error)]
     return {
-        node_id: _digest(node, [error for error in errors if _position(error) == position])
+        node_id: _digest(node, [error for error in errors if position_of(error) == position])
         for position, (node_id, node) in enumerate(zip(ids, result.data["nodes"], strict=True))
     }
-
-
-def _position(error: Json) -> int | None:
-    """Which pull request of the batch an error is about."""
-    match error.get("path"):
-        case ["nodes", int(position), *_]:
-            return position
-    return None
 
 
 def _digest(node: Json | None, errors: list[Json]) -> str | GitHubError:
@@ -62,4 +52,4 @@ def _digest(node: Json | None, errors: list[Json]) -> str | GitHubError:
         return refusals.from_graphql(errors, {})
     if not node:
         return NotFound(f"GitHub could not find the pull request. {refusals.NOT_FOUND_REMEDY}")
-    return hashlib.sha256(json.dumps(node, sort_keys=True).encode()).hexdigest()
+    return str(parts.fingerprint(node))

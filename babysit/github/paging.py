@@ -1,14 +1,13 @@
-"""One attempt to read a whole pull request, from its first page to the end of every list."""
+"""One attempt to read a pull request or a part of it, from its first page to the end of every list."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from babysit.github import ci, parse, queries
-from babysit.github.address import Address
+from babysit.github import ci, parse, parts, queries
 from babysit.github.client import MAX_PAGES, Client, Json, endless_list
-from babysit.github.errors import GitHubError, NotFound
+from babysit.github.errors import GitHubError
 from babysit.github.parse import dig
-from babysit.github.refusals import NOT_FOUND_REMEDY
-from babysit.github.values import Author, Check, Reaction, Snapshot, Thread, WorkflowRun
+from babysit.github.values import Author, Check, Reaction, Rules, Snapshot, Thread, WorkflowRun
 
 MAX_COMMENTS = 5000
 _MAY_PUSH = ("ADMIN", "MAINTAIN", "WRITE")
@@ -21,29 +20,48 @@ def is_restricted(error: Json) -> bool:
     return forbidden and not _RESTRICTED_FIELDS.isdisjoint(error.get("path") or ())
 
 
-class Pager:
-    def __init__(self, client: Client, address: Address, node_id: str) -> None:
-        self._client = client
-        self._queries = 0
-        self._comments = 0
-        self._checks_readable = True
-        self._has_draft = False
-        self._viewer, self._pull = self._first_page(address, node_id)
+def position_of(error: Json) -> int | None:
+    """Which pull request of a batch an error is about."""
+    match error.get("path"):
+        case ["nodes", int(position), *_]:
+            return position
+    return None
 
-    def snapshot(self) -> Snapshot:
+
+class Pager:
+    def __init__(self, client: Client, viewer: str, pull: Json, errors: Sequence[Json]) -> None:
+        """Goes on from a first page, and the errors that came with it."""
+        self._client = client
+        self._viewer = viewer
+        self._pull = pull
+        self._lists: dict[str, list[Json]] = {}  # those that have been read to their end
+        self._has_asked_again = False
+        self._comments = 0
+        self._checks_readable = not _hide_checks(errors)
+        self._has_draft = False
+
+    def whole(self, rules: dict[tuple[str, str], Rules]) -> Snapshot:
+        """`rules` has those that were just read, by repository and branch, and is added to."""
+        snapshot = self.with_checks(self.feedback())
+        base = snapshot.repository, snapshot.base_branch
+        if base not in rules:
+            rules[base] = ci.rules(self._client, *base, dig(self._pull, "baseRef", "refUpdateRule"))
+        return replace(snapshot, rules=rules[base])
+
+    def feedback(self) -> Snapshot:
+        """With no checks and no rules."""
         pull = self._pull
-        repository, base_branch = pull["repository"]["nameWithOwner"], pull["baseRefName"]
         threads = self._threads()
-        reviews = self._submitted(self._all(pull, queries.MORE_REVIEWS, "reviews"))
-        conversation = self._submitted(self._all(pull, queries.MORE_COMMENTS, "comments"))
-        runs = ci.workflow_runs(self._client, repository, pull["headRefOid"])
-        checks = self._checks(repository, runs)
+        reviews = self._submitted(self._list(queries.MORE_REVIEWS, "reviews"))
+        conversation = self._submitted(self._list(queries.MORE_COMMENTS, "comments"))
+        reactions = self._reactions()
+        seen = self.fingerprint()
         events = parse.nodes(pull["timelineItems"])
         lapsed = parse.lapsed_reviews(events)
         return Snapshot(
             id=pull["id"],
             repository_id=pull["repository"]["id"],
-            repository=repository,
+            repository=pull["repository"]["nameWithOwner"],
             number=pull["number"],
             url=pull["url"],
             title=pull["title"],
@@ -54,56 +72,55 @@ class Pager:
             head=pull["headRefOid"],
             head_branch=pull["headRefName"],
             head_repository=dig(pull, "headRepository", "nameWithOwner"),
-            base=dig(pull, "baseRef", "target", "oid") or pull["baseRefOid"],
-            base_branch=base_branch,
+            base=seen.base,
+            base_branch=seen.base_branch,
             viewer=self._viewer,
             can_push=_can_push(pull),
             viewer_has_draft_review=self._has_draft,
             auto_merge=pull["autoMergeRequest"] is not None,
-            mergeable=pull["mergeable"] or "UNKNOWN",
-            merge_state=pull["mergeStateStatus"] or "UNKNOWN",
+            mergeable=seen.mergeable,
+            merge_state=seen.merge_state,
             review_decision=pull["reviewDecision"] or "",
             requested_reviewers=self._requested_reviewers(),
             threads=threads,
             reviews=tuple(parse.comment(each, state=each["state"], lapsed=each["id"] in lapsed) for each in reviews),
             conversation=tuple(map(parse.comment, conversation)),
-            reactions=self._reactions(),
-            checks=checks,
-            checks_readable=self._checks_readable,
-            workflow_runs=runs,
-            rules=ci.rules(self._client, repository, base_branch, dig(pull, "baseRef", "refUpdateRule")),
+            reactions=reactions,
             review_requests=tuple(parse.review_requests(events)),
             left_draft_at=parse.left_draft_at(events),
         )
 
+    def with_checks(self, snapshot: Snapshot) -> Snapshot:
+        runs = ci.workflow_runs(self._client, snapshot.repository, self._pull["headRefOid"])
+        checks = self._checks(snapshot.repository, runs)
+        return replace(snapshot, checks=checks, checks_readable=self._checks_readable, workflow_runs=runs)
+
+    def fingerprint(self) -> parts.Fingerprint:
+        """Made from the very items that have been read so far, so that it never stands for a change that they lack."""
+        lists = {name: {"nodes": nodes} for name, nodes in self._lists.items()}
+        rollup = {"state": dig(self._pull, "statusCheckRollup", "state"), "contexts": lists.pop("contexts", None)}
+        return parts.fingerprint(self._pull | lists | {"statusCheckRollup": rollup})
+
     def head_moved(self) -> bool:
         """One query sees one head, and REST is asked by commit. Only later pages can belong to another."""
-        if self._queries == 1:
+        if not self._has_asked_again:
             return False
         now = self._ask(queries.HEAD, id=self._pull["id"])["node"]["headRefOid"]
         return bool(now != self._pull["headRefOid"])
 
-    def _first_page(self, address: Address, node_id: str) -> tuple[str, Json]:
-        missing = f"GitHub could not find the pull request {address}. {NOT_FOUND_REMEDY}"
-        try:
-            if node_id:
-                data = self._ask(queries.SNAPSHOT_BY_ID, id=node_id)
-            else:
-                data = self._ask(
-                    queries.SNAPSHOT_BY_NUMBER, owner=address.owner, name=address.name, number=address.number
-                )
-        except NotFound as error:
-            raise NotFound(missing, error.status) from error
-        if not (pull := data.get("node") or dig(data, "repository", "pullRequest")):
-            raise NotFound(missing)
-        return parse.login(data["viewer"]), pull
-
     def _ask(self, query: str, **variables: object) -> Json:
-        self._queries += 1
+        self._has_asked_again = True
         result = self._client.partial_graphql(query, variables, tolerate=is_restricted)
-        if any("statusCheckRollup" in error["path"] for error in result.errors):
+        if _hide_checks(result.errors):
             self._checks_readable = False
         return result.data
+
+    def _list(self, more: str, *path: str) -> Iterator[Json]:
+        """One of the pull request's own."""
+        kept = self._lists[path[-1]] = []
+        for node in self._all(self._pull, more, *path):
+            kept.append(node)
+            yield node
 
     def _all(self, parent: Json, more: str, *path: str) -> Iterator[Json]:
         """A connection's nodes: those in hand, then those of each later page."""
@@ -135,7 +152,7 @@ class Pager:
     def _threads(self) -> tuple[Thread, ...]:
         threads = (
             parse.thread(node, self._submitted(self._all(node, queries.MORE_REPLIES, "comments")))
-            for node in self._all(self._pull, queries.MORE_THREADS, "reviewThreads")
+            for node in self._list(queries.MORE_THREADS, "reviewThreads")
         )
         return tuple(thread for thread in threads if thread.comments)
 
@@ -143,7 +160,7 @@ class Pager:
         head = self._pull["headRefOid"]
         # Just after a push, the rollup can still be that of the last head.
         is_current = dig(self._pull, "statusCheckRollup", "commit", "oid") in (head, None)
-        nodes = self._all(self._pull, queries.MORE_CHECKS, "statusCheckRollup", "contexts")
+        nodes = self._list(queries.MORE_CHECKS, "statusCheckRollup", "contexts")
         checks = [parse.check(node) for node in nodes] if is_current else []
         if self._checks_readable:
             return ci.with_replaced_marked(self._client, repository, checks)
@@ -158,7 +175,7 @@ class Pager:
         return tuple(parse.account(reviewer) for reviewer in reviewers if parse.login(reviewer))
 
     def _reactions(self) -> tuple[Reaction, ...]:
-        nodes = list(self._all(self._pull, queries.MORE_REACTIONS, "reactions"))
+        nodes = list(self._list(queries.MORE_REACTIONS, "reactions"))
         named = [parse.reaction(n["user"], n["content"], n["createdAt"]) for n in nodes if n["user"]]
         if len(named) == len(nodes):
             return tuple(named)
@@ -176,6 +193,10 @@ class Pager:
 
 class ListVanished(Exception):
     """A list was gone before its next page, as the checks are after a push."""
+
+
+def _hide_checks(errors: Sequence[Json]) -> bool:
+    return any("statusCheckRollup" in error["path"] for error in errors)
 
 
 def _can_push(pull: Json) -> bool:

@@ -14,7 +14,8 @@ _THREAD = f"""
     comments(first: 100) {{ {_PAGE} nodes {{ {_THREAD_COMMENT} }} }}
 """
 _REVIEW = f"{_COMMENT} state submittedAt commit {{ oid }}"
-_REACTION = "content createdAt user { __typename login }"
+_REMARK = f"{_COMMENT} updatedAt"  # in the conversation
+_REACTION = "id content createdAt user { __typename login }"
 # Teams are left out: asking for any field of one needs the read:org scope.
 _REVIEW_REQUEST = "requestedReviewer { __typename ... on User { login } ... on Bot { login } }"
 _EVENTS = f"""
@@ -50,24 +51,30 @@ def _more(name: str, selection: str, kind: str = "PullRequest") -> str:
 
 
 _AFTER = ", after: $after"
-_PULL = f"""
-    id number url title body state isDraft {_AUTHOR}
+# What a fingerprint has besides its lists. Every read asks for it too, and so knows its own fingerprint.
+_STATE = """
+    id url state isDraft updatedAt headRefOid baseRefOid baseRefName baseRef { target { oid } }
+    mergeable mergeStateStatus reviewDecision autoMergeRequest { enabledAt } totalCommentsCount
+"""
+_FEEDBACK = f"""
+    number title body {_AUTHOR}
     repository {{ id nameWithOwner viewerPermission }}
-    headRefOid headRefName headRepository {{ nameWithOwner viewerPermission }} maintainerCanModify
-    baseRefOid baseRefName
-    baseRef {{
-        target {{ oid }}
-        refUpdateRule {{ requiredStatusCheckContexts requiresConversationResolution }}
-    }}
-    mergeable mergeStateStatus reviewDecision autoMergeRequest {{ enabledAt }}
+    headRefName headRepository {{ nameWithOwner viewerPermission }} maintainerCanModify
     {_list("reviewThreads", _THREAD)}
     {_list("reviews", _REVIEW)}
-    {_list("comments", _COMMENT)}
+    {_list("comments", _REMARK)}
     {_list("reactions", _REACTION)}
     {_list("reviewRequests", _REVIEW_REQUEST)}
     {_EVENTS}
-    statusCheckRollup {{ commit {{ oid }} {_list("contexts", _CHECK)} }}
 """
+_CHECKS = f"statusCheckRollup {{ state commit {{ oid }} {_list('contexts', _CHECK)} }}"
+_RULES = "baseRef { refUpdateRule { requiredStatusCheckContexts requiresConversationResolution } }"
+_PULL = f"{_STATE} {_FEEDBACK} {_CHECKS} {_RULES}"
+
+
+def _by_id(name: str, selection: str) -> str:
+    return f"query {name}($id: ID!) {{ viewer {{ login }} node(id: $id) {{ ... on PullRequest {{ {selection} }} }} }}"
+
 
 SNAPSHOT_BY_NUMBER = f"""
 query SnapshotByNumber($owner: String!, $name: String!, $number: Int!) {{
@@ -75,10 +82,13 @@ query SnapshotByNumber($owner: String!, $name: String!, $number: Int!) {{
     repository(owner: $owner, name: $name) {{ pullRequest(number: $number) {{ {_PULL} }} }}
 }}
 """
-SNAPSHOT_BY_ID = f"""
-query SnapshotById($id: ID!) {{
+SNAPSHOT_BY_ID = _by_id("SnapshotById", _PULL)
+SNAPSHOT_FEEDBACK = _by_id("SnapshotFeedback", f"{_STATE} {_FEEDBACK}")
+SNAPSHOT_CHECKS = _by_id("SnapshotChecks", f"{_STATE} {_CHECKS}")
+SNAPSHOTS = f"""
+query Snapshots($ids: [ID!]!) {{
     viewer {{ login }}
-    node(id: $id) {{ ... on PullRequest {{ {_PULL} }} }}
+    nodes(ids: $ids) {{ ... on PullRequest {{ {_PULL} }} }}
 }}
 """
 
@@ -86,7 +96,7 @@ THREAD = _on_node("Thread", "PullRequestReviewThread", _list("comments", _THREAD
 MORE_THREADS = _more("MoreThreads", _list("reviewThreads", _THREAD, _AFTER))
 MORE_REPLIES = _more("MoreReplies", _list("comments", _THREAD_COMMENT, _AFTER), "PullRequestReviewThread")
 MORE_REVIEWS = _more("MoreReviews", _list("reviews", _REVIEW, _AFTER))
-MORE_COMMENTS = _more("MoreComments", _list("comments", _COMMENT, _AFTER))
+MORE_COMMENTS = _more("MoreComments", _list("comments", _REMARK, _AFTER))
 MORE_REACTIONS = _more("MoreReactions", _list("reactions", _REACTION, _AFTER))
 MORE_REVIEW_REQUESTS = _more("MoreReviewRequests", _list("reviewRequests", _REVIEW_REQUEST, _AFTER))
 MORE_CHECKS = _more("MoreChecks", f"statusCheckRollup {{ {_list('contexts', _CHECK, _AFTER)} }}")
@@ -115,29 +125,24 @@ query OpenPulls($owner: String!, $name: String!, $after: String) {{
 """
 
 # `updatedAt` alone misses resolved threads, edits, reactions, checks and a base that moved.
-FINGERPRINTS = """
-query Fingerprints($ids: [ID!]!) {
-    nodes(ids: $ids) {
-        ... on PullRequest {
-            id url state isDraft updatedAt headRefOid baseRefName baseRef { target { oid } }
-            mergeable mergeStateStatus reviewDecision autoMergeRequest { enabledAt } totalCommentsCount
-            reviewThreads(first: 100) { totalCount nodes { id isResolved } }
-            comments(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) {
-                totalCount nodes { id updatedAt isMinimized }
-            }
-            reviews(last: 20) { totalCount nodes { id state lastEditedAt isMinimized } }
-            reactions(last: 10) { totalCount nodes { id content } }
-            statusCheckRollup {
-                state
-                contexts(first: 1) {
-                    totalCount
-                    checkRunCountsByState { state count }
-                    statusContextCountsByState { state count }
-                }
-            }
+_OUTLINES = """
+    reviewThreads(first: 100) { totalCount nodes { id isResolved } }
+    comments(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) { totalCount nodes { id updatedAt isMinimized } }
+    reviews(last: 20) { totalCount nodes { id state lastEditedAt isMinimized } }
+    reactions(last: 10) { totalCount nodes { id content } }
+    statusCheckRollup {
+        state
+        contexts(first: 1) {
+            totalCount
+            checkRunCountsByState { state count }
+            statusContextCountsByState { state count }
         }
     }
-}
+"""
+FINGERPRINTS = f"""
+query Fingerprints($ids: [ID!]!) {{
+    nodes(ids: $ids) {{ ... on PullRequest {{ {_STATE} {_OUTLINES} }} }}
+}}
 """
 
 RESOLVE = """

@@ -1,15 +1,17 @@
-"""Everything that Babysit reads from GitHub. A read gives the whole answer or raises; never a part."""
+"""Everything that Babysit reads from GitHub. A read gives all that was asked for, or raises."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from babysit.github import parse, queries
 from babysit.github.address import Address
 from babysit.github.client import MAX_PAGES, Client, endless_list
 from babysit.github.errors import NotFound, Unavailable, expecting_shape
-from babysit.github.paging import ListVanished, Pager
-from babysit.github.values import Author, Comment, Snapshot
+from babysit.github.paging import ListVanished, Pager, is_restricted, position_of
+from babysit.github.parts import Fingerprint, Part
+from babysit.github.refusals import NOT_FOUND_REMEDY
+from babysit.github.values import Author, Comment, Rules, Snapshot
 
 ATTEMPTS = 3
 
@@ -27,11 +29,71 @@ def snapshot(client: Client, address: Address, node_id: str = "") -> Snapshot:
     """The pull request as of one head. Given its node id, it is found even after a rename."""
     for _ in range(ATTEMPTS):
         with suppress(ListVanished):
-            pager = Pager(client, address, node_id)
-            found = pager.snapshot()
-            if not pager.head_moved():
+            query = queries.SNAPSHOT_BY_ID if node_id else queries.SNAPSHOT_BY_NUMBER
+            pager = _first_page(client, query, address, node_id)
+            found = _finished(pager, pager.whole({}))
+            if found:
                 return found
     raise Unavailable(f"{address} kept changing while it was being read. Try again in a moment.")
+
+
+@expecting_shape()
+def snapshots(client: Client, node_ids: Sequence[str]) -> dict[str, Snapshot]:
+    """Several whole ones, from one query and one look at each base's rules. One that changes meanwhile is left out."""
+    result = client.partial_graphql(queries.SNAPSHOTS, {"ids": node_ids}, tolerate=is_restricted)
+    viewer = parse.login(result.data["viewer"])
+    rules: dict[tuple[str, str], Rules] = {}
+    found = {}
+    for position, (node_id, pull) in enumerate(zip(node_ids, result.data["nodes"], strict=True)):
+        pager = Pager(client, viewer, pull, [error for error in result.errors if position_of(error) == position])
+        with suppress(ListVanished):
+            if whole := _finished(pager, pager.whole(rules)):
+                found[node_id] = whole
+    return found
+
+
+@expecting_shape()
+def part(client: Client, address: Address, which: Part, earlier: Snapshot, known: Fingerprint) -> Snapshot | None:
+    """`earlier`, with its checks or its feedback read again. None if the rest of it no longer fits."""
+    query = queries.SNAPSHOT_CHECKS if which is Part.CHECKS else queries.SNAPSHOT_FEEDBACK
+    pager = _first_page(client, query, address, earlier.id)
+    seen = pager.fingerprint()
+    if (seen.head, seen.identity) != (earlier.head, known.identity):
+        return None
+    with suppress(ListVanished):
+        if which is Part.CHECKS:
+            return _finished(pager, with_mergeability(pager.with_checks(earlier), seen))
+        found = replace(
+            pager.feedback(),
+            checks=earlier.checks,
+            checks_readable=earlier.checks_readable,
+            workflow_runs=earlier.workflow_runs,
+            rules=earlier.rules,
+        )
+        return _finished(pager, found)
+    return None
+
+
+def with_mergeability(earlier: Snapshot, seen: Fingerprint) -> Snapshot:
+    return replace(earlier, base=seen.base, mergeable=seen.mergeable, merge_state=seen.merge_state)
+
+
+def _first_page(client: Client, query: str, address: Address, node_id: str) -> Pager:
+    missing = f"GitHub could not find the pull request {address}. {NOT_FOUND_REMEDY}"
+    by_number = {"owner": address.owner, "name": address.name, "number": address.number}
+    try:
+        result = client.partial_graphql(query, {"id": node_id} if node_id else by_number, tolerate=is_restricted)
+    except NotFound as error:
+        raise NotFound(missing, error.status) from error
+    pull = result.data.get("node") or parse.dig(result.data, "repository", "pullRequest")
+    if not pull:
+        raise NotFound(missing)
+    return Pager(client, parse.login(result.data["viewer"]), pull, result.errors)
+
+
+def _finished(pager: Pager, found: Snapshot) -> Snapshot | None:
+    """None if it may mix two heads."""
+    return None if pager.head_moved() else replace(found, fingerprint=str(pager.fingerprint()))
 
 
 @expecting_shape()

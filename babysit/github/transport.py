@@ -59,13 +59,16 @@ class Transport(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Hide redirects from requests, which reads their bodies without limit even when not following."""
 
-    def exchange(self, method: str, url: str, *, token: str, limits: Limits, body: Any = None) -> Response:
+    def exchange(
+        self, method: str, url: str, *, token: str, limits: Limits, body: Any = None, tag: str = ""
+    ) -> Response:
+        """With the `tag` of an earlier answer, the status is 304 if that still holds."""
         # A socket's timeout starts again with every byte, so only a second thread can enforce a deadline.
         result: Future[Response] = Future()
 
         def work() -> None:
             try:
-                result.set_result(self._exchange(method, url, token, limits, body))
+                result.set_result(self._exchange(method, url, token, limits, body, tag))
             except Exception as error:
                 result.set_exception(error)
 
@@ -76,16 +79,17 @@ class Transport(requests.Session):
             # Not chained: the cause quotes the URL, which for a log is a credential.
             raise Unavailable(_explain(error)) from None
 
-    def _exchange(self, method: str, url: str, token: str, limits: Limits, body: Any) -> Response:
+    def _exchange(self, method: str, url: str, token: str, limits: Limits, body: Any, tag: str) -> Response:
         def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
             if token:
                 request.headers["Authorization"] = f"Bearer {token}"
             return request
 
+        headers = HEADERS | ({"If-None-Match": tag} if tag else {})
         deadline = time.monotonic() + limits.seconds
         timeout = (min(CONNECT_SECONDS, limits.seconds), limits.seconds)
         # `auth` is given even with no token, or requests would take credentials from .netrc.
-        with self.request(method, url, json=body, headers=HEADERS, auth=sign, timeout=timeout, stream=True) as response:
+        with self.request(method, url, json=body, headers=headers, auth=sign, timeout=timeout, stream=True) as response:
             next_page = response.links.get("next", {}).get("url")
             return Response(
                 response.status_code,

@@ -1,7 +1,7 @@
 """What GitHub says about a pull request, as typed values. A snapshot is stored as these fields,
 so a field that is added needs a default."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
 from typing import Literal
@@ -194,6 +194,7 @@ class Snapshot:
     permissions: tuple[Permission, ...] = ()
     secret_alerts: tuple[SecretAlert, ...] = ()
     concealed: tuple[str, ...] = ()  # the ids of threads and the digests of quoted lines that may hold a secret
+    fingerprint: str = field(default="", compare=False)  # of what was just read; it is stored with the pull request
 
     def is_insider(self, author: Author) -> bool:
         """A member whose membership is private shows as an outsider, and only their permission tells."""

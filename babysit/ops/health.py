@@ -63,13 +63,15 @@ def _github(site: Site, test: bool) -> tuple[State, str]:
 
 
 def quota(site: Site) -> str:
+    """GitHub counts for the whole account, so this includes its other tools."""
     now = timezone.now().timestamp()
-    left = [
-        f"{quota['remaining']:,} of {quota['limit']:,} {'GraphQL points' if name == 'graphql' else 'REST requests'}"
-        for name, quota in sorted(site.quotas.items())
-        if quota["resets_at"] > now
-    ]
-    return f"Left this hour: {' and '.join(left)}." if left else ""
+    current = {name: quota for name, quota in sorted(site.quotas.items()) if quota["resets_at"] > now}
+    if not current:
+        return ""
+    units = {name: "GraphQL points" if name == "graphql" else "REST requests" for name in current}
+    used = [f"{quota['limit'] - quota['remaining']:,} {units[name]}" for name, quota in current.items()]
+    left = [f"{quota['remaining']:,} of {quota['limit']:,} {units[name]}" for name, quota in current.items()]
+    return f"The account has used {' and '.join(used)} this hour. Left: {' and '.join(left)}."
 
 
 def _agent(site: Site, test: bool) -> tuple[State, str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.core.cache.backends.filebased import FileBasedCache
 from django.utils import timezone
 
 from babysit import logs, process
@@ -19,6 +20,8 @@ from babysit.text import digest
 
 if TYPE_CHECKING:
     from babysit.github.client import Client
+
+MOST_ANSWERS = 3000  # that are kept for conditional requests
 
 
 def server() -> Server:
@@ -54,7 +57,8 @@ def github() -> Iterator["Client"]:
     until = site.rate_limited_until
     if until and until > timezone.now():
         raise RateLimited(until)
-    with Client(server(), token()) as client:
+    store = FileBasedCache(str(settings.HOME / "cache" / "github"), {"OPTIONS": {"MAX_ENTRIES": MOST_ANSWERS}})
+    with Client(server(), token(), store=store) as client:
         try:
             yield client
         except RateLimited as error:

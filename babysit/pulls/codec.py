@@ -12,7 +12,7 @@ _adapter = TypeAdapter(Snapshot)
 
 def dump(snapshot: Snapshot) -> Any:
     cleaned = load(_storable(_adapter.dump_python(snapshot)))
-    return _adapter.dump_python(cleaned, mode="json")
+    return _adapter.dump_python(cleaned, mode="json", exclude={"fingerprint"})
 
 
 def load(data: Any) -> Snapshot:

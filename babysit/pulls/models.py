@@ -102,10 +102,13 @@ class Pull(models.Model):
     head = models.CharField(max_length=64, blank=True)
 
     read_at = models.DateTimeField(null=True)  # when the last good full read began
+    part_read_at = models.DateTimeField(null=True)  # when the last good read of a part began
     confirmed_at = models.DateTimeField(null=True)  # when GitHub last agreed with the snapshot
     changed_at = models.DateTimeField(null=True)  # when activity was last seen
     read_error = models.TextField(blank=True)
-    fingerprint = models.CharField(max_length=100, blank=True)
+    fingerprint = models.TextField(blank=True)  # the one that the snapshot answers to
+    noticed = models.TextField(blank=True)  # another that a poll has seen, until that is read
+    noticed_at = models.DateTimeField(null=True)  # when all that it does not show as changed was still the same
     # Counted, not timed, so that a read which is under way cannot swallow a later wish for one.
     reads_wanted = models.PositiveBigIntegerField(default=1)
     reads_served = models.PositiveBigIntegerField(default=0)
@@ -138,6 +141,10 @@ class Pull(models.Model):
 
     @property
     def needs_read(self) -> bool:
+        return self.needs_full_read or bool(self.noticed)
+
+    @property
+    def needs_full_read(self) -> bool:
         return self.reads_served < self.reads_wanted
 
     def want_read(self, **fields: object) -> None:

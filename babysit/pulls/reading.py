@@ -1,4 +1,4 @@
-"""A full read of a pull request: first from GitHub and git, then into the database."""
+"""A read of a pull request, or of the part that has changed: first from GitHub and git, then into the database."""
 
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -9,8 +9,10 @@ from django.utils import timezone
 from babysit.bots import leaks
 from babysit.errors import Problem
 from babysit.git import history
-from babysit.github import permissions, read
+from babysit.github import parts, permissions, read
 from babysit.github.address import Address
+from babysit.github.client import Client
+from babysit.github.parts import Fingerprint, Part
 from babysit.github.values import Snapshot
 from babysit.pulls import access, codec, watching
 from babysit.pulls.models import Pull
@@ -22,29 +24,63 @@ ACTIVITY = ("head", "draft", "threads", "reviews", "conversation", "reactions", 
 @dataclass(frozen=True)
 class Reading:
     began_at: datetime
-    serves: int  # the wishes for a read that had been made by then
+    pull: Pull  # as it was then
+    part: Part
     snapshot: Snapshot
     head: dict[str, Any]  # what git says, as fields of Head; empty where that cannot have changed
     is_news: bool
 
 
-def fetch(pull: Pull) -> Reading:
+def part_due(pull: Pull) -> Part:
+    """The least that makes the snapshot true again."""
+    if pull.needs_full_read or pull.read_error or not (pull.head and pull.noticed_at):
+        return Part.ALL
+    if any(began_at and began_at > pull.noticed_at for began_at in (pull.read_at, pull.part_read_at)):
+        return Part.ALL  # the poll may know less than the snapshot
+    part = parts.changed(Fingerprint.load(pull.fingerprint), Fingerprint.load(pull.noticed))
+    # Alerts are made from checks and comments together, and the stored comments have lost their text.
+    return Part.ALL if part is Part.CHECKS and leaks.has_reports(pull.snapshot) else part
+
+
+def fetch(pull: Pull, part: Part = Part.ALL) -> Reading:
     began_at = timezone.now()
-    owner, name = pull.repository.name.split("/")
-    earlier = pull.snapshot.permissions if pull.head else ()
-    concealed = pull.snapshot.concealed if pull.head else ()
-    with access.github() as client:
-        snapshot = leaks.conceal(read.snapshot(client, Address(owner, name, pull.number), pull.node_id), concealed)
-        snapshot = replace(snapshot, permissions=permissions.of_outsiders(client, snapshot, earlier))
-    watching.rename(pull.repository, snapshot.repository, snapshot.repository_id)
+    part, snapshot = _ask_github(pull, part)
+    if part is Part.ALL:
+        watching.rename(pull.repository, snapshot.repository, snapshot.repository_id)
     same_basis = bool(pull.head) and _basis(pull.snapshot) == _basis(snapshot)
     head = {} if same_basis else _ask_git(pull, snapshot, began_at)
     is_news = not same_basis or snapshot != pull.snapshot
-    return Reading(began_at, pull.reads_wanted, snapshot, head, is_news=is_news)
+    return Reading(began_at, pull, part, snapshot, head, is_news=is_news)
+
+
+def as_kept(client: Client, pull: Pull, snapshot: Snapshot) -> Snapshot:
+    """Less what may hold a secret, and with what its commenters may do."""
+    earlier = pull.snapshot.permissions if pull.head else ()
+    snapshot = leaks.conceal(snapshot, pull.snapshot.concealed if pull.head else ())
+    return replace(snapshot, permissions=permissions.of_outsiders(client, snapshot, earlier))
+
+
+def has_been_read_since(before: Pull, now: Pull) -> bool:
+    return any(getattr(before, name) != getattr(now, name) for name in ("read_at", "part_read_at", "fingerprint"))
+
+
+def _ask_github(pull: Pull, part: Part) -> tuple[Part, Snapshot]:
+    """A part that does not fit the rest becomes a full read."""
+    known = Fingerprint.load(pull.fingerprint)
+    noticed = Fingerprint.load(pull.noticed)
+    if noticed and part is Part.MERGEABILITY:
+        return part, replace(read.with_mergeability(pull.snapshot, noticed), fingerprint=pull.noticed)
+    owner, name = pull.repository.name.split("/")
+    address = Address(owner, name, pull.number)
+    with access.github() as client:
+        found = read.part(client, address, part, pull.snapshot, known) if known and part is not Part.ALL else None
+        if found:
+            return part, as_kept(client, pull, found)
+        return Part.ALL, as_kept(client, pull, read.snapshot(client, address, pull.node_id))
 
 
 def store(pull: Pull, reading: Reading) -> bool:
-    """Call with the pull request locked. False if a later read has overtaken this one."""
+    """Call with the pull request locked. False if another read has overtaken this one."""
     if _is_overtaken(pull, reading):
         return False
     snapshot = reading.snapshot
@@ -65,8 +101,10 @@ def store(pull: Pull, reading: Reading) -> bool:
 
 
 def _is_overtaken(pull: Pull, reading: Reading) -> bool:
+    if reading.part is not Part.ALL:  # the rest of it came from the snapshot of then
+        return has_been_read_since(reading.pull, pull)
     # A read that is dated in the future overtakes nothing: the clock was set back.
-    if pull.read_at and reading.began_at < pull.read_at <= timezone.now():
+    if any(other and reading.began_at < other <= timezone.now() for other in (pull.read_at, pull.part_read_at)):
         return True
     # Git was not asked because the head looked the same, and another read has stored a different one since.
     return not reading.head and pull.head != reading.snapshot.head
@@ -98,11 +136,27 @@ def _update_pull(pull: Pull, reading: Reading, title: str) -> None:
     pull.state = snapshot.state
     if snapshot.state != "open":
         pull.watching = False
-    pull.read_at = reading.began_at
-    pull.confirmed_at = reading.began_at
-    pull.read_error = ""
-    pull.reads_served = max(pull.reads_served, reading.serves)
+    _note_what_is_known(pull, reading)
     pull.save()
+
+
+def _note_what_is_known(pull: Pull, reading: Reading) -> None:
+    before = reading.pull
+    if reading.part is Part.ALL:
+        pull.read_at = reading.began_at
+        pull.confirmed_at = reading.began_at
+        pull.read_error = ""
+        pull.reads_served = max(pull.reads_served, before.reads_wanted)
+    else:
+        pull.part_read_at = reading.began_at
+        pull.confirmed_at = before.noticed_at
+    seen = Fingerprint.load(reading.snapshot.fingerprint)
+    if seen:
+        known, noticed = Fingerprint.load(before.fingerprint), Fingerprint.load(before.noticed)
+        pull.fingerprint = str(parts.after_read(reading.part, known, noticed, seen))
+    if (pull.noticed, pull.noticed_at) == (before.noticed, before.noticed_at):  # else a poll has seen more
+        pull.noticed = ""
+        pull.noticed_at = None
 
 
 def _basis(snapshot: Snapshot) -> tuple[str, ...]:

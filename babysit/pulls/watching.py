@@ -8,6 +8,9 @@ from babysit.github.address import Address, parse_pull, parse_repository
 from babysit.pulls import access
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Event, Pull, Repository
+from babysit.text import digest
+
+REDISCOVER_SECONDS = 1800  # in a very busy repository, a new pull request can leave the first page unseen
 
 
 def find(text: str) -> Pull:
@@ -64,7 +67,7 @@ def discover(repository: Repository) -> list[Pull]:
         found = read.open_pulls(client, repository.name)
     authors = _listed(repository.watch_authors)
     labels = _listed(repository.watch_labels)
-    had = set(repository.pulls.filter(Q(state="open") | Q(watching=True)).values_list("number", flat=True))
+    had = _had(repository)
     added = []
     for each in found:
         author_fits = not authors or each.author.login.lower() in authors
@@ -72,6 +75,27 @@ def discover(repository: Repository) -> list[Pull]:
         if each.number not in had and author_fits and label_fits:
             added.append(add(repository, each.number, "Babysit", node_id=each.id))
     return added
+
+
+def discover_if_stirred(repository: Repository) -> None:
+    """Listing them all is charged. It waits until a glance shows a change in one that is not known yet."""
+    from babysit.github import glances  # late, for start-up time
+
+    def stirring() -> str:
+        had = _had(repository)
+        strangers = [(each.number, each.updated_at) for each in latest or () if each.number not in had]
+        return digest(strangers, repository.watch_authors, repository.watch_labels)
+
+    with access.github() as client:
+        latest = glances.latest_pulls(client, repository.name)
+        memory = client.memory
+    if latest is None or repository.watch_error or memory.recall("discovery", repository.name) != stirring():
+        discover(repository)
+        memory.note("discovery", repository.name, stirring(), REDISCOVER_SECONDS)
+
+
+def _had(repository: Repository) -> set[int]:
+    return set(repository.pulls.filter(Q(state="open") | Q(watching=True)).values_list("number", flat=True))
 
 
 def _listed(text: str) -> set[str]:

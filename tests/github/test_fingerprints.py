@@ -90,3 +90,15 @@ def test_errors_of_the_whole_account_are_raised(hub, api, pull):
     hub.revoke_token()
     with pytest.raises(Unauthorized):
         fingerprints(api, [pull.id])
+
+
+def test_a_read_knows_the_fingerprint_that_a_poll_would_see(api, pull, snapshot):
+    for number in range(101):
+        pull.thread("sample-person", "app.py", 1, f"Look {number}").resolved = number % 2 == 0
+        pull.review("sample-person", "Hm")
+        pull.comment("sample-person", "So")
+        pull.react(f"sample-{number}", "EYES")
+        pull.check(f"test {number}", None if number % 2 else "failure")
+    pull.conversation[3].edit("Changed")
+    pull.status("deploy", "pending")
+    assert snapshot(pull).fingerprint == fingerprints(api, [pull.id])[pull.id]

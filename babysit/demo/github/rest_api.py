@@ -95,6 +95,16 @@ def _branch(hub: State, repo: Repository, request: Request) -> Response:
     return respond({"name": "main", "commit": {"sha": repo.head}, "protected": protected, "protection": protection})
 
 
+@_route("GET", "/pulls")
+def _pulls(hub: State, repo: Repository, request: Request) -> Response:
+    state = request.query.get("state", "open")
+    by_update = request.query.get("sort") == "updated"
+    with hub.lock:
+        pulls = sorted(repo.pulls, key=lambda pull: pull.updated_at.timestamp() if by_update else pull.number)
+        items = [_pull_json(pull) for pull in reversed(pulls) if not pull.unreadable]
+    return _page(repo, request, [item for item in items if state in ("all", item["state"])])
+
+
 @_route("GET", "/collaborators/([^/]+)/permission")
 def _permission(hub: State, repo: Repository, request: Request, login: str) -> Response:
     _require(repo.can_push)
@@ -257,6 +267,17 @@ def _run(repo: Repository, number: str) -> tuple[Pull, Run]:
             if run.number == int(number):
                 return pull, run
     raise refuse(404, "Not Found")
+
+
+def _pull_json(pull: Pull) -> Json:
+    return {
+        "number": pull.number,
+        "state": "open" if pull.state == "open" else "closed",
+        "updated_at": stamp(pull.updated_at),
+        "head": {"sha": pull.head},
+        # GitHub includes the repository, so that a push to it changes the answer.
+        "base": {"repo": {"pushed_at": stamp(pull.repository.pushed_at)}},
+    }
 
 
 def _run_json(run: Run) -> Json:

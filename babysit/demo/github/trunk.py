@@ -1,5 +1,7 @@
 """A repository as a pull request sees it: its name, its git data, and its main branch with its rules."""
 
+from datetime import timedelta
+
 from babysit.demo.github.bare import Bare, Files
 from babysit.demo.github.host import Host
 
@@ -13,6 +15,7 @@ class Trunk:
         self.id = f"R_{self.number}"
         self.bare = Bare(hub.folder / f"{self.number}.git")
         self.head = ""  # the tip of main
+        self.pushed_at = hub.now()  # to main
         self.can_push = True
         self.roles: dict[str, str] = {}  # by login: triage, write, maintain or admin. Anyone else may read.
         # A ruleset. A check is a name, or a name and the id of the app that must report it.
@@ -30,4 +33,5 @@ class Trunk:
     def commit(self, files: Files, message: str = "Change main") -> str:
         with self.hub.lock:
             self.head = self.bare.commit("refs/heads/main", self.head, files, message, self.hub.viewer, self.hub.now())
+            self.pushed_at = max(self.hub.now(), self.pushed_at + timedelta(seconds=1))  # even on a stopped clock
             return self.head
