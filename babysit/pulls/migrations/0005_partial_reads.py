@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("pulls", "0003_another_approver"),
+        ("pulls", "0004_budget_and_key"),
     ]
 
     operations = [
