@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from babysit import home, limits
+from babysit import capacity, home, limits
 from babysit.errors import Problem
 
 
@@ -58,9 +58,12 @@ SANDBOX = os.environ.get("BABYSIT_SANDBOX", "").strip()
 IMAGE = os.environ.get("BABYSIT_IMAGE", "").strip()
 SETTLE_SECONDS = _number("BABYSIT_SETTLE_SECONDS", 300)
 POLL_SECONDS = _number("BABYSIT_POLL_SECONDS", 30, least=1)
-QUEUES = {"quick": 3, "long": _number("BABYSIT_WORKERS", 2, least=1)}  # and how many workers each has
 RUN_SECONDS = _number("BABYSIT_RUN_SECONDS", 120, least=1)
 RUN_MEMORY_MB = _number("BABYSIT_RUN_MEMORY_MB", 4096, least=32)
+MACHINE = capacity.measure()
+WORKERS_ARE_SET = bool(os.environ.get("BABYSIT_WORKERS", "").strip())
+_sandboxes = _number("BABYSIT_WORKERS", MACHINE.sandboxes(RUN_MEMORY_MB), least=1)
+QUEUES = {"quick": 3, "long": _sandboxes}  # and how many workers each has
 DISK_MB = _number("BABYSIT_DISK_MB", 10_240, least=1)
 TOOLS = os.environ.get("BABYSIT_TOOLS", "").strip() or "conda-forge"
 if not re.fullmatch(r"off|conda-forge|(https?|file)://\S+", TOOLS):
@@ -127,6 +130,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "babysit.console.middleware.ShowProblems",
+    "babysit.console.middleware.put_clicks_first",
     "babysit.console.live.answer_polls",
     "axes.middleware.AxesMiddleware",
 ]
@@ -175,7 +179,7 @@ AXES_VERBOSE = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a table's open row has about fifteen
 
-# django-q2 only carries task ids. Leases and retries are in babysit.worker, so its own are set not
+# django-q2 only calls for a worker. Leases and retries are in babysit.worker, so its own are set not
 # to interfere: `retry` must pass three timeouts, or a prefetched task is handed out twice.
 Q_CLUSTER = {
     "name": "quick",

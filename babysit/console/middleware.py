@@ -10,6 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from babysit.console import unsaved
 from babysit.console.views.lookup import came_from
+from babysit.cycle import clicks
 from babysit.errors import FULL_DISK, Problem, is_full_disk
 
 POLICY = (
@@ -26,6 +27,14 @@ def content_security_policy(get_response: Handler) -> Handler:
         response.headers["Content-Security-Policy"] = POLICY
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
+
+    return middleware
+
+
+def put_clicks_first(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with clicks.prompting(request.method == "POST"):
+            return get_response(request)
 
     return middleware
 

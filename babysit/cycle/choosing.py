@@ -1,8 +1,10 @@
 """Which job someone outside Babysit gets next, and why there is none."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 from django.utils import timezone
 
 from babysit.agents import jobs
@@ -51,13 +53,14 @@ def best(wish: Wish) -> Job | None:
     if wish.finding:
         waiting = waiting.filter(finding=wish.finding)
     if not wish.is_specific:
-        return waiting.filter(held=False).first()
-    job = waiting.first()
-    unopened = _best_unopened(wish)
-    if unopened and (not job or unopened.rank < job.rank):
-        _open(unopened)
-        return waiting.first()
-    return job
+        waiting = waiting.filter(held=False)
+    unopened = _unopened(wish) if wish.is_specific else []
+    pulls = {*waiting.order_by().values_list("pull", flat=True).distinct(), *(each.pull.pk for each in unopened)}
+    for in_turn in _in_turns(pulls):  # past the first only if someone else has just taken its last job
+        job = _most_urgent(waiting.filter(pull__in=in_turn), [each for each in unopened if each.pull.pk in in_turn])
+        if job:
+            return job
+    return None
 
 
 def why_held(wish: Wish) -> str:
@@ -89,13 +92,32 @@ class _Unopened:
     need: JobNeed
 
 
-def _best_unopened(wish: Wish) -> _Unopened | None:
+def _in_turns(pulls: Collection[int]) -> list[list[int]]:
+    """First those with the fewest jobs in someone's hands, then those longest without one. Equals go together."""
+    in_hand = Count("jobs", filter=Q(jobs__end="", jobs__claimed_until__gt=timezone.now()))
+    served = Pull.objects.filter(pk__in=pulls).values_list("pk").annotate(in_hand=in_hand, last=Max("jobs__claimed_at"))
+    places = defaultdict(list)
+    for pk, taken, last in served:
+        places[taken, last.timestamp() if last else 0].append(pk)
+    return [places[place] for place in sorted(places)]
+
+
+def _most_urgent(waiting: QuerySet[Job], unopened: Collection[_Unopened]) -> Job | None:
+    job = waiting.first()
+    rival = min(unopened, key=lambda each: each.rank, default=None)
+    if rival and (not job or rival.rank < job.rank):
+        _open(rival)
+        return waiting.first()
+    return job
+
+
+def _unopened(wish: Wish) -> list[_Unopened]:
     found = []
     for pk in _group_jobs(wish).values_list("pull", flat=True):
         overview = overview_of(Pull.current(pk))
         needs = [need for need in overview.held if wish.is_met_by(need) and need.key not in overview.facts.jobs]
         found += [_Unopened(overview.rank(need), overview.pull, need) for need in needs]
-    return min(found, key=lambda each: each.rank, default=None)
+    return found
 
 
 def _open(unopened: _Unopened) -> None:

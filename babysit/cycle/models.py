@@ -10,7 +10,7 @@ class TaskSet(models.QuerySet["Task"]):
 
 
 class Task(models.Model):
-    """Work that is missing. `advance` adds and removes these rows, and django-q2 carries only their ids."""
+    """Work that is missing. `advance` adds and removes these rows, and a free worker takes the one whose turn it is."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="tasks")
     key = models.CharField(max_length=120, unique=True)
@@ -18,7 +18,7 @@ class Task(models.Model):
     subject = models.BigIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
     calm_at = models.DateTimeField(null=True)  # workers leave it until then, since more pushes may follow
-    queued_at = models.DateTimeField(null=True)
+    prompted = models.BooleanField(default=False)  # it follows from a person's click
     holder = models.CharField(max_length=300, blank=True)
     leased_until = models.DateTimeField(null=True)
     attempts = models.PositiveIntegerField(default=0)
@@ -26,6 +26,19 @@ class Task(models.Model):
     stuck = models.BooleanField(default=False)  # it waits for a person
 
     objects = TaskSet.as_manager()
+
+
+class Share(models.Model):
+    """When a pull request last had a worker of one queue."""
+
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="+")
+    queue = models.CharField(max_length=20)
+    turn = models.PositiveBigIntegerField(default=0)  # counted, not timed, since clocks differ and are set back
+    overtakings = models.PositiveSmallIntegerField(default=0)  # turns in a row, up to this, that went to a click
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pull", "queue"], name="one_share_per_queue")]
+        indexes = [models.Index(fields=["queue", "turn"])]
 
 
 class Summary(models.Model):

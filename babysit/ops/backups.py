@@ -28,7 +28,7 @@ from babysit.ops import schema
 
 FORMAT = 1
 BATCH = 200  # rows; one may hold a megabyte of output
-TRANSIENT = "django_q"  # the queue holds only ids of tasks, which are handed to it again
+TRANSIENT = "django_q"  # the queue holds only calls for a worker, which are made again
 
 
 def write(file: Path) -> None:

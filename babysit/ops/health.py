@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.utils import timezone
 
+from babysit import capacity
 from babysit.agents import budgets, choice, starting
 from babysit.agents.questions import RoleName
 from babysit.cycle import pausing
@@ -117,6 +118,23 @@ def _sandbox(site: Site, test: bool) -> tuple[State, str]:
 
 
 def _workers(site: Site, test: bool) -> tuple[State, str]:
+    state, text = _work_in_hand(site)
+    return state, f"{text} {_room()}"
+
+
+def _room() -> str:
+    at_once = f"On this machine, jobs and proofs run {settings.QUEUES['long']} at a time"
+    if settings.WORKERS_ARE_SET:
+        return f"{at_once}, as BABYSIT_WORKERS says."
+    machine = settings.MACHINE
+    return (
+        f"{at_once}: it has {count(machine.cores, 'core')} and {machine.memory_mb:,} MB, and the rule is one for each "
+        f"core with {settings.RUN_MEMORY_MB:,} MB, from {capacity.FEWEST} to {capacity.MOST}. "
+        "BABYSIT_WORKERS sets another number."
+    )
+
+
+def _work_in_hand(site: Site) -> tuple[State, str]:
     if not is_polling(site):
         return "notice", "Nothing is running in the background. Start `babysit serve`, or run `babysit sync`."
     stuck = Task.objects.filter(stuck=True).count()

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from datetime import timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from babysit import lease
@@ -37,20 +37,11 @@ def runnable() -> QuerySet[Task]:
     return ready.filter(~Q(kind=TaskKind.JOB) | Q(subject__in=with_an_agent))
 
 
-def in_turn(pk: int, among: QuerySet[Task]) -> int:
-    """The task to do when this one comes up. Jobs give way to each other, the lowest rank first."""
-    job_tasks = among.filter(kind=TaskKind.JOB)
-    if not job_tasks.filter(pk=pk).exists():
-        return pk
-    rank = Subquery(Job.objects.filter(pk=OuterRef("subject")).values("rank"))
-    return job_tasks.order_by(rank, "subject").values_list("pk", flat=True).first() or pk
-
-
 def take(pk: int) -> Task | None:
     """Of two workers, only the one whose update changes the row gets the task."""
     until = timezone.now() + LEASE
     free = runnable().filter(pk=pk)
-    taken = free.update(holder=_me(), leased_until=until, attempts=F("attempts") + 1, queued_at=None)
+    taken = free.update(holder=_me(), leased_until=until, attempts=F("attempts") + 1)
     if not taken:
         return None
     return Task.objects.select_related("pull__repository").filter(pk=pk).first()

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-from babysit.cycle import advance
+from babysit.cycle import advance, clicks
 from babysit.cycle.models import Task
 from babysit.pulls.changes import bookkeeping
 from babysit.state.needs import TaskKind
@@ -24,7 +24,8 @@ def ending(task: Task, *, failed: bool) -> Iterator[None]:
         is_in_a_round = _has_many_after_it(task)
         changes_a_trouble = failed or bool(task.error)
         is_recent = pull.pk in _advanced_at and time.monotonic() < _advanced_at[pull.pk] + SECONDS
-        if is_in_a_round and is_recent and not changes_a_trouble:
+        is_awaited = changes_a_trouble or clicks.is_prompted()
+        if is_in_a_round and is_recent and not is_awaited:
             return
         advance.follow_up(pull.pk)
         if is_in_a_round:

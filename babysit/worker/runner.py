@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from babysit import logs
-from babysit.cycle import pausing, tasks
+from babysit.cycle import clicks, pausing, tasks
 from babysit.cycle.models import Task
 from babysit.errors import FULL_DISK, Later, Problem, Stuck, is_full_disk
 from babysit.git.command import GitError
@@ -19,37 +19,39 @@ from babysit.github.errors import GitHubError, RateLimited
 from babysit.pulls.models import Pull, Site
 from babysit.state.needs import TaskKind
 from babysit.text import storable
-from babysit.worker import handlers, leases, rounds
+from babysit.worker import handlers, leases, rounds, sharing
 
 MOST_ATTEMPTS = 5
 LONGEST_PAUSE = 300  # seconds
-REQUEUE = timedelta(seconds=10)
+SPARE_CALLS = 3  # more than a cluster fetches ahead, or it would find none left and rest
 MOST_TURNS = 50  # of one task in one foreground run
 # These are never queued behind a proof or an agent.
 QUICK = (TaskKind.READ, TaskKind.READ_LOG, TaskKind.CHECK_CITATIONS, TaskKind.DELIVER, TaskKind.VERIFY, TaskKind.NOTIFY)
+KINDS = {"quick": QUICK, "long": tuple(kind for kind in TaskKind if kind not in QUICK)}
 OUTAGES = (Later, GitHubError, GitError, OperationalError)
 log = logging.getLogger(__name__)
 
 
-def run(pk: int) -> None:
+def run(queue: str) -> None:
     """What django-q2 calls."""
-    chosen = leases.in_turn(pk, leases.due())
-    if chosen != pk:
-        Task.objects.filter(pk=pk).update(queued_at=None)  # so that it is handed over again
-    attempt(chosen)
-    dispatch()
+    task = sharing.take_next(queue, KINDS[queue], leases.due())
+    if task:
+        _carry_out(task)
+        dispatch()
 
 
 def attempt(pk: int) -> Exception | None:
-    """Do a task if it is still due. Returns what went wrong."""
+    """Do a task out of turn, if it is still due. Returns what went wrong."""
     task = leases.take(pk)
-    if not task:
-        return None
+    return _carry_out(task) if task else None
+
+
+def _carry_out(task: Task) -> Exception | None:
     failure: Exception | None = None
     try:
         if task.attempts > MOST_ATTEMPTS:
             raise Stuck(f"The {task.kind} task was cut short {MOST_ATTEMPTS} times. See the log, then try again.")
-        with leases.renewing(task):
+        with leases.renewing(task), clicks.prompting(task.prompted):
             handlers.handle(task)
     except Exception as error:
         failure = error
@@ -57,7 +59,8 @@ def attempt(pk: int) -> Exception | None:
             failure = Later(FULL_DISK, timezone.now() + timedelta(minutes=1))
         elif not isinstance(error, Problem):
             log.exception("A task failed", extra={"task": task.key, "pull": task.pull_id})
-    with rounds.ending(task, failed=failure is not None):
+    is_prompted = leases.mine(task).filter(prompted=True).exists()  # the click may have come meanwhile
+    with clicks.prompting(is_prompted), rounds.ending(task, failed=failure is not None):
         _close(task, failure)
     return failure
 
@@ -73,11 +76,10 @@ def drain(pulls: Collection[Pull] = ()) -> list[str]:
     errors: list[str] = []
     while True:
         due = leases.runnable().filter(chosen).exclude(key__in=spent)
-        first = due.first()
-        if not first:
+        task = sharing.take_next("sync", tuple(TaskKind), due)
+        if not task:
             return errors
-        task = due.filter(pk=leases.in_turn(first.pk, due)).first() or first
-        failure = attempt(task.pk)
+        failure = _carry_out(task)
         turns[task.key] += 1
         if failure or turns[task.key] == MOST_TURNS:
             spent.add(task.key)
@@ -93,28 +95,22 @@ def share_key() -> None:
 
 
 def due_on(queue: str) -> QuerySet[Task]:
-    if queue == "quick":
-        return leases.due().filter(kind__in=QUICK)
-    return leases.due().exclude(kind__in=QUICK)
+    return leases.due().filter(kind__in=KINDS[queue])
 
 
 def dispatch() -> None:
-    """Hand due tasks to django-q2. One that was lost on the way is handed over again."""
+    """Keep a few calls for a worker waiting in django-q2. They name no task, so a lost or spare one is harmless."""
     # Late, for the start-up time of `sync`.
     from django_q.models import OrmQ
     from django_q.tasks import async_task
 
     if not leases.due().exists():
         return
-    now = timezone.now()
-    busy = set(OrmQ.objects.filter(lock__lte=now).values_list("key", flat=True).distinct())
-    for queue in settings.QUEUES:
-        # While a queue has a backlog, a task that was handed over long ago is merely waiting in it.
-        unsent = Q(queued_at=None) if queue in busy else ~Q(queued_at__gt=now - REQUEUE)
-        for pk, queued_at in due_on(queue).filter(unsent).values_list("pk", "queued_at"):
-            is_ours_to_send = Task.objects.filter(pk=pk, queued_at=queued_at).update(queued_at=now)
-            if is_ours_to_send:
-                async_task(f"{__name__}.run", pk, cluster=queue)
+    for queue, workers in settings.QUEUES.items():
+        wanted = due_on(queue)[: workers + SPARE_CALLS].count()
+        waiting = OrmQ.objects.filter(key=queue, lock__lte=timezone.now()).count()
+        for _ in range(wanted - waiting):
+            async_task(f"{__name__}.run", queue, cluster=queue)
 
 
 def _close(task: Task, failure: Exception | None) -> None:

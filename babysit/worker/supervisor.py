@@ -16,9 +16,9 @@ from django.db import close_old_connections, connection
 
 from babysit import process
 from babysit.cycle import polling
-from babysit.worker import housekeeping, idle, leases, runner
+from babysit.worker import housekeeping, idle, leases, runner, sharing
 
-WEDGED_SECONDS = 25  # longer than it takes for a lost task to be handed over again
+WEDGED_SECONDS = 25  # longer than it takes for a lost call to be made again
 log = logging.getLogger(__name__)
 
 
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 class Cluster:
     queue: str
     child: subprocess.Popen[bytes] | None = None
-    neglected: int | None = None  # a due task that idle workers have not taken
+    neglected: int | None = None  # the queue's latest turn, while tasks are due and workers are idle
     neglected_since: float = 0
 
     def keep_running(self) -> None:
@@ -65,19 +65,17 @@ class Cluster:
 
     def _is_wedged(self) -> bool:
         """A worker killed while idle can take the queue's lock with it; the rest then wait for ever."""
-        oldest = self._oldest_due()
-        if not oldest or self._is_busy():
+        if not self._has_due_tasks() or self._is_busy():
             self.neglected = None
             return False
-        if self.neglected != oldest:
-            self.neglected = oldest
+        turn = sharing.latest_share(self.queue).turn
+        if self.neglected != turn:
+            self.neglected = turn
             self.neglected_since = time.monotonic()
         return time.monotonic() - self.neglected_since > WEDGED_SECONDS
 
-    def _oldest_due(self) -> int | None:
-        if not idle.has_tasks():
-            return None
-        return runner.due_on(self.queue).values_list("pk", flat=True).first()
+    def _has_due_tasks(self) -> bool:
+        return idle.has_tasks() and runner.due_on(self.queue).exists()
 
     def _is_busy(self) -> bool:
         running = leases.running_in([member.pid for member in self._family()])

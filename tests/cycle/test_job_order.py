@@ -8,7 +8,6 @@ from babysit import limits
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName
 from babysit.cycle import work
-from babysit.cycle.models import Task
 from babysit.errors import Problem
 from babysit.pulls.models import Pull
 from babysit.worker import runner
@@ -55,7 +54,7 @@ def test_babysits_own_agent_works_in_that_order_too(babysit, three, monkeypatch,
     monkeypatch.setattr(work, "start_agent", start)
     monkeypatch.setattr(runner, "dispatch", lambda: None)
     for _ in three if queued else ():
-        runner.run(Task.objects.filter(kind="job").earliest("pk").pk)
+        runner.run("long")
     runner.drain()
     assert worked == three
 
