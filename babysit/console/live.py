@@ -1,12 +1,13 @@
 """The part of a page that updates itself. A poll names what the browser has, and gets nothing if that stands."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from babysit.console.middleware import Handler
 from babysit.text import digest
 
 # These differ from one answer to the next, and the reader sees no difference.
@@ -14,7 +15,6 @@ UNSEEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"|<time [^<>]*>')
 REGION = '<div id="live" hx-get="{}?{}" hx-trigger="every {}s" hx-select="#live" hx-swap="outerHTML">{}</div>'
 SEEN = "babysit.seen"
 UNCHANGED = "babysit.unchanged"
-Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def region(request: HttpRequest, content: SafeString, seconds: int, query: Mapping[str, str]) -> SafeString:

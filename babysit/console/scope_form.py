@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from django.contrib.auth.models import User
 from django.http import QueryDict
@@ -89,6 +89,12 @@ class ScopeForm:
     data: QueryDict | None = None
     kept: Sequence[Edit] = ()  # everyone's
     routine_only: bool = False
+
+    @classmethod
+    def with_edits(cls, overview: Overview, person: User, data: QueryDict | None = None) -> Self:
+        """Loads what is kept for that pull request."""
+        pull = overview.pull
+        return cls(overview, person, data, edits.of([pull])[pull.pk])
 
     @cached_property
     def fields(self) -> list[Field]:

@@ -1,7 +1,7 @@
 """What people do on the authorization page. Grants are made here, and only the console's views may call this."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from django.contrib.auth.models import User
 
@@ -26,16 +26,22 @@ TRYING_AGAIN = "Trying again:"
 REQUOTED = "The reply quotes the edited commit message in place of the draft's."
 
 
+@dataclass(frozen=True)
+class Granted:
+    actions: list[Action]
+    texts: dict[str, str]  # of every ticked action, by its digest, as they will be written
+
+
 def approve(
     overview: Overview, person: User, texts: Mapping[str, str], logged: Mapping[int, LogLine], shared_subject: str = ""
-) -> list[Action]:
+) -> Granted:
     """Call inside the `changing` that gave this overview, so that what is granted is what was checked.
 
-    `texts` are by the digests of the ticked actions. Returns those that were granted.
+    `texts` are by the digests of the ticked actions.
     """
     pull = overview.pull
     activity.check_working(pull)
-    final = as_granted(overview, texts)
+    final = _as_granted(overview, texts)
     planned = {action.digest: action for action in overview.table.actions}
     retitled = replace(overview.table, actions=[_retitled(action, texts) for action in planned.values()])
     granted = [planned[action.digest] for action in grants.approve(pull, retitled, person, final, shared_subject)]
@@ -46,10 +52,10 @@ def approve(
     lines = [(state.finding, logged[state.finding.pk]) for state in overview.findings if state.finding.pk in decided]
     log.record_all([log.Entry(finding, line.verdict, line.rationale) for finding, line in lines])
     tasks.hurry(pull.tasks.filter(kind=TaskKind.DELIVER))
-    return granted
+    return Granted(granted, final)
 
 
-def as_granted(overview: Overview, texts: Mapping[str, str]) -> dict[str, str]:
+def _as_granted(overview: Overview, texts: Mapping[str, str]) -> dict[str, str]:
     """The same texts, but a reply that quotes a draft's subject has the subject that the person gave its commit."""
     ticked = [action for action in overview.table.undecided if action.digest in texts]
     fixes = {fix.pk: fix for fix in overview.facts.fixes}

@@ -333,8 +333,9 @@ class PullRequest(RuleBasedStateMachine):
             ticked = [field for field in ticked if isinstance(field.action.terms, Commit | Reply)]
             texts = {field.action.digest: field.text + (" In my words." if edit else "") for field in ticked}
             logged = {state.finding.pk: form.log_line(state) for state in overview.findings}
-            final = approving.as_granted(overview, texts)
-            for action in approving.approve(overview, self.person, texts, logged):
+            granted = approving.approve(overview, self.person, texts, logged)
+            final = granted.texts
+            for action in granted.actions:
                 is_as_typed = final[action.digest].replace(EDITED_QUOTE, QUOTE) == texts[action.digest].replace(
                     EDITED_QUOTE, QUOTE
                 )

@@ -50,7 +50,7 @@ class Team(PullRequest):
             if message:
                 texts |= {each.action.digest: message for each in fields[:1]}
             logged = {state.finding.pk: form.log_line(state) for state in overview.findings}
-            return approving.approve(overview, person, texts, logged)
+            return approving.approve(overview, person, texts, logged).actions
 
     def on_github(self, monkeypatch, **changes):
         """What its snapshots show from now on."""

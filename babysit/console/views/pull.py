@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from babysit.agents.budgets import Spent
 from babysit.agents.models import Job
 from babysit.agents.questions import RoleName, ToReview
-from babysit.console import edits, forms, handoffs, rows, visits
+from babysit.console import forms, handoffs, rows, visits
 from babysit.console.accounts import Request
 from babysit.console.listing import Listing
 from babysit.console.scope_form import ScopeForm
@@ -41,7 +41,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     overview = overview_of(pull)
     context = heading(overview)
     visit = visits.note(pull, request.user)
-    form = ScopeForm(overview, request.user, kept=edits.of([pull])[pull.pk])
+    form = ScopeForm.with_edits(overview, request.user)
     every = rows.of_findings(form, handoffs.of([pull]), visit.last_time)
     unclaimed = intake.ignored(pull)
     context |= {

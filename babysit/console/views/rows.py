@@ -21,7 +21,6 @@ from babysit.errors import Problem
 from babysit.findings.models import Decision
 from babysit.pulls.models import Pull
 from babysit.state.loading import overview_of, overviews_of
-from babysit.state.overview import Overview
 from babysit.text import storable
 
 
@@ -43,7 +42,7 @@ class Act(StrEnum):
 def row(request: Request, editing: bool, **address: Any) -> HttpResponse:
     """For the script that opens a row in place."""
     pull = pull_at(**address)
-    form = _form(request, overview_of(pull))
+    form = ScopeForm.with_edits(overview_of(pull), request.user)
     found = next((each for each in _rows(form, editing=editing) if each.id == request.GET.get("row")), None)
     on_offer = {f"{pull.pk}:{field.action.digest}" for field in found.fields} if found else set()
     is_as_shown = on_offer.issuperset(request.GET.getlist("action"))
@@ -63,7 +62,7 @@ def save(request: Request) -> HttpResponse:
         sent = Submission(pull.pk, request.POST)
         previews |= {name: markup.markdown(sent.value(name) or "") for name in sent.shown if name.startswith("text-")}
         if request.POST.get("tick") in list(Ticking):
-            _tick(_form(request, overview), sent, Ticking(request.POST["tick"]))
+            _tick(ScopeForm.with_edits(overview, request.user), sent, Ticking(request.POST["tick"]))
     if not request.accepts("text/html"):
         return JsonResponse({"previews": previews})
     if "discard" in request.POST:
@@ -85,7 +84,8 @@ def act(request: Request, editing: bool, **address: Any) -> HttpResponse:
         edits.record(each, request.user, request.POST)
     does, _, row_id = storable(request.POST.get("act", "")).partition(" ")
     asked = Listing.asked(request.GET)
-    following = listing.after(asked.arrange(_rows(_form(request, overview), editing=editing)), row_id)
+    form = ScopeForm.with_edits(overview, request.user)
+    following = listing.after(asked.arrange(_rows(form, editing=editing)), row_id)
     try:
         messages.success(request, _do(request, pull, does, row_id))
     except Problem as problem:
@@ -154,10 +154,6 @@ def _tick(form: ScopeForm, sent: Submission, ticking: Ticking) -> None:
         case _:
             assert_never(ticking)
     edits.tick(form.overview.pull, form.person, [field.action for field in chosen], on=ticking is not Ticking.NONE)
-
-
-def _form(request: Request, overview: Overview) -> ScopeForm:
-    return ScopeForm(overview, request.user, kept=edits.of([overview.pull])[overview.pull.pk])
 
 
 def _rows(form: ScopeForm, *, editing: bool) -> Sequence[Row]:

@@ -20,7 +20,6 @@ from babysit.errors import Problem
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.scope import approvers, verification
-from babysit.scope.actions import Action
 from babysit.state import cautions
 from babysit.state.facts import latest
 from babysit.state.loading import overview_of
@@ -42,7 +41,7 @@ def authorize(request: Request, owner: str, name: str, number: int) -> HttpRespo
     edits.record(overview_of(pull), request.user, request.POST)  # by itself, so that no refusal takes it back
     try:
         with changing(pull) as current:
-            form = _form(request, current, request.POST)
+            form = ScopeForm.with_edits(overview_of(current), request.user, request.POST)
             if form.is_valid:
                 grant(request, [form])
                 return redirect(Listing.asked(request.GET).address(pull.scope_url))
@@ -53,15 +52,15 @@ def authorize(request: Request, owner: str, name: str, number: int) -> HttpRespo
 
 def grant(request: Request, forms: Sequence[ScopeForm]) -> None:
     """Approve valid forms, and tell the person what came of it. If one is refused, they are told of none."""
-    granted = [_approve(form) for form in forms]
-    for form, actions in zip(forms, granted, strict=True):
+    grants = [_approve(form) for form in forms]
+    for form, granted in zip(forms, grants, strict=True):
         if form.taken:
             messages.info(request, f"{', '.join(form.taken)} had approved some of this already; their wording stands.")
-        if approving.as_granted(form.overview, form.texts) != form.texts:
+        if granted.texts != form.texts:
             messages.info(request, approving.REQUOTED)
-        if len(actions) < len(form.texts):
+        if len(granted.actions) < len(form.texts):
             messages.warning(request, "Replies that cite a commit which you left unticked were not approved.")
-    approved = [action for actions in granted for action in actions]
+    approved = [action for granted in grants for action in granted.actions]
     if approved:
         summary = scope_form.summary(approved, shares_a_commit=any(form.shares_a_commit for form in forms))
         messages.success(request, f"Approved. Under way: {summary.lower()}.")
@@ -86,21 +85,16 @@ def what_happened(form: ScopeForm) -> list[str]:
     return [lately.quoted(each) for each in events]
 
 
-def _approve(form: ScopeForm) -> list[Action]:
+def _approve(form: ScopeForm) -> approving.Granted:
     granted = approving.approve(form.overview, form.person, form.texts, form.log_lines, form.shared_subject)
-    final = approving.as_granted(form.overview, form.texts)
-    edits.note_approved(form.overview.pull, form.person, granted, form.texts, final)
-    left = {pk for field in form.fields if field.action not in granted for pk in field.action.findings}
-    handoffs.close({pk for action in granted for pk in action.findings} - left)
+    edits.note_approved(form.overview.pull, form.person, granted.actions, form.texts, granted.texts)
+    left = {pk for field in form.fields if field.action not in granted.actions for pk in field.action.findings}
+    handoffs.close({pk for action in granted.actions for pk in action.findings} - left)
     return granted
 
 
-def _form(request: Request, pull: Pull, data: QueryDict | None) -> ScopeForm:
-    return ScopeForm(overview_of(pull), request.user, data, edits.of([pull])[pull.pk])
-
-
 def _page(request: Request, pull: Pull, refused: QueryDict | None = None) -> HttpResponse:
-    form = _form(request, pull, refused)
+    form = ScopeForm.with_edits(overview_of(pull), request.user, refused)
     overview = form.overview
     visit = visits.note(pull, request.user, at_table=True)
     to_decide = [state.finding.pk for state in overview.findings if state.stage is Stage.DECIDE]
