@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit.console.models import Handoff
-from babysit.cycle import activity
+from babysit.cycle import activity, lately
 from babysit.errors import Problem
 from babysit.findings.models import Finding
 from babysit.pulls.changes import changing
@@ -41,7 +41,8 @@ def end(finding: Finding, person: User) -> str:
     with changing(finding.pull) as pull:
         handoff = Handoff.objects.filter(finding=finding).select_related("to").first()
         if not handoff:
-            raise Problem("It is not handed to anyone now.")
+            last = lately.quoted(lately.recorded(pull, finding=finding.pk))
+            raise Problem(lately.joined("It is not handed to anyone now.", last))
         handoff.delete()
         pull.record(f"Ended its hand-off to {handoff.to}.", by=person, finding=finding.pk)
     return f"It is no longer with {handoff.to}."
