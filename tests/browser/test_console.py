@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from babysit.environments.models import Run
+from babysit.pulls import watching
 from tests.support import npm, routes
 from tests.support.sample import ADD, DOUBLE, HALF, OTHER_BOT, PERSON
 
@@ -146,13 +147,16 @@ def test_an_approver_watches_constrains_proves_and_exports(signed_in, page, baby
 
 def test_an_approver_imports_a_log_and_accepts_its_recommendation(signed_in, page, babysit, pull):
     babysit.watch(pull)
+    watching.repository_named("acme/another")
     page.goto(f"{signed_in('approver')}/-/feedback/")
     log = b"date,file,line,rule_source,severity,issue,verdict,rationale\n2026-01-05,a,1,sample/a:b,,x,REJECT,Linted\n"
     page.get_by_text("Import a log").click()
     page.get_by_label("A feedback log").set_input_files({"name": "log.csv", "mimeType": "text/csv", "buffer": log})
     page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_label("Whose briefs")).to_have_value("")  # the first by name is no likelier than another
+    page.get_by_label("Whose briefs").select_option("acme/widgets")
     page.get_by_role("button", name="Accept").click()
-    expect(page.get_by_text("Added a note on sample/a:b")).to_be_visible()
+    expect(page.get_by_text("Added a note on sample/a:b to the later briefs of acme/widgets")).to_be_visible()
 
 
 def test_a_live_update_disturbs_no_typing_scrolling_or_fold(signed_in, page, babysit, pull):
