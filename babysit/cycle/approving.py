@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from django.contrib.auth.models import User
 
-from babysit.cycle import activity, lately, staleness, tasks
+from babysit.cycle import activity, lately, openings, staleness, tasks
 from babysit.cycle.feedback import LogLine
 from babysit.errors import Problem
 from babysit.learning import log
@@ -172,6 +172,7 @@ def send_back(fix: Fix, person: User, note: str) -> str:
         staleness.refuse(staleness.of_draft(overview_of(pull), fix))
         fix.sent_back = f"{person} sent it back. {note}".strip()
         fix.save(update_fields=["sent_back"])
+        openings.withdraw(pull.jobs.filter(about__replaces=fix.pk))  # it has not seen the note
         pull.record(f"{staleness.SENT_BACK} {note}".strip(), by=person, finding=fix.finding_id)
         holder = staleness.holder_of(overview_of(pull), fix)
         if not holder or holder.stage is not Stage.FIX:

@@ -30,8 +30,7 @@ def verify(pull: Pull) -> None:
     overview = overview_of(pull)
     if not overview.schedule.needs_verifying:
         return
-    completed = [rechecks.complete(pull, approval.fix) for approval in overview.schedule.commits if approval.fix]
-    if any(completed):
+    if rechecks.complete(pull, [approval.fix for approval in overview.schedule.commits if approval.fix]):
         return  # `advance` asks again, for the fixes that still hold
     verdicts = [ruling.verdict for state in overview.findings for ruling in state.rulings]
     passing = [verdict.proof for verdict in verdicts if verdict and verdict.passes]

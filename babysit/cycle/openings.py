@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit.agents.models import Job
@@ -29,9 +30,14 @@ def keep(overview: Overview) -> list[Job]:
             kept.append(job)
         else:
             unneeded.append(job.pk)
-    pull.jobs.filter(pk__in=unneeded).update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
+    withdraw(pull.jobs.filter(pk__in=unneeded))
     opened = Job.objects.bulk_create(_job(overview, need) for need in missing if not overview.holds(need))
     return [*kept, *opened]
+
+
+def withdraw(jobs: QuerySet[Job]) -> None:
+    """`advance` opens another for each that is still needed."""
+    jobs.filter(end="").update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
 
 
 def open_held(overview: Overview, need: JobNeed) -> Job:

@@ -8,14 +8,18 @@ from babysit.pulls.models import Pull
 from babysit.scope import plan
 from babysit.state.loading import overview_of
 from babysit.state.needs import TaskKind, TaskNeed
-from babysit.state.overview import Overview
+from babysit.state.progress import FindingState
 
 
 def check_citations(pull: Pull) -> None:
     overview = overview_of(pull)
-    due = [state.facts for state in overview.findings if state.need == TaskNeed(TaskKind.CHECK_CITATIONS)]
-    investigations = [facts.investigation for facts in due if facts.investigation]
-    outdated = _outdated(overview, investigations)
+    due = [state for state in overview.findings if state.need == TaskNeed(TaskKind.CHECK_CITATIONS)]
+    investigations = {state.facts.investigation: state for state in due if state.facts.investigation}
+    answered = overview.ledger.answered
+    # An answer that is posted was true then, and stays.
+    unanswered = [each for each, state in investigations.items() if not _is_answered(state, each, answered)]
+    head = _as_others_left_it(pull)
+    outdated = citations.outdated(access.mirror(pull, head), head, unanswered) if unanswered else {}
     with changing(pull) as current:
         Investigation.objects.filter(pk__in=[each.pk for each in investigations]).update(checked_on=pull.head)
         for investigation, path in outdated.items():
@@ -23,16 +27,12 @@ def check_citations(pull: Pull) -> None:
                 finding.reopen(f"The code that its investigation cites in {path} has changed.")
 
 
-def _outdated(overview: Overview, investigations: list[Investigation]) -> dict[Investigation, str]:
-    """Each with a file in which what it cites has changed. An answer that is posted was true then, and stays."""
-    pull = overview.pull
-    answered = overview.ledger.answered
-    if pull.head in overview.ledger.own_commits:  # replies that were approved with the push are to follow it
-        return {}
-    claims = {facts.finding.pk: facts.claims for facts in overview.facts.findings}
-    unanswered = []
-    for investigation in investigations:
-        owed = [plan.part(each.pk, investigation.verdict) for each in claims[investigation.finding_id] if each.comment]
-        if not answered.issuperset(owed):
-            unanswered.append(investigation)
-    return citations.outdated(access.mirror(pull, pull.head), pull.head, unanswered) if unanswered else {}
+def _is_answered(state: FindingState, investigation: Investigation, answered: frozenset[str]) -> bool:
+    claims = [claim for claim in state.facts.claims if claim.comment and state.is_about(claim)]
+    return bool(claims) and answered.issuperset(plan.part(claim.pk, investigation.verdict) for claim in claims)
+
+
+def _as_others_left_it(pull: Pull) -> str:
+    """The head without Babysit's own last push, since replies that were approved with that are to follow it."""
+    last = pull.deliveries.exclude(pushed_at=None).order_by("pushed_at").last()
+    return last.head if last and last.tip == pull.head else pull.head

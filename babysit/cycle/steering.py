@@ -2,10 +2,9 @@
 
 from django.contrib.auth.models import User
 from django.db.models import Q
-from django.utils import timezone
 
 from babysit.agents.models import Job
-from babysit.cycle import activity, lately, pausing, refresh, tasks
+from babysit.cycle import activity, lately, openings, pausing, refresh, tasks
 from babysit.errors import Problem
 from babysit.findings import review
 from babysit.findings.models import Comment
@@ -16,6 +15,7 @@ from babysit.readiness import judge
 from babysit.readiness.values import Completion
 from babysit.state import waiting
 from babysit.state.loading import overview_of
+from babysit.state.needs import TaskKind, TaskNeed
 from babysit.state.progress import FindingState
 from babysit.text import count, digest
 
@@ -191,14 +191,13 @@ def _why_not_waivable(pull: Pull, key: str) -> str:
 
 def _reconsider(state: FindingState, person: User) -> bool:
     """A proof's outcome is a fact whatever the constraints. Judgments and drafts are not. True if it is reopened."""
+    its_jobs = Q(finding=state.finding.pk) | Q(pk=state.job.pk if state.job else None)
+    openings.withdraw(Job.objects.filter(its_jobs))  # their briefs are out of date
     if state.fix and state.outcome is not Outcome.FIXED:
         state.fix.sent_back = CONSTRAINTS_CHANGED
         state.fix.save(update_fields=["sent_back"])
         return True
-    if state.outcome in JUDGED_NOT_RUN:
+    if state.outcome in JUDGED_NOT_RUN or state.need == TaskNeed(TaskKind.CHECK_CITATIONS):
         state.finding.reopen(CONSTRAINTS_CHANGED, person)
         return True
-    # Their briefs are out of date, so `advance` opens others.
-    its_jobs = Q(finding=state.finding.pk) | Q(pk=state.job.pk if state.job else None)
-    Job.objects.filter(its_jobs, end="").update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
     return False

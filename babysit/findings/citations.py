@@ -1,7 +1,7 @@
 """Checking a job's citations against the head commit and the job's own transcript."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic import Field
@@ -59,7 +59,7 @@ def outdated(mirror: Mirror, head: str, investigations: Iterable[Investigation])
     @functools.cache
     def present(path: str) -> str:
         try:
-            return _as_kept(lines(mirror.read_text(head, path)))
+            return mirror.read_text(head, path)
         except GitError:
             raise
         except Problem:  # it is gone, or is no longer text
@@ -69,8 +69,23 @@ def outdated(mirror: Mirror, head: str, investigations: Iterable[Investigation])
         investigation: cited["path"]
         for investigation in investigations
         for cited in investigation.citations
-        if f"\n{cited['source']}\n" not in f"\n{present(cited['path'])}\n"
+        if not stands(cited, present(cited["path"]))
     }
+
+
+def stands(cited: Mapping[str, Any], source: str) -> bool:
+    """Whether the file has the kept lines, and the symbol around the cited one has not grown past them."""
+    kept = cited["source"].split("\n")
+    rows = [row[:WIDEST] for row in lines(source)]
+    for index in (index for index, row in enumerate(rows) if row == kept[0]):
+        if rows[index : index + len(kept)] != kept:
+            continue
+        start = index + 1
+        line = start + cited["line"] - cited["start"]
+        symbol = symbols.enclosing(cited["path"], source, line)
+        if start <= max(symbol.start, line - SHOWN) and min(symbol.end, line + SHOWN) < start + len(kept):
+            return True
+    return False
 
 
 def _lines_read(reads: Sequence[dict[str, Any]], path: str) -> set[int]:
@@ -92,9 +107,5 @@ def _with_surroundings(cited: gates.Cited, rows: Sequence[str]) -> dict[str, Any
         "code": cited.code,
         "symbol": symbol.name,
         "start": start,
-        "source": _as_kept(rows[start - 1 : end]),
+        "source": "\n".join(row[:WIDEST] for row in rows[start - 1 : end]),
     }
-
-
-def _as_kept(rows: Sequence[str]) -> str:
-    return "\n".join(row[:WIDEST] for row in rows)

@@ -121,7 +121,7 @@ def background(job: Job) -> str:
 
 def _packs(job: Job, finding: Finding) -> selection.Selection:
     """A finding that names no file could be about any that the pull request changes."""
-    paths = [finding.path] if finding.path else job.pull.latest_head.paths
+    paths = [finding.path] if finding.path else job.pull.head_at(job.head).paths
     return selection.for_paths(job.pull, job.head, paths)
 
 

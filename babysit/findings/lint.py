@@ -47,7 +47,7 @@ class Lint(Tool):
             "path": path,
             "about_this_file": clip(output.about(path), ROOM),
             "linters": [_summary(run, ROOM // len(runs)) for run in runs],
-            "reported": sorted(output.reported() & {path, *job.pull.latest_head.paths}),
+            "reported": sorted(output.reported() & {path, *job.pull.head_at(job.head).paths}),
         }
 
 

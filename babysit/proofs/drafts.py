@@ -48,14 +48,14 @@ def check(fix: Fix, head: str, *, in_full: bool = False) -> Checked:
         sound.reason = "It adds no regression test."
     if not fix.proof and not fix.test:
         return Checked(sound)
-    origin = None if in_full else _still_holding(fix, sound)
-    if origin:
-        sound.origin = origin
-        sound.reason = origin.reason
-        return Checked(sound, list(origin.runs.all()))
     target = fix.proof.target if fix.proof else paths[0]
     try:
         with workbench(fix.pull, head, target, fix.finding_id) as bench:
+            sound.environment = bench.environment.key
+            sound.origin = None if in_full else _still_holding(fix, sound)
+            if sound.origin:
+                sound.reason = sound.origin.reason
+                return Checked(sound, list(sound.origin.runs.all()))
             if fix.proof and fix.proof.fault:
                 return _missing_test(bench, fix.proof, fix.patch, sound)
             objection = _against_proof(bench, fix) or _against_test(bench, fix, tests, sound)
@@ -74,7 +74,7 @@ def _still_holding(fix: Fix, sound: FixCheck) -> FixCheck | None:
     made = list(fix.checks.filter(origin=None).exclude(state=State.UNABLE).order_by("pk"))
     if not made or made[-1].state != State.SOUND:
         return None
-    on_this_tree = [each for each in made if each.tree == sound.tree]
+    on_this_tree = [each for each in made if (each.tree, each.environment) == (sound.tree, sound.environment)]
     if on_this_tree:
         return on_this_tree[-1]
     if not fix.proof:

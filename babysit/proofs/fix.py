@@ -98,8 +98,9 @@ def material(job: Job) -> str:
     ]
     proof = _proof(job)
     if proof:
-        observed = proof.verdicts.filter(head=job.head).latest("pk").observed
-        parts.append(f"## The proof\n{prove.quote_proof(proof)}\nIts output on the head:\n{fenced(observed)}")
+        verdict = proof.verdicts.filter(head=job.head).latest("pk")
+        place = verdict.origin.head[:7] if proof.fault and verdict.origin else "the head"
+        parts.append(f"## The proof\n{prove.quote_proof(proof)}\nIts output on {place}:\n{fenced(verdict.observed)}")
     question = job.asked(ForDraft)
     if question.replaces:
         earlier = Fix.objects.get(pk=question.replaces)

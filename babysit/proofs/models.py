@@ -141,6 +141,7 @@ class FixCheck(models.Model):
     runs = models.ManyToManyField(Run, related_name="+")
     origin = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # the check whose runs these are
     tree = models.CharField(max_length=64, blank=True)  # the head's, for a sound one
+    environment = models.CharField(max_length=40, blank=True)  # for a sound one that has runs
 
     @property
     def is_partial(self) -> bool:

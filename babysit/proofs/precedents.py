@@ -34,7 +34,8 @@ class Precedent:
         for found in (*on_this_tree[-1:], *self._earlier[-1:]):
             is_alike = (found.environment, found.grounds) == (self.bench.environment.key, self._grounds)
             has_lost_its_fix = bool(found.fixed_by) and not self._on_the_branch(found.fixed_by)
-            if is_alike and found.outcome != Outcome.UNABLE and not has_lost_its_fix:
+            is_overtaken = found.passes and self._failed_since(found)  # then something has fixed it again
+            if is_alike and found.outcome != Outcome.UNABLE and not has_lost_its_fix and not is_overtaken:
                 return found
         return None
 
@@ -123,6 +124,9 @@ class Precedent:
             proof.fault and faults.applies(self.bench.mirror, self.bench.head, proof.fault),
             proof.fault and self.bench.environment.recipe.suite,
         )
+
+    def _failed_since(self, verdict: Verdict) -> bool:
+        return any(each.pk > verdict.pk and each.outcome == Outcome.REPRODUCED for each in self._earlier)
 
     def _fits(self, patch: str) -> bool:
         try:

@@ -15,7 +15,7 @@ OUTLASTING = (RoleName.INVESTIGATE, RoleName.PROVE, RoleName.FIX, RoleName.REVIE
 def meets(job: Job, need: JobNeed) -> bool:
     """Whether it asks what the new head needs."""
     is_the_same_work = need.finding == job.finding and _work(need.question) == _work(job.question)
-    return is_the_same_work and need.head != job.head and _goes_on(job)
+    return is_the_same_work and _goes_on(job)
 
 
 def may_be_needed_again(job: Job, overview: Overview) -> bool:
@@ -24,12 +24,23 @@ def may_be_needed_again(job: Job, overview: Overview) -> bool:
     if not pull.watching or job.head == pull.head:
         return False
     question = job.question
-    if isinstance(question, ToFixFailure):  # the checks have to run, and fail, again
-        return job.is_claimed_at(overview.facts.now)
+    if isinstance(question, ToFixFailure):
+        return job.is_claimed_at(overview.facts.now) and _may_fail_again(question.cause, overview)
     state = overview.finding(job.finding) if job.finding else None
     if not state or not isinstance(question, AboutFinding):
         return False
     return state.stage is Stage.RECHECK and state.finding.round == question.round and _goes_on(job)
+
+
+def _may_fail_again(cause: str, overview: Overview) -> bool:
+    """Until the new head's checks have ended, and their failures are understood."""
+    alike = [each for each in overview.failures if each.log and each.log.cause == cause]
+    if alike:
+        return any(each.stage is Stage.INVESTIGATE for each in alike)
+    checks = overview.pull.snapshot.checks
+    have_ended = bool(checks) and all(check.conclusion for check in checks)
+    has_unread_log = any(each.need and not each.log for each in overview.failures)
+    return has_unread_log or not have_ended
 
 
 def _goes_on(job: Job) -> bool:

@@ -6,7 +6,6 @@ from babysit.agents.questions import AboutFinding, RoleName, ToFixFinding, ToInv
 from babysit.findings.models import Assessment, Decision, Investigation
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix, Proof
-from babysit.pulls.models import Pull
 from babysit.state.facts import FindingFacts, latest
 from babysit.state.needs import JobNeed, TaskKind, TaskNeed
 from babysit.state.progress import CHANGED_WITHOUT_PROOF, FindingState, Stage, with_draft
@@ -46,13 +45,16 @@ def _investigated(facts: FindingFacts) -> FindingState:
         return FindingState(facts=facts, outcome=Outcome.PENDING, stage=Stage.PROVE, need=_proving(facts))
     if outcome is Outcome.UNSURE:
         return FindingState(facts=facts, outcome=outcome, stage=Stage.DECIDE, why=investigation.explanation)
-    if outcome in ANSWERED_FROM_THE_CODE and _may_be_outdated(investigation, facts.pull):
+    if outcome in ANSWERED_FROM_THE_CODE and _may_be_outdated(investigation, facts):
         need = TaskNeed(TaskKind.CHECK_CITATIONS)
         return FindingState(facts=facts, outcome=Outcome.PENDING, stage=Stage.RECHECK, need=need)
     return FindingState(facts=facts, outcome=outcome, stage=Stage.SETTLED)
 
 
-def _may_be_outdated(investigation: Investigation, pull: Pull) -> bool:
+def _may_be_outdated(investigation: Investigation, facts: FindingFacts) -> bool:
+    if facts.decision:  # it has taken the investigation's place, and a new round would drop it
+        return False
+    pull = facts.pull
     return pull.watching and bool(investigation.citations) and investigation.checked_on != pull.head
 
 

@@ -3,8 +3,10 @@
 import pytest
 
 from babysit.agents.models import Job
+from babysit.cycle import approving, delivery, rechecks, refresh, rereading, steering
 from babysit.errors import Problem
-from babysit.proofs.models import FixCheck
+from babysit.proofs.models import Fix, FixCheck, Proof
+from babysit.pulls.models import Pull
 from tests.support.sample import ADD, CALC, HALF
 
 README = {"README.md": "Later.\n"}
@@ -106,3 +108,46 @@ def test_an_investigation_from_before_the_push_is_compared_with_the_new_head(bab
     babysit.sync()
     assert babysit.outcomes(pull) == ["pending"]
     assert "cites in calc.py has changed" in babysit.next("investigate")["brief"]
+
+
+@pytest.fixture
+def redrafter(babysit, pull, approver):
+    """A job that drafts again what a person sent back, and has outlasted a push."""
+    babysit.settle(pull, ADD)
+    approving.send_back(Fix.objects.get(), approver.user, "Too wide.")
+    job = babysit.next("fix")
+    pull.push(README)
+    babysit.sync()
+    assert Job.objects.get(pk=job["job"]).end == ""
+    return job
+
+
+def test_new_constraints_reach_the_work_of_a_job_that_outlasted_a_push(babysit, redrafter, approver):
+    steering.constrain(Pull.objects.get(), approver.user, "Keep the signature.", "")
+    assert Job.objects.get(pk=redrafter["job"]).end == "withdrawn"
+    assert "Keep the signature." in babysit.next("fix")["brief"]
+
+
+def test_new_constraints_reopen_an_investigation_that_waits_for_its_citations(babysit, pull, skipped, approver):
+    pull.push(README)
+    refresh.refresh(Pull.objects.get())
+    assert babysit.outcomes(pull) == ["pending"]
+    assert "reopened 1 finding" in steering.constrain(Pull.objects.get(), approver.user, "Be strict.", "")
+
+
+def test_babysits_own_push_excuses_only_its_own_change(babysit, pull, approver):
+    babysit.settle(pull, ADD)
+    thread = HALF.raise_on(pull)
+    babysit.sync()
+    babysit.investigate(HALF, "skip")
+    approver.approve(pull)
+    pull.push({"calc.py": CALC.replace("n // 2", "n // 3")})
+    refresh.refresh(Pull.objects.get())
+    rechecks.prove(Pull.objects.get(), Proof.objects.get().pk)
+    rechecks.check_fix(Pull.objects.get(), Fix.objects.get().pk)
+    for step in (delivery.verify, delivery.verify, delivery.deliver, refresh.refresh):
+        step(Pull.objects.get())
+    assert "a + b" in pull.file("calc.py")
+    rereading.check_citations(Pull.objects.get())
+    assert "cites in calc.py has changed" in babysit.next("investigate")["brief"]
+    assert len(thread.comments) == 1

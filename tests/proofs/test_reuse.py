@@ -4,6 +4,7 @@ import pytest
 
 from babysit.environments.models import Run
 from babysit.proofs.models import Verdict
+from babysit.pulls.models import Repository
 from tests.support.sample import ADD, BOT, CALC, DOUBLE, diff, proof
 
 README = {"README.md": "Later.\n"}
@@ -120,3 +121,24 @@ def test_a_draft_that_no_longer_applies_is_not_carried_over(babysit, repo):
     pull.push({"notes.txt": "other\n"})
     babysit.sync()
     assert "does not apply" in babysit.next("fix")["brief"]
+
+
+def test_a_return_to_files_that_passed_is_a_fix_of_the_bug_in_between(babysit, repo):
+    pull = repo.open_pull("Prices", {"calc.py": PRICE, "rates.py": "RATE = 2\n"})
+    pull.thread(BOT, "calc.py", 5, "`price` triples, where it should double.")
+    babysit.watch(pull)
+    assert babysit.prove(babysit.finding(pull, "triples"), proof("price(2)", 4))["outcome"] == "not_reproduced"
+    for rate, outcome in ((3, "reproduced"), (2, "already_fixed")):
+        pull.push({"rates.py": f"RATE = {rate}\n"})
+        babysit.sync()
+        assert babysit.outcomes(pull) == [outcome]
+
+
+def test_another_environment_has_every_run_made_again(babysit, repo, pull, cost):
+    babysit.settle(pull, ADD)
+    first = pull.head
+    pull.push(README)
+    babysit.sync()
+    Repository.objects.update(env="SAMPLE=1")
+    pull.push({}, "Back", onto=first)
+    assert cost() == ["head", "head", "control", "error", "base", "fixed", "fixed"]

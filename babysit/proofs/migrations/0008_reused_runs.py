@@ -11,6 +11,7 @@ class Migration(migrations.Migration):
             "fixcheck", "origin", models.ForeignKey("proofs.fixcheck", models.CASCADE, null=True, related_name="+")
         ),
         migrations.AddField("fixcheck", "tree", models.CharField(blank=True, max_length=64)),
+        migrations.AddField("fixcheck", "environment", models.CharField(blank=True, max_length=40)),
         migrations.AddField(
             "verdict", "origin", models.ForeignKey("proofs.verdict", models.CASCADE, null=True, related_name="+")
         ),
