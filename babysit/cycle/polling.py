@@ -78,7 +78,7 @@ def poll(pulls: Sequence[Pull], *, may_glance: bool = False) -> None:
     known = [pull for pull in pulls if pull.node_id]
     if not known:
         return
-    unchanged = _glance(known) if may_glance and glancing.will_do(known, began_at) else None
+    unchanged = _glance(known, began_at) if may_glance and glancing.will_do(known, began_at) else None
     if unchanged is None:
         unchanged = _compare_fingerprints(known, began_at)
     reviewable = set(Summary.objects.filter(review_at__lte=began_at).values_list("pk", flat=True))
@@ -90,7 +90,7 @@ def poll(pulls: Sequence[Pull], *, may_glance: bool = False) -> None:
             advance.advance(pull)
 
 
-def _glance(pulls: Sequence[Pull]) -> list[Pull] | None:
+def _glance(pulls: Sequence[Pull], began_at: datetime) -> list[Pull] | None:
     """Returns those in which it saw no change, or None if it cannot tell."""
     try:
         keep_reserve()
@@ -101,7 +101,7 @@ def _glance(pulls: Sequence[Pull]) -> list[Pull] | None:
         return None
     for pull, fingerprint in changed.items():
         if not pull.noticed:  # which says more than a glance can. The next poll looks again.
-            _notice(pull, str(fingerprint), pull.confirmed_at)
+            _notice(pull, str(fingerprint), began_at)
     return [pull for pull in pulls if pull not in changed and not pull.needs_read]
 
 
@@ -151,7 +151,7 @@ def _reread(batch: Sequence[Pull]) -> None:
                 _notice(current, current.fingerprint, began_at)
 
 
-def _notice(pull: Pull, fingerprint: str, at: datetime | None) -> None:
+def _notice(pull: Pull, fingerprint: str, at: datetime) -> None:
     with bookkeeping(pull) as current:
         Pull.objects.filter(pk=pull.pk).update(noticed=fingerprint, noticed_at=at)
         if slow_timer.is_left_behind(current, timezone.now()):

@@ -34,7 +34,6 @@ class Pager:
         self._client = client
         self._viewer = viewer
         self._pull = pull
-        self._lists: dict[str, list[Json]] = {}  # those that have been read to their end
         self._has_asked_again = False
         self._comments = 0
         self._checks_readable = not _hide_checks(errors)
@@ -52,8 +51,8 @@ class Pager:
         """With no checks and no rules."""
         pull = self._pull
         threads = self._threads()
-        reviews = self._submitted(self._list(queries.MORE_REVIEWS, "reviews"))
-        conversation = self._submitted(self._list(queries.MORE_COMMENTS, "comments"))
+        reviews = self._submitted(self._all(pull, queries.MORE_REVIEWS, "reviews"))
+        conversation = self._submitted(self._all(pull, queries.MORE_COMMENTS, "comments"))
         reactions = self._reactions()
         seen = self.fingerprint()
         events = parse.nodes(pull["timelineItems"])
@@ -96,10 +95,8 @@ class Pager:
         return replace(snapshot, checks=checks, checks_readable=self._checks_readable, workflow_runs=runs)
 
     def fingerprint(self) -> parts.Fingerprint:
-        """Made from the very items that have been read so far, so that it never stands for a change that they lack."""
-        lists = {name: {"nodes": nodes} for name, nodes in self._lists.items()}
-        rollup = {"state": dig(self._pull, "statusCheckRollup", "state"), "contexts": lists.pop("contexts", None)}
-        return parts.fingerprint(self._pull | lists | {"statusCheckRollup": rollup})
+        """It came with the first page, so it is never newer than what is read."""
+        return parts.fingerprint(self._pull)
 
     def head_moved(self) -> bool:
         """One query sees one head, and REST is asked by commit. Only later pages can belong to another."""
@@ -114,13 +111,6 @@ class Pager:
         if _hide_checks(result.errors):
             self._checks_readable = False
         return result.data
-
-    def _list(self, more: str, *path: str) -> Iterator[Json]:
-        """One of the pull request's own."""
-        kept = self._lists[path[-1]] = []
-        for node in self._all(self._pull, more, *path):
-            kept.append(node)
-            yield node
 
     def _all(self, parent: Json, more: str, *path: str) -> Iterator[Json]:
         """A connection's nodes: those in hand, then those of each later page."""
@@ -152,7 +142,7 @@ class Pager:
     def _threads(self) -> tuple[Thread, ...]:
         threads = (
             parse.thread(node, self._submitted(self._all(node, queries.MORE_REPLIES, "comments")))
-            for node in self._list(queries.MORE_THREADS, "reviewThreads")
+            for node in self._all(self._pull, queries.MORE_THREADS, "reviewThreads")
         )
         return tuple(thread for thread in threads if thread.comments)
 
@@ -160,7 +150,7 @@ class Pager:
         head = self._pull["headRefOid"]
         # Just after a push, the rollup can still be that of the last head.
         is_current = dig(self._pull, "statusCheckRollup", "commit", "oid") in (head, None)
-        nodes = self._list(queries.MORE_CHECKS, "statusCheckRollup", "contexts")
+        nodes = self._all(self._pull, queries.MORE_CHECKS, "statusCheckRollup", "contexts")
         checks = [parse.check(node) for node in nodes] if is_current else []
         if self._checks_readable:
             return ci.with_replaced_marked(self._client, repository, checks)
@@ -175,7 +165,7 @@ class Pager:
         return tuple(parse.account(reviewer) for reviewer in reviewers if parse.login(reviewer))
 
     def _reactions(self) -> tuple[Reaction, ...]:
-        nodes = list(self._list(queries.MORE_REACTIONS, "reactions"))
+        nodes = list(self._all(self._pull, queries.MORE_REACTIONS, "reactions"))
         named = [parse.reaction(n["user"], n["content"], n["createdAt"]) for n in nodes if n["user"]]
         if len(named) == len(nodes):
             return tuple(named)

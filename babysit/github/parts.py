@@ -1,11 +1,10 @@
 """Which part of a pull request has changed, told from two fingerprints."""
 
 from collections import Counter
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import astuple, dataclass, fields
 from enum import Enum, auto
 from typing import Self
 
-from babysit.github import parse
 from babysit.github.client import Json
 from babysit.github.parse import dig
 from babysit.text import digest
@@ -14,6 +13,15 @@ CHANGED = ""  # in place of a digest, where all that is known is that it is anot
 UNFINISHED = {"EXPECTED", "IN_PROGRESS", "PENDING", "QUEUED", "REQUESTED", "WAITING"}
 # Only checks, reviews and the branch's rules move a pull request between these.
 MERGEABLE_STATES = {"BLOCKED", "CLEAN", "HAS_HOOKS", "UNSTABLE"}
+_OF_FEEDBACK = (
+    "reviewDecision",
+    "autoMergeRequest",
+    "totalCommentsCount",
+    "threadOutline",
+    "commentOutline",
+    "reviewOutline",
+    "reactionOutline",
+)
 
 
 class Part(Enum):
@@ -55,14 +63,14 @@ class Fingerprint:
 
 
 def fingerprint(pull: Json) -> Fingerprint:
-    """The same for what a poll asks as for what a read asks, with its lists whole."""
-    states = _check_states(dig(pull, "statusCheckRollup", "contexts") or {})
+    rollup = pull["statusCheckRollup"]
+    states = _check_states(dig(rollup, "outline") or {})
     return Fingerprint(
         head=pull["headRefOid"],
         identity=digest(pull["url"], pull["state"], pull["isDraft"], pull["baseRefName"]),
         updated_at=pull["updatedAt"],
         feedback=_feedback(pull),
-        checks=digest(dig(pull, "statusCheckRollup", "state"), states),
+        checks=digest(dig(rollup, "commit", "oid"), dig(rollup, "state"), states),
         ci="idle" if UNFINISHED.isdisjoint(states) else "running",
         base_branch=pull["baseRefName"],
         base=dig(pull, "baseRef", "target", "oid") or pull["baseRefOid"],
@@ -85,47 +93,14 @@ def changed(old: Fingerprint | None, new: Fingerprint | None) -> Part:
     return Part.ALL if may_be_the_rules and old.base == new.base else Part.MERGEABILITY
 
 
-def after_read(part: Part, old: Fingerprint | None, noticed: Fingerprint | None, read: Fingerprint) -> Fingerprint:
-    """What the snapshot answers to, once that part is in it.
-
-    A digest that a poll reported is preferred to the read's own, or a token that is shown less than GitHub counts
-    would read the same again after every poll.
-    """
-    if old and part is Part.CHECKS:
-        read = replace(read, updated_at=old.updated_at, feedback=old.feedback)
-    if old and part is Part.FEEDBACK:
-        read = replace(read, checks=old.checks, ci=old.ci)
-    if not noticed or noticed.head != read.head:
-        return read
-    if noticed.feedback not in (CHANGED, old and old.feedback):
-        read = replace(read, feedback=noticed.feedback)
-    if noticed.checks not in (CHANGED, old and old.checks):
-        read = replace(read, checks=noticed.checks)
-    return read
-
-
 def _feedback(pull: Json) -> str:
-    lists = [pull.get(name) or {} for name in ("reviewThreads", "reviews", "reactions", "comments")]
-    threads, reviews, reactions, comments = map(parse.nodes, lists)
-    latest = max(comments, key=lambda comment: comment["updatedAt"], default=None)
-    return digest(
-        pull["reviewDecision"],
-        pull["autoMergeRequest"],
-        pull["totalCommentsCount"],
-        [each.get("totalCount", len(parse.nodes(each))) for each in lists],
-        [(each["id"], each["isResolved"]) for each in threads[:100]],
-        [(each["id"], each["state"], each["lastEditedAt"], each["isMinimized"]) for each in reviews[-20:]],
-        [(each["id"], each["content"]) for each in reactions[-10:]],
-        latest and (latest["id"], latest["updatedAt"], latest["isMinimized"]),
-    )
+    return digest([pull[name] for name in _OF_FEEDBACK])
 
 
-def _check_states(contexts: Json) -> Counter[str]:
-    """A poll is given the counts, and a read the checks."""
+def _check_states(outline: Json) -> dict[str, int]:
+    """How many checks are in each state."""
+    counts = [*(outline.get("checkRunCountsByState") or ()), *(outline.get("statusContextCountsByState") or ())]
     states: Counter[str] = Counter()
-    for each in [*(contexts.get("checkRunCountsByState") or ()), *(contexts.get("statusContextCountsByState") or ())]:
+    for each in counts:
         states[each["state"]] += each["count"]
-    for node in parse.nodes(contexts):
-        is_completed = node.get("status") == "COMPLETED"
-        states[node.get("state") or (is_completed and node["conclusion"]) or node["status"]] += 1
-    return +states
+    return {state: count for state, count in states.items() if count}

@@ -14,8 +14,7 @@ _THREAD = f"""
     comments(first: 100) {{ {_PAGE} nodes {{ {_THREAD_COMMENT} }} }}
 """
 _REVIEW = f"{_COMMENT} state submittedAt commit {{ oid }}"
-_REMARK = f"{_COMMENT} updatedAt"  # in the conversation
-_REACTION = "id content createdAt user { __typename login }"
+_REACTION = "content createdAt user { __typename login }"
 # Teams are left out: asking for any field of one needs the read:org scope.
 _REVIEW_REQUEST = "requestedReviewer { __typename ... on User { login } ... on Bot { login } }"
 _EVENTS = f"""
@@ -51,10 +50,26 @@ def _more(name: str, selection: str, kind: str = "PullRequest") -> str:
 
 
 _AFTER = ", after: $after"
-# What a fingerprint has besides its lists. Every read asks for it too, and so knows its own fingerprint.
-_STATE = """
+# Every read asks for this too, just as a poll does, and so knows its own fingerprint.
+# `updatedAt` alone misses resolved threads, edits, reactions, checks and a base that moved.
+_FINGERPRINT = """
     id url state isDraft updatedAt headRefOid baseRefOid baseRefName baseRef { target { oid } }
     mergeable mergeStateStatus reviewDecision autoMergeRequest { enabledAt } totalCommentsCount
+    threadOutline: reviewThreads(first: 100) { totalCount nodes { id isResolved } }
+    commentOutline: comments(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) {
+        totalCount nodes { id updatedAt isMinimized }
+    }
+    reviewOutline: reviews(last: 20) { totalCount nodes { id state lastEditedAt isMinimized } }
+    reactionOutline: reactions(last: 10) { totalCount nodes { id content } }
+    statusCheckRollup {
+        state
+        commit { oid }
+        outline: contexts(first: 1) {
+            totalCount
+            checkRunCountsByState { state count }
+            statusContextCountsByState { state count }
+        }
+    }
 """
 _FEEDBACK = f"""
     number title body {_AUTHOR}
@@ -62,14 +77,14 @@ _FEEDBACK = f"""
     headRefName headRepository {{ nameWithOwner viewerPermission }} maintainerCanModify
     {_list("reviewThreads", _THREAD)}
     {_list("reviews", _REVIEW)}
-    {_list("comments", _REMARK)}
+    {_list("comments", _COMMENT)}
     {_list("reactions", _REACTION)}
     {_list("reviewRequests", _REVIEW_REQUEST)}
     {_EVENTS}
 """
-_CHECKS = f"statusCheckRollup {{ state commit {{ oid }} {_list('contexts', _CHECK)} }}"
+_CHECKS = f"statusCheckRollup {{ {_list('contexts', _CHECK)} }}"
 _RULES = "baseRef { refUpdateRule { requiredStatusCheckContexts requiresConversationResolution } }"
-_PULL = f"{_STATE} {_FEEDBACK} {_CHECKS} {_RULES}"
+_PULL = f"{_FINGERPRINT} {_FEEDBACK} {_CHECKS} {_RULES}"
 
 
 def _by_id(name: str, selection: str) -> str:
@@ -83,8 +98,8 @@ query SnapshotByNumber($owner: String!, $name: String!, $number: Int!) {{
 }}
 """
 SNAPSHOT_BY_ID = _by_id("SnapshotById", _PULL)
-SNAPSHOT_FEEDBACK = _by_id("SnapshotFeedback", f"{_STATE} {_FEEDBACK}")
-SNAPSHOT_CHECKS = _by_id("SnapshotChecks", f"{_STATE} {_CHECKS}")
+SNAPSHOT_FEEDBACK = _by_id("SnapshotFeedback", f"{_FINGERPRINT} {_FEEDBACK}")
+SNAPSHOT_CHECKS = _by_id("SnapshotChecks", f"{_FINGERPRINT} {_CHECKS}")
 SNAPSHOTS = f"""
 query Snapshots($ids: [ID!]!) {{
     viewer {{ login }}
@@ -96,7 +111,7 @@ THREAD = _on_node("Thread", "PullRequestReviewThread", _list("comments", _THREAD
 MORE_THREADS = _more("MoreThreads", _list("reviewThreads", _THREAD, _AFTER))
 MORE_REPLIES = _more("MoreReplies", _list("comments", _THREAD_COMMENT, _AFTER), "PullRequestReviewThread")
 MORE_REVIEWS = _more("MoreReviews", _list("reviews", _REVIEW, _AFTER))
-MORE_COMMENTS = _more("MoreComments", _list("comments", _REMARK, _AFTER))
+MORE_COMMENTS = _more("MoreComments", _list("comments", _COMMENT, _AFTER))
 MORE_REACTIONS = _more("MoreReactions", _list("reactions", _REACTION, _AFTER))
 MORE_REVIEW_REQUESTS = _more("MoreReviewRequests", _list("reviewRequests", _REVIEW_REQUEST, _AFTER))
 MORE_CHECKS = _more("MoreChecks", f"statusCheckRollup {{ {_list('contexts', _CHECK, _AFTER)} }}")
@@ -124,24 +139,9 @@ query OpenPulls($owner: String!, $name: String!, $after: String) {{
 }}
 """
 
-# `updatedAt` alone misses resolved threads, edits, reactions, checks and a base that moved.
-_OUTLINES = """
-    reviewThreads(first: 100) { totalCount nodes { id isResolved } }
-    comments(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) { totalCount nodes { id updatedAt isMinimized } }
-    reviews(last: 20) { totalCount nodes { id state lastEditedAt isMinimized } }
-    reactions(last: 10) { totalCount nodes { id content } }
-    statusCheckRollup {
-        state
-        contexts(first: 1) {
-            totalCount
-            checkRunCountsByState { state count }
-            statusContextCountsByState { state count }
-        }
-    }
-"""
 FINGERPRINTS = f"""
 query Fingerprints($ids: [ID!]!) {{
-    nodes(ids: $ids) {{ ... on PullRequest {{ {_STATE} {_OUTLINES} }} }}
+    nodes(ids: $ids) {{ ... on PullRequest {{ {_FINGERPRINT} }} }}
 }}
 """
 

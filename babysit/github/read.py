@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from babysit.github import parse, queries
+from babysit.github import parse, parts, queries
 from babysit.github.address import Address
 from babysit.github.client import MAX_PAGES, Client, endless_list
 from babysit.github.errors import NotFound, Unavailable, expecting_shape
@@ -54,11 +54,11 @@ def snapshots(client: Client, node_ids: Sequence[str]) -> dict[str, Snapshot]:
 
 @expecting_shape()
 def part(client: Client, address: Address, which: Part, earlier: Snapshot, known: Fingerprint) -> Snapshot | None:
-    """`earlier`, with its checks or its feedback read again. None if the rest of it no longer fits."""
+    """`earlier`, with its checks or its feedback read again. None if more than that has changed."""
     query = queries.SNAPSHOT_CHECKS if which is Part.CHECKS else queries.SNAPSHOT_FEEDBACK
     pager = _first_page(client, query, address, earlier.id)
     seen = pager.fingerprint()
-    if (seen.head, seen.identity) != (earlier.head, known.identity):
+    if parts.changed(known, seen) not in (which, Part.MERGEABILITY):
         return None
     with suppress(ListVanished):
         if which is Part.CHECKS:

@@ -108,7 +108,7 @@ class Pull(models.Model):
     read_error = models.TextField(blank=True)
     fingerprint = models.TextField(blank=True)  # the one that the snapshot answers to
     noticed = models.TextField(blank=True)  # another that a poll has seen, until that is read
-    noticed_at = models.DateTimeField(null=True)  # when all that it does not show as changed was still the same
+    noticed_at = models.DateTimeField(null=True)  # when that poll began
     # Counted, not timed, so that a read which is under way cannot swallow a later wish for one.
     reads_wanted = models.PositiveBigIntegerField(default=1)
     reads_served = models.PositiveBigIntegerField(default=0)

@@ -35,11 +35,17 @@ def part_due(pull: Pull) -> Part:
     """The least that makes the snapshot true again."""
     if pull.needs_full_read or pull.read_error or not (pull.head and pull.noticed_at):
         return Part.ALL
-    if any(began_at and began_at > pull.noticed_at for began_at in (pull.read_at, pull.part_read_at)):
-        return Part.ALL  # the poll may know less than the snapshot
     part = parts.changed(Fingerprint.load(pull.fingerprint), Fingerprint.load(pull.noticed))
+    if part is Part.MERGEABILITY and pull.noticed != pull.fingerprint and _may_know_more(pull, pull.noticed_at):
+        return Part.ALL  # that part is copied from the poll, unchecked
     # Alerts are made from checks and comments together, and the stored comments have lost their text.
     return Part.ALL if part is Part.CHECKS and leaks.has_reports(pull.snapshot) else part
+
+
+def _may_know_more(pull: Pull, polled_at: datetime) -> bool:
+    """Whether a read may have had its answer later than that poll."""
+    has_begun_since = any(began_at and began_at > polled_at for began_at in (pull.read_at, pull.part_read_at))
+    return has_begun_since or pull.snapshots.filter(taken_at__gt=polled_at).exists()
 
 
 def fetch(pull: Pull, part: Part = Part.ALL) -> Reading:
@@ -144,16 +150,12 @@ def _note_what_is_known(pull: Pull, reading: Reading) -> None:
     before = reading.pull
     if reading.part is Part.ALL:
         pull.read_at = reading.began_at
-        pull.confirmed_at = reading.began_at
         pull.read_error = ""
         pull.reads_served = max(pull.reads_served, before.reads_wanted)
     else:
         pull.part_read_at = reading.began_at
-        pull.confirmed_at = before.noticed_at
-    seen = Fingerprint.load(reading.snapshot.fingerprint)
-    if seen:
-        known, noticed = Fingerprint.load(before.fingerprint), Fingerprint.load(before.noticed)
-        pull.fingerprint = str(parts.after_read(reading.part, known, noticed, seen))
+    pull.confirmed_at = before.noticed_at if reading.part is Part.MERGEABILITY else reading.began_at
+    pull.fingerprint = reading.snapshot.fingerprint
     if (pull.noticed, pull.noticed_at) == (before.noticed, before.noticed_at):  # else a poll has seen more
         pull.noticed = ""
         pull.noticed_at = None

@@ -1,11 +1,10 @@
 """What a poll of `serve` reads, and that the rest stays true."""
 
-from datetime import timedelta
-
 import pytest
 from django.utils import timezone
 
 from babysit.cycle import polling, refresh, steering
+from babysit.github import read
 from babysit.github.parts import Part
 from babysit.pulls import reading
 from babysit.pulls.models import Pull
@@ -50,9 +49,10 @@ def test_a_glance_is_free_and_confirms_nothing_and_every_fourth_poll_sees_the_re
     thread = ADD.raise_on(pulls[0])
     began_at = timezone.now()
     assert poll() == ["pulls", "SnapshotFeedback"]
-    assert (babysit.outcomes(pulls[0]), first().read_at, first().confirmed_at) == (["pending"], began_at, began_at)
+    read_in_part_at = timezone.now()
+    assert (babysit.outcomes(pulls[0]), first().read_at) == (["pending"], began_at)
     thread.resolved = True
-    assert (poll(), poll(), hub.charged, first().confirmed_at) == (["pulls"], ["pulls"], [], began_at)
+    assert (poll(), poll(), hub.charged, first().confirmed_at) == (["pulls"], ["pulls"], [], read_in_part_at)
     assert poll() == ["Fingerprints", "SnapshotFeedback"]
     assert first().snapshot.threads[0].resolved
     assert (first().read_at, first().confirmed_at) == (began_at, timezone.now())
@@ -88,16 +88,39 @@ def test_a_push_between_a_poll_and_its_read_makes_it_a_full_one(pulls, poll):
     assert (first().head, first().snapshot.checks, first().read_at) == (pulls[0].head, (), timezone.now())
 
 
-def test_a_change_to_another_part_between_a_poll_and_its_read_is_not_lost(babysit, clock, pulls, poll):
+def test_a_comment_between_a_poll_and_its_read_of_the_checks_is_read_too(babysit, pulls, poll):
     pulls[0].check("lint")
     poll(120, then_read=False)
-    polled_at = timezone.now()
-    clock(5, poll=False)
     ADD.raise_on(pulls[0])
     runner.drain()
-    assert (babysit.outcomes(pulls[0]), first().confirmed_at) == ([], polled_at)
-    poll()
     assert babysit.outcomes(pulls[0]) == ["pending"]
+    assert babysit.state(pulls[0]) != "ready"
+
+
+def test_an_approval_is_not_ready_beside_a_failure_that_the_glance_missed(babysit, pulls, poll):
+    pulls[0].review("sample-person", "", "APPROVED")
+    pulls[0].check("lint", "failure")
+    assert "Fingerprints" not in poll()
+    assert "check_failed" in babysit.reasons(pulls[0])
+
+
+def test_a_return_to_what_a_poll_saw_is_a_change_from_what_was_read(pulls, poll):
+    thread = ADD.raise_on(pulls[0])
+    thread.resolved = True
+    poll()
+    thread.resolved = False
+    poll(120, then_read=False)
+    thread.resolved = True
+    runner.drain()
+    thread.resolved = False
+    poll(120)
+    assert not first().snapshot.threads[0].resolved
+
+
+def test_one_comment_after_another_reads_only_the_feedback(pulls, poll):
+    for claim in (ADD, DOUBLE):
+        claim.raise_on(pulls[0])
+        assert poll() == ["pulls", "SnapshotFeedback"]
 
 
 def test_what_a_poll_sees_during_a_read_is_read_after_it(babysit, pulls, poll):
@@ -134,11 +157,37 @@ def test_a_full_read_that_a_part_overtakes_is_made_again(clock, pulls, poll, mon
     assert (len(first().snapshot.threads), first().read_at) == (1, timezone.now())
 
 
-def test_an_older_poll_does_not_undo_a_read(clock, repo, pulls, poll):
-    repo.commit({"NEWS.md": ""})
-    poll(then_read=False)
-    Pull.objects.update(read_at=timezone.now() + timedelta(seconds=1))
-    assert reading.part_due(first()) is Part.ALL
+def test_a_poll_does_not_undo_a_read_that_began_before_it_and_was_answered_after(
+    babysit, clock, repo, pulls, poll, monkeypatch
+):
+    snapshot = read.snapshot
+
+    def slow(*arguments):
+        monkeypatch.setattr(read, "snapshot", snapshot)
+        repo.commit({"NEWS.md": ""})
+        poll(then_read=False)
+        clock(1, poll=False)
+        pulls[0].merge_state = "BEHIND"
+        return snapshot(*arguments)
+
+    monkeypatch.setattr(read, "snapshot", slow)
+    refresh.refresh(first())
+    runner.drain()
+    assert "behind" in babysit.reasons(pulls[0])
+
+
+def test_an_older_poll_does_not_undo_a_read_that_found_nothing_new(babysit, clock, pulls, poll):
+    pulls[0].merge_state = "BEHIND"
+    poll(120)
+    pulls[0].merge_state = None
+    poll(120, then_read=False)
+    earlier = first()
+    clock(1, poll=False)
+    pulls[0].merge_state = "BEHIND"
+    refresh.refresh(first())
+    Pull.objects.filter(number=1).update(noticed=earlier.noticed, noticed_at=earlier.noticed_at)
+    refresh.catch_up(first())
+    assert "behind" in babysit.reasons(pulls[0])
 
 
 def test_an_outage_after_the_base_moved_is_never_ready(babysit, hub, repo, pulls, poll):
