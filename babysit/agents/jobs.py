@@ -29,26 +29,31 @@ def unclaimed() -> QuerySet[Job]:
     return Job.objects.filter(Q(claimed_until=None) | Q(claimed_until__lte=timezone.now()), end="")
 
 
+def free(*, independent: bool) -> QuerySet[Job]:
+    """Babysit's own agent may also take over from its earlier attempt, whose task is known to be over."""
+    if independent:
+        return unclaimed() | Job.objects.filter(end="", independent=True)
+    return unclaimed()
+
+
 def left_by_an_agent(job: Job) -> Edits:
-    """The edits to go on from. Someone outside Babysit who lets go of a job drops theirs."""
-    return job.present_edits() if job.independent else {}
+    """The edits to go on from. Someone outside Babysit who lets go of a job drops only their own."""
+    return job.present_edits() if job.independent else job.inherited_edits
 
 
 def claim(
     job: Job, worker: str, brief: str, rest: str = "", *, edits: Edits | None = None, independent: bool = False
 ) -> bool:
-    """Babysit's own agent may also take over from its earlier attempt, whose task is known to be over."""
-    free = unclaimed()
-    if independent:
-        free |= Job.objects.filter(end="", independent=True)
     now = timezone.now()
     # One conditional update, so that only one of two workers can take it, and only with its present question.
-    taken = free.filter(pk=job.pk, key=job.key).update(
+    as_read = free(independent=independent).filter(pk=job.pk, key=job.key)
+    taken = as_read.update(
         worker=worker,
         independent=independent,
         brief=brief,
         rest_of_brief=rest,
         edits=edits or {},
+        inherited_edits=edits or {},
         claimed_at=now,
         claimed_until=now + CLAIM,
     )

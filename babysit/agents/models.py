@@ -1,4 +1,5 @@
 from datetime import datetime
+from functools import cached_property
 from typing import TypeVar
 
 from django.db import models
@@ -11,6 +12,13 @@ from babysit.pulls.models import Pull
 
 Q = TypeVar("Q", bound=Question)
 Edits = dict[str, str | None]  # path to text, or to None for a deleted file
+
+
+class JobSet(models.QuerySet["Job"]):
+    def without_texts(self) -> "JobSet":
+        """`has_edits` then needs no query of its own."""
+        light = self.defer("brief", "rest_of_brief", "edits", "inherited_edits")
+        return light.annotate(has_edits=~models.Q(edits={}))
 
 
 class Job(models.Model):
@@ -38,11 +46,14 @@ class Job(models.Model):
     brief = models.TextField(blank=True)
     rest_of_brief = models.TextField(blank=True)  # what did not fit
     edits = models.JSONField(default=dict)  # read it through `present_edits`
+    inherited_edits = models.JSONField(default=dict)  # those that the present worker began with
     refusals = models.PositiveSmallIntegerField(default=0)
 
     end = models.CharField(max_length=10, choices=End, blank=True, db_index=True)
     ended_at = models.DateTimeField(null=True)
     note = models.TextField(blank=True)  # why it was given up
+
+    objects = JobSet.as_manager()
 
     class Meta:
         constraints = [
@@ -74,6 +85,10 @@ class Job(models.Model):
         """From the database, since calls run side by side, in threads and in other processes."""
         edits: Edits = Job.objects.values_list("edits", flat=True).get(pk=self.pk)
         return edits
+
+    @cached_property
+    def has_edits(self) -> bool:
+        return bool(self.edits)
 
     @property
     def is_claimed(self) -> bool:

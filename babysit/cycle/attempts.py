@@ -8,7 +8,7 @@ from babysit.agents import budgets, choice, conversations, jobs, long_briefs, pa
 from babysit.agents.conversations import Conversation, CutShort, Setback
 from babysit.agents.models import Job
 from babysit.agents.roles import Role
-from babysit.cycle import briefs, pausing
+from babysit.cycle import briefs, pausing, retaking
 from babysit.errors import Later, Stuck
 from babysit.pulls.models import Site
 
@@ -45,7 +45,10 @@ def _converse_until_done(job: Job, role: Role, site: Site) -> None:
 
 def _converse(job: Job, role: Role, site: Site, began: datetime, setback: Setback | None) -> None:
     agent = choice.for_role(site, job.role)
-    if job.end or not agent:
+    if not agent:
+        return
+    retaking.withdraw_if_behind(job, independent=True)
+    if job.end:
         return
     _check_may_start(job, agent, site)
     edits = jobs.left_by_an_agent(job)

@@ -70,8 +70,11 @@ def _describe(job: Job, role: Role, brief: str) -> dict[str, Any]:
 
 def claim(job: Job, worker: str) -> bool:
     """For someone outside Babysit."""
-    from babysit.cycle import briefs  # late, for start-up time: a tool call needs no brief
+    from babysit.cycle import briefs, retaking  # late, for start-up time: a tool call needs no brief
 
+    retaking.withdraw_if_behind(job)
+    if job.end:
+        return False
     role = _role_without_brief(job)
     frame = json.dumps(_describe(job, long_briefs.with_tool(role), ""), indent=2, ensure_ascii=False)
     edits = jobs.left_by_an_agent(job)

@@ -87,7 +87,7 @@ def _troubles(pulls: Sequence[Pull]) -> dict[int, list[Trouble]]:
 
 def _with_work(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
     pulls = _pulls(every)
-    jobs = rows_of(pulls, Job.objects.exclude(end=Job.End.WITHDRAWN).defer("brief", "rest_of_brief", "edits"))
+    jobs = rows_of(pulls, Job.objects.exclude(end=Job.End.WITHDRAWN).without_texts())
     ledgers = Ledger.load_all(pulls)
     judgments = rows_of(pulls, Judgment.objects.all())
     waivers = rows_of(pulls, Waiver.objects.all())

@@ -56,9 +56,11 @@ def _forms(request: Request, job: Job, step: str) -> dict[str, SchemaForm]:
 
 
 def _claim(request: Request, job: Job) -> HttpResponse:
-    if not work.claim(job, _worker(request)):
-        raise Problem("Someone else has this job, or it has ended.")
-    return redirect(job)
+    if work.claim(job, _worker(request)):
+        return redirect(job)
+    if job.end == Job.End.WITHDRAWN:
+        raise Problem("This job has ended, because the head or the finding changed. If need be, another has its place.")
+    raise Problem("Someone else has this job, or it has ended.")
 
 
 def _submit(request: Request, job: Job, result: object) -> HttpResponse:

@@ -1,0 +1,19 @@
+"""Taking a job afresh that has outlasted a push. Its old head is worth going back to only for the edits made on it."""
+
+from django.utils import timezone
+
+from babysit.agents import jobs
+from babysit.agents.models import Job
+from babysit.pulls.changes import changing
+from babysit.state.in_flight import OUTLASTING
+
+
+def withdraw_if_behind(job: Job, *, independent: bool = False) -> None:
+    """Call before claiming it. If it is still needed, another is opened on the current head."""
+    is_behind = job.role in OUTLASTING and job.claimed_at is not None and job.head != job.pull.head
+    if not is_behind or jobs.left_by_an_agent(job):
+        return
+    as_left = jobs.free(independent=independent).filter(pk=job.pk, claimed_at=job.claimed_at)
+    with changing(job.pull):
+        as_left.update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
+    job.refresh_from_db()
