@@ -139,7 +139,8 @@ def _may_go(pull: Pull, write: Write) -> bool:
     approvals = Approval.objects.filter(pk__in=write.members).select_related("grant__person")
     now = approvals.annotate(all_paused=Exists(Site.objects.filter(paused=True)))
     is_granted = all(each.grant.is_in_force and not each.withdrawn and not each.all_paused for each in now)
-    return is_granted and pull.watching and not pull.paused
+    is_held = any(each.held for each in now)  # by another worker, which leaves the row as if it were never sent
+    return is_granted and not is_held and pull.watching and not pull.paused
 
 
 def _mark_sent(write: Write) -> bool:

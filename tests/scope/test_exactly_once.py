@@ -234,6 +234,7 @@ STOPS = {
     "unwatch": lambda: Pull.objects.update(watching=False),
     "revoke": lambda: Grant.objects.update(revoked_at=timezone.now()),
     "withdraw": lambda: grants.withdraw(Approval.objects.all()),
+    "hold": lambda: Approval.objects.update(held="Another worker cannot tell whether this reached GitHub."),
 }
 
 
