@@ -24,6 +24,7 @@ from babysit.text import clip, plain
 
 Result = Delivery.Result
 MOST_NAMED = 3
+MAY_HIDE_A_FAULT = (Result.COULD_NOT_RUN, Result.UNCLEAR)
 
 
 def commands(pull: Pull, fixes: Iterable[Fix]) -> list[Command]:
@@ -89,7 +90,9 @@ class Verifier:
         while untried:
             some = untried.pop()
             report = self.check([*kept, *some])
-            if report.result != Result.FAILED:
+            if report.result in MAY_HIDE_A_FAULT and len(some) > 1:
+                untried += [[each] for each in reversed(some)]  # or later fixes would be blamed for it
+            elif report.result != Result.FAILED:
                 kept += some
             elif len(some) > 1:
                 half = len(some) // 2
