@@ -32,6 +32,8 @@ def keep(overview: Overview) -> list[Job]:
             unneeded.append(job.pk)
     withdraw(pull.jobs.filter(pk__in=unneeded))
     opened = Job.objects.bulk_create(_job(overview, need) for need in missing if not overview.holds(need))
+    if any(job.pk is None for job in opened):  # SQLite returns the ids only from 3.35
+        opened = list(pull.jobs.filter(end="", key__in=[job.key for job in opened]))
     return [*kept, *opened]
 
 

@@ -80,7 +80,7 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         row.held = silenced == HELD
         content = Content(ignored=silenced) if silenced else bodies.read(comment.body, bot, sighting.place, paths)
         changed.append(_fill(row, sighting, bot, content))
-    Comment.objects.bulk_create(taken.row for taken in changed if taken.is_new)
+    _insert(pull, [taken.row for taken in changed if taken.is_new])
     arrivals = [arrival for taken in changed for arrival in _store(taken, pull.head)]
     deleted = [row for row in unseen.values() if row.taken_as]
     for row in deleted:
@@ -185,6 +185,14 @@ def _fill(row: Comment, sighting: Sighting, bot: known.Bot | None, content: Cont
     alone = len(content.claims) == 1
     stated = [_located(claim, sighting.thread, alone=alone) for claim in content.claims]
     return Taken(row=row, stated=stated, is_new=not row.pk, edited=edited)
+
+
+def _insert(pull: Pull, rows: list[Comment]) -> None:
+    Comment.objects.bulk_create(rows)
+    if any(row.pk is None for row in rows):  # SQLite returns the ids only from 3.35
+        ids = dict(pull.comments.values_list("node_id", "pk"))
+        for row in rows:
+            row.pk = ids[row.node_id]
 
 
 def _store(taken: Taken, head: str) -> list[placing.Arrival]:

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from django.db import connection
 
 from babysit.errors import Problem
 from babysit.findings.models import Claim
@@ -326,3 +327,10 @@ def test_a_reply_that_comes_after_its_thread_was_resolved_is_heard(babysit, pull
     skipped.reply(PERSON, "This is still broken.")
     babysit.sync()
     assert (claims(babysit, pull), babysit.outcomes(pull)) == ([["This is still broken."]], ["pending"])
+
+
+def test_comments_are_taken_in_where_a_bulk_insert_returns_no_ids(babysit, pull, monkeypatch):
+    monkeypatch.setattr(type(connection.features), "can_return_rows_from_bulk_insert", False)  # as SQLite 3.34
+    pull.thread(BOT, "calc.py", 2, SUBTRACTS)
+    babysit.watch(pull)
+    assert claims(babysit, pull) == [[SUBTRACTS]]
