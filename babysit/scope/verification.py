@@ -41,7 +41,7 @@ def verify(pull: Pull, approvals: Sequence[Approval], passing: Sequence[Proof]) 
     """Record a delivery. `passing` are other findings' proofs, which the fixes must not break."""
     delivery = Delivery(pull=pull, head=pull.head, built_at=timezone.now(), author=pull.snapshot.viewer)
     verifier = Verifier(delivery, passing, Checker(pull, pull.head))
-    kept = [approval for approval, _ in commits.build(delivery, approvals)]
+    kept = [approval for approval, _ in verifier.build(approvals)]
     overlapping = [approval for approval in approvals if approval not in kept]
     at_fault: dict[Approval, Report] = {}
     report = verifier.check(kept)
@@ -49,7 +49,7 @@ def verify(pull: Pull, approvals: Sequence[Approval], passing: Sequence[Proof]) 
         kept, at_fault = verifier.isolate(kept)
         report = verifier.check(kept) if kept else Report(Result.FAILED)
     delivery.result = report.result
-    delivery.commits = [{"approval": approval.pk, "sha": sha} for approval, sha in commits.build(delivery, kept)]
+    delivery.commits = [{"approval": approval.pk, "sha": sha} for approval, sha in verifier.build(kept)]
     delivery.notes = [
         *(f"“{each.title}” overlaps an earlier fix, and is drafted again after the push." for each in overlapping),
         *(f"“{each.title}” was left out. {' '.join(fault.notes)}" for each, fault in at_fault.items()),
@@ -71,6 +71,13 @@ class Verifier:
     passing: Sequence[Proof]
     checker: Checker
     reports: dict[tuple[Approval, ...], Report] = field(default_factory=dict)
+    builds: dict[tuple[Approval, ...], list[tuple[Approval, str]]] = field(default_factory=dict)
+
+    def build(self, approvals: Sequence[Approval]) -> list[tuple[Approval, str]]:
+        key = tuple(approvals)
+        if key not in self.builds:
+            self.builds[key] = commits.build(self.delivery, approvals)
+        return self.builds[key]
 
     def check(self, approvals: Sequence[Approval]) -> Report:
         key = tuple(approvals)
@@ -102,7 +109,7 @@ class Verifier:
         return kept, at_fault
 
     def _check(self, approvals: Sequence[Approval]) -> Report:
-        built = commits.build(self.delivery, approvals)
+        built = self.build(approvals)
         if not built or len(built) < len(approvals):
             return Report(Result.FAILED, ("It does not apply.",))
         _, tip = built[-1]
