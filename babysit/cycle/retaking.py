@@ -1,9 +1,8 @@
 """Taking a job afresh that has outlasted a push. Its old head is worth going back to only for the edits made on it."""
 
-from django.utils import timezone
-
 from babysit.agents import jobs
 from babysit.agents.models import Job
+from babysit.cycle import openings
 from babysit.pulls.changes import changing
 from babysit.state.in_flight import OUTLASTING
 
@@ -15,5 +14,5 @@ def withdraw_if_behind(job: Job, *, independent: bool = False) -> None:
         return
     as_left = jobs.free(independent=independent).filter(pk=job.pk, claimed_at=job.claimed_at)
     with changing(job.pull):
-        as_left.update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
+        openings.withdraw(as_left)
     job.refresh_from_db()

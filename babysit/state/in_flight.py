@@ -44,7 +44,7 @@ def _may_fail_again(cause: str, overview: Overview) -> bool:
 
 
 def _goes_on(job: Job) -> bool:
-    return job.role in OUTLASTING and (job.is_claimed or bool(job.edits))
+    return job.role in OUTLASTING and (job.is_claimed or job.has_edits)
 
 
 def _work(question: Question) -> Question:
