@@ -18,7 +18,7 @@ class JobSet(models.QuerySet["Job"]):
     def without_texts(self) -> "JobSet":
         """`has_edits` then needs no query of its own."""
         light = self.defer("brief", "rest_of_brief", "edits", "inherited_edits")
-        return light.annotate(has_edits=~models.Q(edits={}))
+        return light.annotate(has_edits=~models.Q(edits={}))  # type: ignore[no-redef]  # it fills the cache
 
 
 class Job(models.Model):

@@ -9,7 +9,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
 from babysit.console import unsaved
-from babysit.console.views.lookup import came_from
+from babysit.console.referrer import came_from
 from babysit.cycle import clicks
 from babysit.errors import FULL_DISK, Problem, is_full_disk
 

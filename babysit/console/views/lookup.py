@@ -3,8 +3,8 @@
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 
+from babysit.console.referrer import came_from
 from babysit.github.address import Address
 from babysit.pulls import watching
 from babysit.pulls.models import Pull
@@ -22,9 +22,3 @@ def back(request: HttpRequest, otherwise: str, told: str = "") -> HttpResponse:
     if told:
         messages.success(request, told)
     return redirect(came_from(request) or otherwise)
-
-
-def came_from(request: HttpRequest) -> str:
-    """Empty unless that is a page of the console."""
-    address = request.headers.get("Referer", "")
-    return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else ""
