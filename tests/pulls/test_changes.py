@@ -5,6 +5,7 @@ from django.apps import apps
 
 from babysit.cycle import advance, polling
 from babysit.cycle.models import Task
+from babysit.proofs.models import Verdict
 from babysit.pulls.changes import changing, changing_all
 from babysit.pulls.models import Pull, Repository, Site
 from babysit.worker import handlers, runner
@@ -92,12 +93,18 @@ def test_pausing_all_holds_although_an_advance_fails_and_the_next_poll_makes_up_
     assert not Task.objects.exists()
 
 
-def test_a_verdict_that_a_task_reached_is_not_kept_without_its_advance(babysit, pull, monkeypatch):
+def test_a_task_that_reached_a_verdict_stays_until_its_advance_is_made(babysit, pull, monkeypatch):
     babysit.settle(pull, ADD)
     pull.push({"README.md": "Later.\n"})
     handlers.handle(Task(pull=Pull.objects.get(), kind="read"))
-    monkeypatch.setattr(advance, "follow_up", crash)
-    before = stored()
-    with pytest.raises(Crash):
-        handlers.handle(Task.objects.get(kind="prove"))
-    assert stored() == before
+    task = Task.objects.get(kind="prove")
+    with monkeypatch.context() as patched:
+        patched.setattr(advance, "follow_up", crash)
+        with pytest.raises(Crash):
+            runner.attempt(task.pk)
+    assert Task.objects.filter(kind="prove").get() == task
+
+    verdicts = Verdict.objects.count()
+    Task.objects.update(leased_until=None)
+    runner.attempt(task.pk)
+    assert (Verdict.objects.count(), Task.objects.get().kind) == (verdicts, "check_fix")

@@ -74,4 +74,4 @@ def test_a_persons_decision_is_not_put_back_for_the_citations():
     story = Story()
     finding = story.raised().investigated("skip", citations=[{"path": "calc.py"}], checked_on="an old head")
     assert finding.state().stage == "recheck"
-    assert finding.decided("fix").state().stage == "fix"
+    assert finding.decided("fix_anyway").state().stage == "fix"
