@@ -13,6 +13,7 @@ from babysit.proofs.models import Proof, Verdict
 from babysit.proofs.observing import Says
 from babysit.text import digest
 
+HEAD = "head"
 BASE = "base"  # the label of a run on the merge base
 AS_THEY_WERE = ("outcome", "flipped", "failed_on", "control", "tripped", "doubt")
 
@@ -23,7 +24,7 @@ class Precedent:
     proof: Proof
     claimed: places.Claimed
     delivered: bool
-    in_full: bool  # only the run on the merge base may be lent
+    in_full: bool  # only runs on this head and on its merge base may be lent
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -45,6 +46,16 @@ class Precedent:
         if not self.verdict:
             return None
         return Says.PASSES if self.verdict.passes else Says.FAILS
+
+    @cached_property
+    def run_here(self) -> Run | None:
+        """For a full check, the one run that a partial verdict made on this very head. It needs only its repeat."""
+        if not self.in_full or not self._earlier or self.proof.fault or self.proof.timing:
+            return None
+        last = self._earlier[-1]
+        if not last.is_partial or (last.head, last.environment) != (self.bench.head, self.bench.environment.key):
+            return None
+        return last.runs.filter(label=HEAD, commit=self.bench.head).order_by("pk").last()
 
     @property
     def has_the_same_files(self) -> bool:
@@ -77,6 +88,9 @@ class Precedent:
         verdict.grounds = self._grounds
         lender = self.verdict if verdict.origin and self.has_the_same_files else verdict.origin
         lent = list(lender.runs.exclude(label=BASE)) if lender else []
+        was_repeated = sum(run.label == HEAD for run in self.bench.runs) == 1
+        if self.run_here and was_repeated:
+            lent.append(self.run_here)
         if verdict.on_base and self._last_on_base:
             lent += self._last_on_base.runs.filter(label=BASE)
         return lent

@@ -131,7 +131,8 @@ def _by_markers(precedent: Precedent) -> Verdict:
         on_head = Observation(precedent.says)
         observed = precedent.verdict.observed
     else:
-        on_head = rule.repeat(run, "head", proof.timing, as_before=precedent.says)
+        said_here = observe(proof, precedent.run_here).says if precedent.run_here else None
+        on_head = rule.repeat(run, "head", proof.timing, as_before=said_here or precedent.says)
         observed = plain(bench.runs[-1].output).strip()[-4_000:]
     if on_head.says == precedent.says:
         return precedent.carried(observed, rule.on_base(case, run) if on_head.says is Says.FAILS else "")

@@ -90,10 +90,12 @@ def test_a_push_to_another_file_can_fix_and_break_the_code(babysit, repo, cost):
 
 def test_the_full_check_comes_before_the_push(babysit, pull, approver, cost):
     babysit.settle(pull, ADD)
-    pull.push(README)
+    head = pull.push(README)
     babysit.sync()
     approver.approve(pull)
-    assert cost()[:7] == ["head", "head", "control", "error", "fixed", "fixed", "verify"]
+    assert cost()[:6] == ["head", "control", "error", "fixed", "fixed", "verify"]
+    full = Verdict.objects.filter(head=head, origin=None).get()
+    assert list(full.runs.filter(label="head").values_list("commit", flat=True)) == [head, head]
     assert pull.file("calc.py") == FIXED
 
 
