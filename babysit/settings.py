@@ -46,6 +46,7 @@ HOME = home.locate()
 SHARED_KEY = os.environ.get("BABYSIT_SECRET_KEY", "")
 _own_key = home.prepare(HOME)
 SECRET_KEY = SHARED_KEY or _own_key
+FORMER_KEYS = [key for key in (os.environ.get("BABYSIT_OLD_SECRET_KEY"), _own_key) if key]  # of the saved secrets
 CACHE_MB = _number("BABYSIT_CACHE_MB", 10_240)
 GITHUB_SERVER_URL = os.environ.get("GITHUB_SERVER_URL") or "https://github.com"
 AGENT = os.environ.get("BABYSIT_AGENT", "").strip()

@@ -7,7 +7,8 @@ from django.conf import settings
 from babysit import logs
 from babysit.agents.questions import RoleName
 from babysit.errors import Problem
-from babysit.pulls.models import Site
+from babysit.pulls.models import Secret, Site
+from babysit.text import digest
 
 PROVIDERS = ("anthropic", "openai", "openai-chat", "ollama")
 PROGRAMS = ("claude-code", "codex")  # each may also name a model
@@ -66,11 +67,22 @@ def key_variable(agent: str) -> str:
 
 
 def key_for(agent: str, site: Site) -> str:
-    """For a program, this only tells one sign-in from another."""
+    """Not for a program, which has its own sign-in."""
+    if given := os.environ.get(key_variable(agent)):
+        return logs.conceal(given)
+    return site.secret(Secret.AGENT_KEY) if _has_the_saved_key(agent, site) else ""
+
+
+def key_mark(agent: str, site: Site) -> str:
+    """Tells one key or sign-in from another, also where the saved one cannot be read."""
     if is_program(agent):
-        return " ".join(os.environ.get(name, "") for name in PROGRAMS_KEYS[provider_of(agent)])
-    saved = site.agent_key if provider_of_saved_key(site) == provider_of(agent) else ""
-    return logs.conceal(os.environ.get(key_variable(agent)) or saved)
+        return digest(" ".join(os.environ.get(name, "") for name in PROGRAMS_KEYS[provider_of(agent)]))
+    saved = site.agent_key if _has_the_saved_key(agent, site) else ""
+    return digest(os.environ.get(key_variable(agent)) or saved)
+
+
+def _has_the_saved_key(agent: str, site: Site) -> bool:
+    return provider_of_saved_key(site) == provider_of(agent)
 
 
 def provider_of_saved_key(site: Site) -> str:

@@ -29,6 +29,7 @@ from babysit.agents.models import Job, Pause
 from babysit.agents.prompts import Prompt
 from babysit.agents.working_tools import EDIT
 from babysit.errors import Later, Problem
+from babysit.pulls import vault
 from babysit.pulls.models import Site
 from babysit.text import one_line
 
@@ -118,6 +119,8 @@ def work(conversation: Conversation) -> None:
     try:
         with contextlib.suppress(jobs.JobEnded):
             asyncio.run(_converse(model(agent, site), conversation, meter))
+    except vault.OtherKey as other_key:
+        raise pauses.bad_key(agent, site, str(other_key)) from None
     except NoKey:
         raise pauses.bad_key(agent, site, _where_to_put_a_key(agent)) from None
     except (exceptions.UsageLimitExceeded, exceptions.RunTimedOut) as limit:

@@ -9,7 +9,7 @@ from babysit.agents import choice
 from babysit.agents.models import Job, Pause
 from babysit.errors import Later, Stuck
 from babysit.pulls.models import Site
-from babysit.text import digest, storable
+from babysit.text import storable
 
 JOB_SECONDS = 1800
 OUTAGE_PAUSE = timedelta(minutes=2)
@@ -39,7 +39,7 @@ def subjects(agent: str) -> tuple[str, str]:
 def over(site: Site) -> list[Pause]:
     """Those whose time is up, or whose agent or key is no longer in use."""
     agents = choice.by_role(site).values()
-    in_use = {(subject, _key(agent, site)) for agent in agents for subject in subjects(agent)}
+    in_use = {(subject, choice.key_mark(agent, site)) for agent in agents for subject in subjects(agent)}
     now = timezone.now()
     return [pause for pause in Pause.objects.all() if pause.until <= now or (pause.subject, pause.key) not in in_use]
 
@@ -94,7 +94,7 @@ def at_limit(job: Job, detail: str) -> Stuck:
 def _begin(subject: str, agent: str, site: Site, cause: Pause.Cause, text: str, length: timedelta) -> Paused:
     """Of two pauses that jobs meet side by side, the longer holds."""
     until = timezone.now() + length
-    fields = {"key": _key(agent, site), "cause": cause, "text": storable(text), "until": until}
+    fields = {"key": choice.key_mark(agent, site), "cause": cause, "text": storable(text), "until": until}
     pause, _ = Pause.objects.get_or_create(subject=subject, defaults=fields)
     if pause.until < until:
         Pause.objects.filter(subject=subject, until__lt=until).update(**fields)
@@ -104,7 +104,3 @@ def _begin(subject: str, agent: str, site: Site, cause: Pause.Cause, text: str, 
 
 def _not_answering(agent: str, detail: object) -> str:
     return f"Jobs are paused: {agent} is not answering. {detail}"
-
-
-def _key(agent: str, site: Site) -> str:
-    return digest(choice.key_for(agent, site))

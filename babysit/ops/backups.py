@@ -10,7 +10,7 @@ import itertools
 import json
 import os
 import zlib
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from django.utils import timezone
 
 from babysit.errors import Problem
 from babysit.ops import schema
+from babysit.pulls.models import Site, sealed
 
 FORMAT = 1
 BATCH = 200  # rows; one may hold a megabyte of output
@@ -35,7 +36,7 @@ def write(file: Path) -> None:
     """From one moment, without holding up anyone who is writing. The file appears whole or not at all."""
     partial = file.with_name(f".{file.name}.{os.getpid()}")
     try:
-        partial.touch(0o600)  # it holds the saved tokens
+        partial.touch(0o600)  # it holds the team's code and password hashes
         with gzip.open(partial, "wt", encoding="utf-8", compresslevel=3) as output:
             for line in _dump():
                 output.write(json.dumps(line, default=_as_text) + "\n")
@@ -91,9 +92,17 @@ def _dump() -> Iterator[object]:
             for model in _models(migrations):
                 columns = [field.attname for field in model._meta.concrete_fields]
                 yield {"table": model._meta.db_table, "columns": columns}
-                yield from model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH)
+                yield from _rows(model, columns)
         finally:
             cursor.execute("ROLLBACK")
+
+
+def _rows(model: type[Model], columns: Sequence[str]) -> Iterator[Sequence[object]]:
+    rows = model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH)
+    if model._meta.db_table != Site._meta.db_table:
+        return rows
+    # Ahead of an upgrade from 0.1.1, the secrets are not encrypted yet.
+    return (list(sealed(dict(zip(columns, row, strict=True))).values()) for row in rows)
 
 
 def _models(migrations: Set[tuple[str, str]]) -> list[type[Model]]:

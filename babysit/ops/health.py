@@ -83,6 +83,8 @@ def _agent(site: Site, test: bool) -> tuple[State, str]:
     distinct = dict.fromkeys(agents.values())
     for agent in distinct:
         choice.check_name(agent)
+        if not choice.is_program(agent):
+            choice.key_for(agent, site)  # which raises if the saved one cannot be read
     budgets.check_day(site)
     said = _who_works(site)
     if test:

@@ -15,7 +15,7 @@ from babysit.git.command import Remote
 from babysit.git.mirror import Mirror
 from babysit.github.address import Server
 from babysit.github.errors import RateLimited, Unauthorized
-from babysit.pulls.models import Pull, Site
+from babysit.pulls.models import Pull, Secret, Site
 from babysit.text import digest
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def server() -> Server:
 
 def token() -> str:
     from_environment = os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")
-    found = from_environment or Site.load().github_token or _from_gh()
+    found = from_environment or Site.load().secret(Secret.GITHUB_TOKEN) or _from_gh()
     found = found.strip()
     if not found:
         raise Unauthorized(

@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Mapping
 from functools import cached_property
 
 from django.conf import settings
@@ -9,10 +10,19 @@ from django.utils import timezone
 
 from babysit.github import values
 from babysit.outcomes import Outcome
+from babysit.pulls import vault
 
 
 def new_key() -> str:
     return secrets.token_urlsafe(48)
+
+
+class Secret(models.TextChoices):
+    """The columns of `Site` that are encrypted. Read them through `Site.secret`."""
+
+    GITHUB_TOKEN = "github_token", "The saved GitHub token"
+    AGENT_KEY = "agent_key", "The saved API key"
+    WEBHOOK_URL = "webhook_url", "The saved webhook"
 
 
 class Site(models.Model):
@@ -32,7 +42,7 @@ class Site(models.Model):
     job_cost = models.DecimalField(max_digits=8, decimal_places=2, default=5)
     pull_cost = models.DecimalField(max_digits=8, decimal_places=2, default=30)
     day_cost = models.DecimalField(max_digits=8, decimal_places=2, default=50)
-    key = models.CharField(max_length=100, default=new_key)  # a secret that all the machines share
+    key = models.CharField(max_length=100, default=new_key)  # shared by all machines; it opens nothing outside
     polled_at = models.DateTimeField(null=True)
     quotas = models.JSONField(default=dict)
     rate_limited_until = models.DateTimeField(null=True)
@@ -43,8 +53,17 @@ class Site(models.Model):
 
     @classmethod
     def change(cls, **fields: object) -> None:
-        if not cls.objects.filter(pk=1).update(**fields):
-            cls.objects.update_or_create(pk=1, defaults=fields)
+        stored = sealed(fields)
+        if not cls.objects.filter(pk=1).update(**stored):
+            cls.objects.update_or_create(pk=1, defaults=stored)
+
+    def secret(self, which: Secret) -> str:
+        return vault.unseal(getattr(self, which), which.label)
+
+
+def sealed(fields: Mapping[str, object]) -> dict[str, object]:
+    """Values for the columns of `Site`, as they are stored."""
+    return {name: vault.seal(str(value)) if name in Secret.values else value for name, value in fields.items()}
 
 
 class Repository(models.Model):

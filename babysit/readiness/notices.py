@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from babysit import logs
 from babysit.errors import Later, Problem
-from babysit.pulls.models import Pull, Site
+from babysit.pulls import vault
+from babysit.pulls.models import Pull, Secret, Site
 from babysit.readiness.models import Notice
 from babysit.text import one_line
 
@@ -26,7 +27,7 @@ class _Failure:
 
 
 def webhook(site: Site) -> str:
-    return logs.conceal(settings.WEBHOOK_URL or site.webhook_url)
+    return logs.conceal(settings.WEBHOOK_URL or site.secret(Secret.WEBHOOK_URL))
 
 
 def check_webhook(url: str) -> None:
@@ -44,7 +45,7 @@ def announce(pull: Pull, key: str, text: str, site: Site) -> None:
     """Not the same news twice running, as when GitHub was unreadable in between."""
     last_key = pull.notices.order_by("pk").values_list("key", flat=True).last()
     if last_key != key:
-        pull.notices.create(key=key, text=one_line(text, 300), unsent=bool(webhook(site)))
+        pull.notices.create(key=key, text=one_line(text, 300), unsent=bool(settings.WEBHOOK_URL or site.webhook_url))
 
 
 def was_announced(text: str) -> bool:
@@ -54,10 +55,16 @@ def was_announced(text: str) -> bool:
 
 def send(pull: Pull, pk: int) -> None:
     notices = pull.notices.filter(pk=pk)
-    url = webhook(Site.load())
     # Marked first: after a crash, a lost notice is better than a repeated one.
     claimed = notices.filter(unsent=True).update(unsent=False, attempts=F("attempts") + 1)
-    if not claimed or not url:
+    if not claimed:
+        return
+    try:
+        url = webhook(Site.load())
+    except vault.OtherKey as other_key:
+        pull.record(f"A notice was not sent. {other_key}")
+        return
+    if not url:
         return
     notice = notices.get()
     text = html.escape(f"{pull} {one_line(pull.title)}: {notice.text}", quote=False)  # <!channel> would ping

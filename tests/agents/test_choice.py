@@ -5,7 +5,7 @@ import pytest
 from babysit.agents import choice
 from babysit.console.views.setup import AgentForm
 from babysit.errors import Problem
-from babysit.pulls.models import Site
+from babysit.pulls.models import Site, sealed
 
 CLAUDE = "anthropic:sample"
 GPT = "openai:sample"
@@ -22,7 +22,7 @@ def no_variables(settings, monkeypatch):
 def saved(site, **fields):
     form = AgentForm(site, RELEASED_FORM | fields)
     assert form.is_valid(), form.errors
-    for name, value in form.changes().items():
+    for name, value in sealed(form.changes()).items():
         setattr(site, name, value)
     return site
 

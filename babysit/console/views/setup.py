@@ -28,7 +28,7 @@ SANDBOXES = [
 DOLLARS: dict[str, Any] = {"min_value": 0, "max_digits": 8, "decimal_places": 2}
 
 
-class Secret(forms.CharField):
+class SecretField(forms.CharField):
     """Never shown again. Left empty, it keeps what is saved."""
 
     def __init__(self, label: str, help_text: str) -> None:
@@ -40,7 +40,7 @@ class PartForm(forms.Form):
     def __init__(self, site: Site, data: Any = None) -> None:
         super().__init__(data, label_suffix="")
         for name, field in list(self.fields.items()):
-            if not isinstance(field, Secret):
+            if not isinstance(field, SecretField):
                 field.initial = getattr(site, name)
             elif getattr(site, name):
                 field.widget.attrs["placeholder"] = "Saved"
@@ -48,13 +48,13 @@ class PartForm(forms.Form):
 
     def changes(self) -> dict[str, Any]:
         data = self.cleaned_data
-        kept = (name for name in self.declared_fields if data[name] or not isinstance(self.fields[name], Secret))
+        kept = (name for name in self.declared_fields if data[name] or not isinstance(self.fields[name], SecretField))
         forgotten = (name for name in self.declared_fields if data.get(f"forget_{name}"))
         return dict.fromkeys(forgotten, "") | {name: data[name] for name in kept}
 
 
 class GitHubForm(PartForm):
-    github_token = Secret("Token", "A classic token with the repo scope. GITHUB_TOKEN and GH_TOKEN come first.")
+    github_token = SecretField("Token", "A classic token with the repo scope. GITHUB_TOKEN and GH_TOKEN come first.")
     known_bots = forms.CharField(
         label="More review bots", required=False, help_text="Logins of bot accounts to hear, with spaces between."
     )
@@ -62,7 +62,7 @@ class GitHubForm(PartForm):
 
 class AgentForm(PartForm):
     agent = forms.CharField(required=False, max_length=200, help_text=f"One of: {choice.FORMS}. Empty for none.")
-    agent_key = Secret("API key", "The provider's own variable, such as ANTHROPIC_API_KEY, comes first.")
+    agent_key = SecretField("API key", "The provider's own variable, such as ANTHROPIC_API_KEY, comes first.")
     job_tokens = forms.IntegerField(label="Tokens per job", min_value=1, max_value=10**12)
     # Not required, since scripts post the form of a release that lacked them.
     pull_tokens = forms.IntegerField(label="Tokens per pull request", required=False, min_value=0, max_value=10**12)
@@ -99,7 +99,7 @@ class SandboxForm(PartForm):
 
 
 class NoticesForm(PartForm):
-    webhook_url = Secret("Webhook", "A Slack-compatible address. BABYSIT_WEBHOOK_URL comes first.")
+    webhook_url = SecretField("Webhook", "A Slack-compatible address. BABYSIT_WEBHOOK_URL comes first.")
 
     def clean_webhook_url(self) -> str:
         return _checked(self.cleaned_data["webhook_url"], notices.check_webhook)

@@ -7,7 +7,7 @@ from babysit.ops import backups
 
 
 class Command(base.Command):
-    help = "Write all data to a file, also while Babysit is running. The file holds the saved tokens."
+    help = "Write all data to a file, also while Babysit is running. Saved secrets stay encrypted."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from babysit.console.management import base
-from babysit.ops import backups, serving
+from babysit.ops import backups, rekeying, serving
 
 
 class Command(base.Command):
@@ -16,3 +16,5 @@ class Command(base.Command):
         with serving.alone():
             earlier = backups.restore(file)
         self.stdout.write(f"Restored {file}." + (f" What was there before is in {earlier}" if earlier else ""))
+        for sentence in rekeying.unreadable():
+            self.stdout.write(sentence)
