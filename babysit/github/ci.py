@@ -75,6 +75,11 @@ def rules(client: Client, repository: str, branch: str, update_rule: Json | None
     return _union(sources)
 
 
+def wants_signatures(ref: Json | None) -> bool:
+    by_ruleset = any(rule["type"] == "REQUIRED_SIGNATURES" for rule in parse.nodes(dig(ref, "rules")))
+    return by_ruleset or bool(dig(ref, "refUpdateRule", "requiresSignatures"))
+
+
 def _from_ruleset(rule: Json) -> Rules:
     given = rule.get("parameters") or {}
     checks = given.get("required_status_checks") or ()
@@ -83,6 +88,7 @@ def _from_ruleset(rule: Json) -> Rules:
         dismisses_stale_approvals=bool(given.get("dismiss_stale_reviews_on_push")),
         last_push_needs_approval=bool(given.get("require_last_push_approval")),
         threads_must_be_resolved=bool(given.get("required_review_thread_resolution")),
+        signatures=rule.get("type") == "required_signatures",
     )
 
 
@@ -90,6 +96,7 @@ def _from_update_rule(rule: Json | None) -> Rules:
     return Rules(
         checks=tuple(_required(name) for name in dig(rule, "requiredStatusCheckContexts") or () if name),
         threads_must_be_resolved=bool(dig(rule, "requiresConversationResolution")),
+        signatures=bool(dig(rule, "requiresSignatures")),
     )
 
 
@@ -106,6 +113,7 @@ def _from_protection(protection: Json | None) -> Rules:
         dismisses_stale_approvals=bool(dig(reviews, "dismiss_stale_reviews")),
         last_push_needs_approval=bool(dig(reviews, "require_last_push_approval")),
         threads_must_be_resolved=bool(dig(protection, "required_conversation_resolution", "enabled")),
+        signatures=bool(dig(protection, "required_signatures", "enabled")),
     )
 
 
@@ -121,6 +129,7 @@ def _union(sources: list[Rules]) -> Rules:
         dismisses_stale_approvals=any(source.dismisses_stale_approvals for source in sources),
         last_push_needs_approval=any(source.last_push_needs_approval for source in sources),
         threads_must_be_resolved=any(source.threads_must_be_resolved for source in sources),
+        signatures=any(source.signatures for source in sources),
     )
 
 

@@ -11,7 +11,7 @@ from babysit.github.values import Author, Check, Reaction, Rules, Snapshot, Thre
 
 MAX_COMMENTS = 5000
 _MAY_PUSH = ("ADMIN", "MAINTAIN", "WRITE")
-_RESTRICTED_FIELDS = {"statusCheckRollup", "refUpdateRule", "requestedReviewer"}
+_RESTRICTED_FIELDS = {"statusCheckRollup", "refUpdateRule", "rules", "requestedReviewer"}
 
 
 def is_restricted(error: Json) -> bool:
@@ -29,10 +29,10 @@ def position_of(error: Json) -> int | None:
 
 
 class Pager:
-    def __init__(self, client: Client, viewer: str, pull: Json, errors: Sequence[Json]) -> None:
+    def __init__(self, client: Client, viewer: Json, pull: Json, errors: Sequence[Json]) -> None:
         """Goes on from a first page, and the errors that came with it."""
         self._client = client
-        self._viewer = viewer
+        self._viewer = parse.account(viewer)
         self._pull = pull
         self._has_asked_again = False
         self._comments = 0
@@ -45,7 +45,8 @@ class Pager:
         base = snapshot.repository, snapshot.base_branch
         if base not in rules:
             rules[base] = ci.rules(self._client, *base, dig(self._pull, "baseRef", "refUpdateRule"))
-        return replace(snapshot, rules=rules[base])
+        signatures = rules[base].signatures or ci.wants_signatures(self._pull["headRef"])
+        return replace(snapshot, rules=replace(rules[base], signatures=signatures))
 
     def feedback(self) -> Snapshot:
         """With no checks and no rules."""
@@ -73,10 +74,12 @@ class Pager:
             head_repository=dig(pull, "headRepository", "nameWithOwner"),
             base=seen.base,
             base_branch=seen.base_branch,
-            viewer=self._viewer,
+            viewer=self._viewer.login,
+            viewer_is_app=self._viewer.is_bot,
             can_push=_can_push(pull),
             viewer_has_draft_review=self._has_draft,
             auto_merge=pull["autoMergeRequest"] is not None,
+            in_merge_queue=pull["isInMergeQueue"],
             mergeable=seen.mergeable,
             merge_state=seen.merge_state,
             review_decision=pull["reviewDecision"] or "",

@@ -16,6 +16,7 @@ MERGEABLE_STATES = {"BLOCKED", "CLEAN", "HAS_HOOKS", "UNSTABLE"}
 _OF_FEEDBACK = (
     "reviewDecision",
     "autoMergeRequest",
+    "isInMergeQueue",
     "totalCommentsCount",
     "threadOutline",
     "commentOutline",

@@ -54,7 +54,7 @@ _AFTER = ", after: $after"
 # `updatedAt` alone misses resolved threads, edits, reactions, checks and a base that moved.
 _FINGERPRINT = """
     id url state isDraft updatedAt headRefOid baseRefOid baseRefName baseRef { target { oid } }
-    mergeable mergeStateStatus reviewDecision autoMergeRequest { enabledAt } totalCommentsCount
+    mergeable mergeStateStatus reviewDecision autoMergeRequest { enabledAt } isInMergeQueue totalCommentsCount
     threadOutline: reviewThreads(first: 100) { totalCount nodes { id isResolved } }
     commentOutline: comments(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) {
         totalCount nodes { id updatedAt isMinimized }
@@ -83,7 +83,10 @@ _FEEDBACK = f"""
     {_EVENTS}
 """
 _CHECKS = f"statusCheckRollup {{ {_list('contexts', _CHECK)} }}"
-_RULES = "baseRef { refUpdateRule { requiredStatusCheckContexts requiresConversationResolution } }"
+_RULES = """
+    baseRef { refUpdateRule { requiredStatusCheckContexts requiresConversationResolution requiresSignatures } }
+    headRef { refUpdateRule { requiresSignatures } rules(first: 100) { nodes { type } } }
+"""
 _PULL = f"{_FINGERPRINT} {_FEEDBACK} {_CHECKS} {_RULES}"
 
 

@@ -41,7 +41,7 @@ def snapshot(client: Client, address: Address, node_id: str = "") -> Snapshot:
 def snapshots(client: Client, node_ids: Sequence[str]) -> dict[str, Snapshot]:
     """Several whole ones, from one query and one look at each base's rules. One that changes meanwhile is left out."""
     result = client.partial_graphql(queries.SNAPSHOTS, {"ids": node_ids}, tolerate=is_restricted)
-    viewer = parse.login(result.data["viewer"])
+    viewer = result.data["viewer"]
     rules: dict[tuple[str, str], Rules] = {}
     found = {}
     for position, (node_id, pull) in enumerate(zip(node_ids, result.data["nodes"], strict=True)):
@@ -88,7 +88,7 @@ def _first_page(client: Client, query: str, address: Address, node_id: str) -> P
     pull = result.data.get("node") or parse.dig(result.data, "repository", "pullRequest")
     if not pull:
         raise NotFound(missing)
-    return Pager(client, parse.login(result.data["viewer"]), pull, result.errors)
+    return Pager(client, result.data["viewer"], pull, result.errors)
 
 
 def _finished(pager: Pager, found: Snapshot) -> Snapshot | None:

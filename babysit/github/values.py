@@ -145,6 +145,7 @@ class Rules:
     dismisses_stale_approvals: bool = False
     last_push_needs_approval: bool = False
     threads_must_be_resolved: bool = False
+    signatures: bool = False  # commits must be signed, by a rule of the base or of the head
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -173,10 +174,12 @@ class Snapshot:
     head_repository: str | None  # None once a fork is deleted
     base: str  # the base branch's live tip
     base_branch: str
-    viewer: str  # the token's account
+    viewer: str  # Babysit's own account: the token's, or the App's
+    viewer_is_app: bool = False
     can_push: bool = True
     viewer_has_draft_review: bool = False
     auto_merge: bool = False
+    in_merge_queue: bool = False
     mergeable: str = "UNKNOWN"  # MERGEABLE, CONFLICTING or UNKNOWN
     merge_state: str = "UNKNOWN"  # mergeStateStatus
     review_decision: str = ""  # APPROVED, CHANGES_REQUESTED, REVIEW_REQUIRED or none
@@ -204,6 +207,11 @@ class Snapshot:
 
     def access_of(self, login: str) -> Access | None:
         return next((each.access for each in self.permissions if each.login == login), None)
+
+    @property
+    def sender(self) -> str:
+        """The name that GitHub shows on what Babysit writes."""
+        return f"{self.viewer}[bot]" if self.viewer_is_app else self.viewer
 
     @property
     def from_fork(self) -> bool:

@@ -92,6 +92,8 @@ def _branch(situation: Situation) -> Iterator[Reason]:
     snapshot = situation.snapshot
     if snapshot.draft:
         yield Reason(Code.DRAFT, "It is a draft.", Move.AUTHOR)
+    if snapshot.in_merge_queue:
+        yield Reason(Code.IN_MERGE_QUEUE, f"It is in the merge queue of {snapshot.base_branch}.", Move.AUTOMATION)
     if snapshot.mergeable == "CONFLICTING" or snapshot.merge_state == "DIRTY":
         files = f", in {', '.join(situation.conflicts)}" if situation.conflicts else ""
         yield Reason(Code.CONFLICTS, f"It conflicts with {snapshot.base_branch}{files}.", Move.AUTHOR)

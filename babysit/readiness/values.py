@@ -46,6 +46,7 @@ class Code(StrEnum):
     MERGEABILITY_UNKNOWN = auto()
     BEHIND = auto()
     BLOCKED_BY_RULES = auto()
+    IN_MERGE_QUEUE = auto()
     SECURITY_ALERT = auto()
     # CI
     CHECKS_UNREADABLE = auto()

@@ -12,6 +12,10 @@ DRAFT_REVIEW = (
     "{} has a draft review open on GitHub, and a reply would vanish into it. "
     "Submit or discard the draft; Babysit leaves it alone."
 )
+IN_MERGE_QUEUE = (
+    "Babysit does not push while the pull request is in the merge queue. "
+    "Take it out of the queue on GitHub, or it may be merged without this."
+)
 AWAITS_THE_REST = "This is part of an approved reply, which waits until its other findings are checked on this head."
 
 
@@ -108,4 +112,6 @@ def _why_held(action: Action, approval: Approval, snapshot: Snapshot) -> str:
     goes_in_a_thread = isinstance(action.terms, Reply) and bool(action.terms.thread)
     if goes_in_a_thread and snapshot.viewer_has_draft_review:
         return DRAFT_REVIEW.format(snapshot.viewer)
+    if snapshot.in_merge_queue and action.kind in (ActionKind.COMMIT, ActionKind.UPDATE_BRANCH):
+        return IN_MERGE_QUEUE
     return approval.held or action.impossible

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from babysit.github.values import Snapshot
+from babysit.scope.table import IN_MERGE_QUEUE
 
 
 def before_approving(snapshot: Snapshot, *, pushes: bool) -> Iterator[str]:
@@ -10,6 +11,8 @@ def before_approving(snapshot: Snapshot, *, pushes: bool) -> Iterator[str]:
         yield "Auto-merge is armed. A push or a resolved thread could make GitHub merge this pull request."
     if not pushes:
         return
+    if snapshot.in_merge_queue:
+        yield IN_MERGE_QUEUE
     rules = snapshot.rules
     decisive = [review for review in snapshot.reviews if review.state not in ("", "COMMENTED")]
     last_word = {review.author.login: review.state for review in sorted(decisive, key=lambda each: each.created_at)}
@@ -17,4 +20,4 @@ def before_approving(snapshot: Snapshot, *, pushes: bool) -> Iterator[str]:
     if approvers and (rules.dismisses_stale_approvals or rules.last_push_needs_approval):
         yield f"A push will void the approval by {', '.join(sorted(approvers))}."
     if rules.last_push_needs_approval:
-        yield f"Someone other than {snapshot.viewer}, whose token pushes, must approve after the last push."
+        yield f"Someone other than {snapshot.sender}, whose token pushes, must approve after the last push."

@@ -33,6 +33,9 @@ def _push(hub: State, repo: Repository, request: Request, service: str) -> Respo
     with hub.writing(Write("push", pull, pull.branch, head)):
         if not pull.viewer_can_push:
             raise _refuse(403, f"Permission to {repo.name}.git denied to {hub.viewer}.")
+        if pull.in_merge_queue:
+            hub.violations.append(f"push to {pull.branch} in the merge queue")
+            raise _refuse(403, "GH006: A pull request for this branch has been added to a merge queue.")
         response = _backend(repo, request, service)
         if b"non-fast-forward" in response.body:
             hub.violations.append(f"force-push to {pull.branch} in {repo.name}")

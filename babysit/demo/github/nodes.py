@@ -64,15 +64,17 @@ def pull(it: Pull) -> Json:
         "repository": _trunk(it.repository),
         "headRefOid": it.head,
         "headRefName": it.branch,
+        "headRef": None if it.fork_deleted else _ref(it.source, it.branch, it.head),
         "headRepository": None if it.fork_deleted else _trunk(it.source),
         "maintainerCanModify": it.maintainer_can_modify,
         "baseRefOid": it.base_at_last_push,
         "baseRefName": "main",
-        "baseRef": _main(it.repository),
+        "baseRef": _ref(it.repository, "main", it.repository.head),
         "mergeable": lambda _: it.mergeable,
         "mergeStateStatus": lambda _: it.merge_state,
         "reviewDecision": it.review_decision or None,
         "autoMergeRequest": {"enabledAt": None} if it.auto_merge else None,
+        "isInMergeQueue": it.in_merge_queue,
         "totalCommentsCount": len(it.conversation) + sum(len(_visible(each.comments)) for each in threads),
         "statusCheckRollup": lambda _: _rollup(it.results_on()),
         "reactionGroups": lambda _: _reaction_groups(it.reactions),
@@ -145,9 +147,18 @@ def _commit(oid: str) -> Json:
     return {"__typename": "Commit", "oid": oid}
 
 
-def _main(repo: Trunk) -> Json:
-    rule = {"requiredStatusCheckContexts": repo.protected_checks, "requiresConversationResolution": False}
-    return {"target": _commit(repo.head), "refUpdateRule": rule if repo.protected_checks else None}
+def _ref(repo: Trunk, branch: str, tip: str) -> Json:
+    protection = {
+        "requiredStatusCheckContexts": repo.protected_checks if branch == "main" else [],
+        "requiresConversationResolution": False,
+        "requiresSignatures": branch in repo.protected_signed_branches,
+    }
+    rules = ["REQUIRED_SIGNATURES"] if branch in repo.signed_branches else []
+    return {
+        "target": _commit(tip),
+        "refUpdateRule": protection if any(protection.values()) else None,
+        "rules": _connection(rules, lambda kind: {"type": kind}),
+    }
 
 
 def _comment(it: Comment) -> Json:

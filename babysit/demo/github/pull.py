@@ -43,6 +43,7 @@ class Pull:
         self.state = "open"
         self.draft = False
         self.auto_merge = False
+        self.in_merge_queue = False
         self.maintainer_can_modify = source is not repository
         self.fork_deleted = False
         self.unreadable = False

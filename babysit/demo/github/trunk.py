@@ -23,12 +23,17 @@ class Trunk:
         self.dismisses_stale_approvals = False
         self.last_push_needs_approval = False
         self.threads_must_be_resolved = False
+        self.signed_branches: set[str] = set()  # those that take only signed commits
         # Classic branch protection.
         self.protected_checks: list[str] = []
+        self.protected_signed_branches: set[str] = set()
 
     @property
     def url(self) -> str:
         return f"{self.hub.url}/{self.name}"
+
+    def wants_signatures(self, branch: str) -> bool:
+        return branch in self.signed_branches | self.protected_signed_branches
 
     def commit(self, files: Files, message: str = "Change main") -> str:
         with self.hub.lock:
