@@ -2,6 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import include, path
 
 from babysit.console.views import (
+    app,
     check_log,
     evidence,
     finding,
@@ -51,6 +52,10 @@ own = [
     path("team/", team.page, name="team"),
     path("news/", inbox.news, name="news"),
     path("setup/", setup.page, name="setup"),
+    path("setup/app/created/", app.created, name="app-created"),
+    path("setup/app/installed/", app.installed, name="app-installed"),
+    path("setup/app/connect/", app.connect, name="app-connect"),
+    path("setup/app/forget/", app.forget, name="app-forget"),
     path("all/pause/", setup.pause_all, {"paused": True}, name="pause-all"),
     path("all/resume/", setup.pause_all, {"paused": False}, name="resume-all"),
     path("account/", joining.account, name="account"),

@@ -15,7 +15,7 @@ def fetch(pull: Pull, number: int) -> None:
         return
     keeper = Keeper()
     try:
-        with access.github() as client:
+        with access.github(pull.repository.name) as client:
             read.job_log(client, pull.repository.name, number, keeper.receive)
     except (NotFound, Refused) as gone:
         facts = {"error": str(gone)}

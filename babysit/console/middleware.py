@@ -1,3 +1,4 @@
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,7 @@ from babysit.console import unsaved
 from babysit.console.referrer import came_from
 from babysit.cycle import clicks
 from babysit.errors import FULL_DISK, Problem, is_full_disk
+from babysit.pulls import access
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -24,11 +26,24 @@ Handler = Callable[[HttpRequest], HttpResponse]
 def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.headers["Content-Security-Policy"] = POLICY
+        response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 
     return middleware
+
+
+def posts_to_github(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For the one page with a form that leaves the console."""
+
+    @functools.wraps(view)
+    def allowed(request: HttpRequest) -> HttpResponse:
+        response = view(request)
+        own = "form-action 'self'"
+        response.headers["Content-Security-Policy"] = POLICY.replace(own, f"{own} {access.server().url}")
+        return response
+
+    return allowed
 
 
 def put_clicks_first(get_response: Handler) -> Handler:

@@ -21,7 +21,7 @@ from babysit.scope.models import Grant
 
 
 def change_site(part: str, changes: Mapping[str, object], person: User) -> None:
-    with _changing_the_site():
+    with changing_the_site():
         Site.change(**changes)
         Event.tell(f"Changed the {part} settings.", person)
         if part == "github":  # another token has other quotas
@@ -50,7 +50,7 @@ def listen_to(pull: Pull, login: str, person: User) -> str:
 
 
 def pause_all(person: User, *, paused: bool) -> None:
-    with _changing_the_site():
+    with changing_the_site():
         Site.change(paused=paused)
         Event.tell("Paused all pull requests." if paused else "Resumed all pull requests.", person)
 
@@ -83,7 +83,7 @@ def end_authors_grants(pulls: QuerySet[Pull], by: User) -> None:
 
 
 @contextlib.contextmanager
-def _changing_the_site() -> Iterator[None]:
+def changing_the_site() -> Iterator[None]:
     """A pause must neither wait for a thousand advances nor fail with one of them.
 
     So its transaction only makes each pull request due for one, which the next poll makes up for after a crash.

@@ -43,7 +43,7 @@ def glance(pulls: Sequence[Pull]) -> dict[Pull, Fingerprint] | None:
     for pull in known:
         by_repository[pull.repository.name][pull] = known[pull]
     seen = dict(known)
-    with access.github() as client:
+    with access.github(pulls[0].repository.name) as client:
         for repository, its_own in by_repository.items():
             latest = glances.latest_pulls(client, repository)
             if not latest or not _reaches_back(latest, its_own):

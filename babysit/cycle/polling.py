@@ -13,12 +13,13 @@ from babysit.errors import Later, Problem
 from babysit.github import fingerprints
 from babysit.pulls import access, reading, watching
 from babysit.pulls.changes import bookkeeping
-from babysit.pulls.models import Pull, Repository, Site
+from babysit.pulls.models import Installation, Pull, Repository, Site
 from babysit.state.needs import TaskKind, TaskNeed
 
 HANDFUL = 3
 DISCOVER_EVERY = 2  # polls
-RESERVE = 0.4  # of each quota, left for the account's other tools
+RESERVE = 0.4  # of each of a token's quotas, left for the account's other tools
+APPS_RESERVE = 0.1  # left for writes
 
 
 def poll_if_due() -> float:
@@ -56,7 +57,7 @@ def discover(*, only_if_stirred: bool = False) -> None:
     """Start watching the new pull requests of repositories that are watched whole."""
     for repository in Repository.objects.filter(watch_all=True):
         try:
-            keep_reserve()
+            keep_reserve(repository)
             if only_if_stirred:
                 watching.discover_if_stirred(repository)
             else:
@@ -74,13 +75,15 @@ def watched() -> list[Pull]:
 
 def poll(pulls: Sequence[Pull], *, may_glance: bool = False) -> None:
     """Queue a read of each pull request that has changed or is due for one."""
+    for together in access.by_token(pull for pull in pulls if pull.node_id):
+        _poll(together, may_glance=may_glance)
+
+
+def _poll(pulls: Sequence[Pull], *, may_glance: bool) -> None:
     began_at = timezone.now()
-    known = [pull for pull in pulls if pull.node_id]
-    if not known:
-        return
-    unchanged = _glance(known, began_at) if may_glance and glancing.will_do(known, began_at) else None
+    unchanged = _glance(pulls, began_at) if may_glance and glancing.will_do(pulls, began_at) else None
     if unchanged is None:
-        unchanged = _compare_fingerprints(known, began_at)
+        unchanged = _compare_fingerprints(pulls, began_at)
     reviewable = set(Summary.objects.filter(review_at__lte=began_at).values_list("pk", flat=True))
     batches = slow_timer.batches(unchanged, reviewable, began_at)
     for batch in batches:
@@ -93,7 +96,7 @@ def poll(pulls: Sequence[Pull], *, may_glance: bool = False) -> None:
 def _glance(pulls: Sequence[Pull], began_at: datetime) -> list[Pull] | None:
     """Returns those in which it saw no change, or None if it cannot tell."""
     try:
-        keep_reserve()
+        keep_reserve(pulls[0].repository)
         changed = glancing.glance(pulls)
     except Problem:
         return None  # if the fingerprints fail too, they say why
@@ -108,8 +111,8 @@ def _glance(pulls: Sequence[Pull], began_at: datetime) -> list[Pull] | None:
 def _compare_fingerprints(pulls: Sequence[Pull], began_at: datetime) -> list[Pull]:
     """Returns those that GitHub has confirmed."""
     try:
-        keep_reserve()
-        with access.github() as client:
+        keep_reserve(pulls[0].repository)
+        with access.github(pulls[0].repository.name) as client:
             found = fingerprints.fingerprints(client, [pull.node_id for pull in pulls])
     except Problem as problem:
         for pull in pulls:
@@ -138,7 +141,7 @@ def _reread(batch: Sequence[Pull]) -> None:
     same = []
     if len(batch) > 1:
         with suppress(Problem):
-            keep_reserve()
+            keep_reserve(batch[0].repository)
             same = slow_timer.unchanged(batch)
     for pull in batch:
         if pull not in same:
@@ -173,19 +176,23 @@ def _queue_read(pull: Pull) -> None:
 
 def read_within_quota(pull: Pull) -> None:
     try:
-        keep_reserve()
+        keep_reserve(pull.repository)
     except Later as problem:
         refresh.note_error(pull, str(problem))
         raise
     refresh.catch_up(pull)
 
 
-def keep_reserve() -> None:
-    for quota in Site.load().quotas.values():
+def keep_reserve(repository: Repository) -> None:
+    identity = access.meter(repository.name)
+    is_app = isinstance(identity, Installation)
+    reserve = APPS_RESERVE if is_app else RESERVE
+    purpose = "approved writes" if is_app else "the account's other tools"
+    for quota in identity.quotas.values() if identity else ():
         resets_at = datetime.fromtimestamp(quota["resets_at"], UTC)
-        if quota["remaining"] < RESERVE * quota["limit"] and resets_at > timezone.now():
+        if quota["remaining"] < reserve * quota["limit"] and resets_at > timezone.now():
             raise Later(
-                f"Reading is paused until {resets_at:%H:%M} UTC, to leave {RESERVE:.0%} of GitHub's rate limit "
-                "for the account's other tools.",
+                f"Reading is paused until {resets_at:%H:%M} UTC, to leave {reserve:.0%} of GitHub's rate limit "
+                f"for {purpose}.",
                 resets_at,
             )

@@ -94,6 +94,6 @@ def _refuse_if_behind(pull: Pull, snapshot: Snapshot) -> None:
     if snapshot.state != "open" or not snapshot.head_repository:
         return
     if pull.deliveries.filter(head=snapshot.head, pushed_at__isnull=False).exists():
-        remote = access.remote(snapshot.head_repository)
+        remote = access.remote(snapshot.repository, snapshot.head_repository)
         if push.tip(access.mirror(pull), remote, snapshot.head_branch) != snapshot.head:
             raise Unavailable("GitHub has not caught up with the push yet. Babysit reads it again shortly.")

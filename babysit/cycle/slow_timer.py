@@ -45,7 +45,7 @@ def is_left_behind(pull: Pull, now: datetime) -> bool:
 
 def unchanged(batch: Sequence[Pull]) -> list[Pull]:
     """Those in which a full read finds nothing new."""
-    with access.github() as client:
+    with access.github(batch[0].repository.name) as client:
         found = read.snapshots(client, [pull.node_id for pull in batch])
         read_whole = [pull for pull in batch if pull.node_id in found]
         return [pull for pull in read_whole if reading.as_kept(client, pull, found[pull.node_id]) == pull.snapshot]

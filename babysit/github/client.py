@@ -44,14 +44,22 @@ class Result:
 class Client:
     _next_write = 0.0  # shared, since each write may have a client of its own
 
-    def __init__(self, server: Server, token: str, *, seconds: float = SECONDS, store: Store | None = None) -> None:
+    def __init__(
+        self,
+        server: Server,
+        token: str,
+        *,
+        seconds: float = SECONDS,
+        store: Store | None = None,
+        remedies: refusals.Remedies = refusals.FOR_A_TOKEN,
+    ) -> None:
         self.server = server
         self.quotas: dict[str, Quota] = {}  # by resource: "core" is REST, and "graphql"
         self._token = token.strip()
         self.memory = Memory(store, self._token)
         self._limits = Limits(seconds, MAX_BYTES)
-        self._transport = Transport()
-        self._transport.trust_env = not server.is_loopback  # a proxy would see the token in the clear
+        self._transport = Transport(server)
+        self._remedies = remedies
 
     def __enter__(self) -> Self:
         return self
@@ -116,7 +124,7 @@ class Client:
             errors = [error | {"message": self._redact(str(error.get("message")))} for error in errors]
             fatal = [e for e in errors if not data or refusals.is_graphql_rate_limit(e) or not tolerate(e)]
             if fatal:
-                raise refusals.from_graphql(fatal, answer.headers)
+                raise refusals.from_graphql(fatal, answer.headers, self._remedies)
             return Result(dict(data), errors)
 
     def download(self, path: str, receive: Callable[[bytes], None]) -> None:
@@ -172,7 +180,7 @@ class Client:
     def _checked(self, answer: Response) -> Response:
         if not 200 <= answer.status < 300:
             said = self._redact(answer.body.decode(errors="replace"))
-            raise refusals.from_status(replace(answer, body=said.encode()))
+            raise refusals.from_status(replace(answer, body=said.encode()), self._remedies)
         return answer
 
     def _is_api(self, url: str) -> bool:

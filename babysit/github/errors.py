@@ -37,7 +37,7 @@ class Refused(GitHubError):
 
 
 class DraftReviewOpen(Refused):
-    """The token's account has an unsubmitted review, and GitHub takes no reply until that is gone."""
+    """The sender has an unsubmitted review, and GitHub takes no reply until that is gone."""
 
 
 class StillRunning(Refused):

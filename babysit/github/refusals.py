@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -22,10 +23,21 @@ NOT_FOUND_REMEDY = "Check the address, and that the token can see the repository
 _DEFINITE = {"FORBIDDEN", "INSUFFICIENT_SCOPES", "UNPROCESSABLE"}
 
 
-def from_status(answer: Response) -> GitHubError:
+@dataclass(frozen=True, kw_only=True)
+class Remedies:
+    """What a person is told, which depends on whose token it is."""
+
+    rejected: str = f"GitHub rejected the token: it is wrong, expired or revoked. {TOKEN_REMEDY}"
+    lacking: str = "Check that the token and its account have access to the repository."
+
+
+FOR_A_TOKEN = Remedies()
+
+
+def from_status(answer: Response, remedies: Remedies = FOR_A_TOKEN) -> GitHubError:
     status, said = answer.status, _said(answer)
     if status == 401:
-        return Unauthorized(f"GitHub rejected the token: it is wrong, expired or revoked. {TOKEN_REMEDY}", 401)
+        return Unauthorized(remedies.rejected, 401)
     if status == 429 or (status == 403 and _is_rate_limit(answer.headers, said)):
         return RateLimited(_retry_at(answer.headers), status)
     if status in (404, 410):
@@ -34,16 +46,18 @@ def from_status(answer: Response) -> GitHubError:
         return Unavailable(f"GitHub failed to answer (HTTP {status}). Try again in a moment.", status)
     if "one pending review" in said:
         return DraftReviewOpen(
-            "The token's account has a draft review open on this pull request, so GitHub takes no reply. "
+            "The account that sends the reply has a draft review open on this pull request, so GitHub takes none. "
             "Submit or discard that review on GitHub.",
             status,
         )
     if "already running" in said:
         return StillRunning("The workflow is still running. Run it again once it has ended.", status)
-    return _refused(said or f"HTTP {status}", status, answer.headers.get("X-Accepted-GitHub-Permissions"))
+    return _refused(said or f"HTTP {status}", status, remedies, answer.headers.get("X-Accepted-GitHub-Permissions"))
 
 
-def from_graphql(errors: Sequence[Mapping[str, Any]], headers: Mapping[str, str]) -> GitHubError:
+def from_graphql(
+    errors: Sequence[Mapping[str, Any]], headers: Mapping[str, str], remedies: Remedies = FOR_A_TOKEN
+) -> GitHubError:
     kinds = {error.get("type") for error in errors}
     said = _brief([error.get("message") for error in errors])
     if any(map(is_graphql_rate_limit, errors)):
@@ -51,7 +65,7 @@ def from_graphql(errors: Sequence[Mapping[str, Any]], headers: Mapping[str, str]
     if kinds == {"NOT_FOUND"}:
         return NotFound(f"GitHub could not find it: {said}. {NOT_FOUND_REMEDY}", 200)
     if kinds <= _DEFINITE:
-        return _refused(said, 200)
+        return _refused(said, 200, remedies)
     return Unavailable(f"GitHub answered with an error: {said}. Try again in a moment.", 200)
 
 
@@ -59,11 +73,11 @@ def is_graphql_rate_limit(error: Mapping[str, Any]) -> bool:
     return error.get("type") == "RATE_LIMITED" or "rate limit" in str(error.get("message")).lower()
 
 
-def _refused(said: str, status: int, needs: str | None = None) -> Refused:
+def _refused(said: str, status: int, remedies: Remedies, needs: str | None = None) -> Refused:
     if needs and status == 403:
-        remedy = f"Use a token with these permissions: {needs}."
+        remedy = f"It takes these permissions: {needs}. {remedies.lacking}"
     elif status in (200, 403):
-        remedy = "Check that the token and its account have access to the repository."
+        remedy = remedies.lacking
     else:
         remedy = "Check the pull request on GitHub."
     return Refused(f"GitHub refused: {said}. {remedy}", status)

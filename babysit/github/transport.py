@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 import requests
 import urllib3
 
+from babysit.github.address import Server
 from babysit.github.errors import Unavailable
 
 HEADERS = {
@@ -19,6 +20,7 @@ HEADERS = {
     "User-Agent": "babysit",
     "X-GitHub-Api-Version": "2022-11-28",
 }
+FORM_HEADERS = {"Accept": "application/json", "Content-Type": "application/x-www-form-urlencoded"}
 CONNECT_SECONDS = 10
 CHUNK_BYTES = 64 * 1024
 
@@ -56,13 +58,17 @@ class Response:
 
 
 class Transport(requests.Session):
+    def __init__(self, server: Server) -> None:
+        super().__init__()
+        self.trust_env = not server.is_loopback  # a proxy would see the token in the clear
+
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Hide redirects from requests, which reads their bodies without limit even when not following."""
 
     def exchange(
         self, method: str, url: str, *, token: str, limits: Limits, body: Any = None, tag: str = ""
     ) -> Response:
-        """With the `tag` of an earlier answer, the status is 304 if that still holds."""
+        """With the `tag` of an earlier answer, the status is 304 if that still holds. A text is sent as a form."""
         # A socket's timeout starts again with every byte, so only a second thread can enforce a deadline.
         result: Future[Response] = Future()
 
@@ -86,10 +92,14 @@ class Transport(requests.Session):
             return request
 
         headers = HEADERS | ({"If-None-Match": tag} if tag else {})
+        content: dict[str, Any] = {"json": body}
+        if isinstance(body, str):
+            headers |= FORM_HEADERS
+            content = {"data": body}
         deadline = time.monotonic() + limits.seconds
         timeout = (min(CONNECT_SECONDS, limits.seconds), limits.seconds)
         # `auth` is given even with no token, or requests would take credentials from .netrc.
-        with self.request(method, url, json=body, headers=headers, auth=sign, timeout=timeout, stream=True) as response:
+        with self.request(method, url, headers=headers, auth=sign, timeout=timeout, stream=True, **content) as response:
             next_page = response.links.get("next", {}).get("url")
             return Response(
                 response.status_code,

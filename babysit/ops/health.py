@@ -1,12 +1,13 @@
 """The state of each part that Babysit depends on, for the Set-up page and `babysit doctor`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit import capacity
@@ -17,8 +18,7 @@ from babysit.cycle.models import Task
 from babysit.environments import runs
 from babysit.environments.values import GENERAL_IMAGE
 from babysit.errors import Problem
-from babysit.github import read
-from babysit.pulls import access
+from babysit.ops import github_health
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import notices
 from babysit.readiness.rule import stale_after
@@ -41,41 +41,20 @@ class Health:
     text: str
 
 
-def examine(part: str, *, test: bool = False) -> Health:
-    """Without `test`, nothing leaves the machine."""
+def examine(part: str, *, test: bool = False, hidden: Collection[int] = ()) -> Health:
+    """Without `test`, nothing leaves the machine. It tells nothing of the `hidden` repositories."""
     title, look = PARTS[part]
     try:
-        return Health(part, title, *look(Site.load(), test))
+        return Health(part, title, *look(Site.load(), test, Pull.watched().exclude(repository__in=hidden)))
     except Problem as problem:
         return Health(part, title, "broken", str(problem))
 
 
-def _github(site: Site, test: bool) -> tuple[State, str]:
-    access.token()
-    if test:
-        with access.github() as client:
-            signed_in = f"Signed in to {access.server().host} as {read.viewer(client)}."
-    else:
-        failing = Pull.watched().exclude(read_error="").first()
-        if failing:
-            return "broken", f"{failing}: {failing.read_error}"
-        signed_in = f"There is a token for {access.server().host}."
-    return "ok", f"{signed_in} {quota(Site.load())}".strip()
+def _github(site: Site, test: bool, watched: QuerySet[Pull]) -> tuple[State, str]:
+    return "ok", github_health.describe(watched, test=test)
 
 
-def quota(site: Site) -> str:
-    """GitHub counts for the whole account, so this includes its other tools."""
-    now = timezone.now().timestamp()
-    current = {name: quota for name, quota in sorted(site.quotas.items()) if quota["resets_at"] > now}
-    if not current:
-        return ""
-    units = {name: "GraphQL points" if name == "graphql" else "REST requests" for name in current}
-    used = [f"{quota['limit'] - quota['remaining']:,} {units[name]}" for name, quota in current.items()]
-    left = [f"{quota['remaining']:,} of {quota['limit']:,} {units[name]}" for name, quota in current.items()]
-    return f"The account has used {' and '.join(used)} this hour. Left: {' and '.join(left)}."
-
-
-def _agent(site: Site, test: bool) -> tuple[State, str]:
+def _agent(site: Site, test: bool, watched: QuerySet[Pull]) -> tuple[State, str]:
     choice.check_variables()
     agents = choice.by_role(site)
     if not agents:
@@ -91,7 +70,7 @@ def _agent(site: Site, test: bool) -> tuple[State, str]:
         said = [*(starting.greet(agent, site) for agent in distinct), *said]
         pausing.try_again()
     else:
-        paused = Task.objects.filter(kind=TaskKind.JOB).exclude(error="").first()
+        paused = Task.objects.filter(kind=TaskKind.JOB, pull__in=watched).exclude(error="").first()
         if paused:
             return "broken", paused.error
     return "ok" if len(agents) == len(RoleName) else "notice", " ".join(said)
@@ -108,7 +87,7 @@ def _who_works(site: Site) -> list[str]:
     return [*own, f"{'Other jobs' if own else 'Jobs'} are worked by {general}."]
 
 
-def _sandbox(site: Site, test: bool) -> tuple[State, str]:
+def _sandbox(site: Site, test: bool, watched: QuerySet[Pull]) -> tuple[State, str]:
     box = runs.sandbox()
     if test:
         result = box.run(Request(command="echo ok", archives=(), image=settings.IMAGE or GENERAL_IMAGE))
@@ -119,7 +98,7 @@ def _sandbox(site: Site, test: bool) -> tuple[State, str]:
     return "ok", f"Code runs in {box.name}." + (" A test command ran." if test else "")
 
 
-def _workers(site: Site, test: bool) -> tuple[State, str]:
+def _workers(site: Site, test: bool, watched: QuerySet[Pull]) -> tuple[State, str]:
     state, text = _work_in_hand(site)
     return state, f"{text} {_room()}"
 
@@ -146,7 +125,7 @@ def _work_in_hand(site: Site) -> tuple[State, str]:
     return "ok", f"Running, with {count(running, 'task')} in hand."
 
 
-def _notices(site: Site, test: bool) -> tuple[State, str]:
+def _notices(site: Site, test: bool, watched: QuerySet[Pull]) -> tuple[State, str]:
     url = notices.webhook(site)
     if not url:
         return "ok", "Notices show in the browser. No webhook is set."
@@ -159,7 +138,7 @@ def is_polling(site: Site) -> bool:
     return site.polled_at is not None and timezone.now() - site.polled_at < patience
 
 
-PARTS: dict[str, tuple[str, Callable[[Site, bool], tuple[State, str]]]] = {
+PARTS: dict[str, tuple[str, Callable[[Site, bool, QuerySet[Pull]], tuple[State, str]]]] = {
     "github": ("GitHub", _github),
     "agent": ("Agent", _agent),
     "sandbox": ("Sandbox", _sandbox),

@@ -78,7 +78,7 @@ def _ask_github(pull: Pull, part: Part) -> tuple[Part, Snapshot]:
         return part, replace(read.with_mergeability(pull.snapshot, noticed), fingerprint=pull.noticed)
     owner, name = pull.repository.name.split("/")
     address = Address(owner, name, pull.number)
-    with access.github() as client:
+    with access.github(pull.repository.name) as client:
         found = read.part(client, address, part, pull.snapshot, known) if known and part is not Part.ALL else None
         if found:
             return part, as_kept(client, pull, found)

@@ -31,7 +31,7 @@ def watch(text: str, by: object) -> Pull:
     from babysit.github import read  # late, for start-up time
 
     address = parse_pull(text, access.server())
-    with access.github() as client:
+    with access.github(address.repository) as client:
         snapshot = read.snapshot(client, address)
     if snapshot.state != "open":
         remedy = "Reopen it on GitHub, or watch" if snapshot.state == "closed" else "Watch"
@@ -48,7 +48,7 @@ def watch_repository(text: str, authors: str, labels: str, by: object) -> list[P
     from babysit.github import read  # late, for start-up time
 
     name = parse_repository(text, access.server())
-    with access.github() as client:
+    with access.github(name) as client:
         read.open_pulls(client, name)  # so that a mistake leaves nothing behind
     repository = Repository.named(name) or repository_named(name)
     repository.watch_all = True
@@ -63,7 +63,7 @@ def discover(repository: Repository) -> list[Pull]:
     """One that a person stopped watching stays so; one that was closed and reopened comes back."""
     from babysit.github import read  # late, for start-up time
 
-    with access.github() as client:
+    with access.github(repository.name) as client:
         found = read.open_pulls(client, repository.name)
     authors = _listed(repository.watch_authors)
     labels = _listed(repository.watch_labels)
@@ -86,7 +86,7 @@ def discover_if_stirred(repository: Repository) -> None:
         strangers = [(each.number, each.updated_at) for each in latest or () if each.number not in had]
         return digest(strangers, repository.watch_authors, repository.watch_labels)
 
-    with access.github() as client:
+    with access.github(repository.name) as client:
         latest = glances.latest_pulls(client, repository.name)
         memory = client.memory
     if latest is None or repository.watch_error or memory.recall("discovery", repository.name) != stirring():

@@ -87,7 +87,7 @@ class Delivery(models.Model):
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="deliveries")
     head = models.CharField(max_length=64)
     built_at = models.DateTimeField()  # the commits' date, so that any worker builds the same ones
-    author = models.CharField(max_length=100)  # the token's account
+    author = models.CharField(max_length=100)  # Babysit's account
     commits = models.JSONField(default=list)  # approval and sha, in order
     result = models.CharField(max_length=20, choices=Result)
     notes = models.JSONField(default=list)  # what failed, was left out or was not covered

@@ -34,7 +34,7 @@ def update_branch(head: str, base_branch: str, *, mends_a_check: bool, can_push:
         terms=UpdateBranch(head=head),
         ticked=mends_a_check and can_push,
         optional=not mends_a_check,
-        impossible="" if can_push else "The token's account may not push to this branch. Ask the author to update it.",
+        impossible="" if can_push else "Babysit may not push to this branch. Ask the author to update it.",
     )
 
 

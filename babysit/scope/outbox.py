@@ -62,6 +62,7 @@ class Outbox:
             _unsend(write, attempts=write.attempts - 1)
             raise
         except REFUSALS as refusal:
+            access.forget_token(write.pull.repository.name)  # the remedy may be to grant the App more
             _hold(write, str(refusal))
         else:
             self._unrecorded = (write, url)
@@ -80,7 +81,7 @@ class Outbox:
 
 @contextlib.contextmanager
 def opened(pull: Pull) -> Iterator[Outbox]:
-    with access.github() as client:
+    with access.github(pull.repository.name) as client:
         box = Outbox(client)
         try:
             yield box

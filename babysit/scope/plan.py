@@ -13,7 +13,7 @@ from babysit.text import clip, digest, one_line
 
 MOST_REPLIES = 3  # in a bot's thread; some bots answer every reply
 MOST_DRAFTS = 3  # past this a standing grant could go round in circles
-NO_PUSH = "The token's account may not push to this branch. Download the patch and give it to the author."
+NO_PUSH = "Babysit may not push to this branch. Download the patch and give it to the author."
 QUOTES_THE_TEAM = "It repeats words of the team's constraints or of a hint. See that the reviewers may read them."
 
 

@@ -39,7 +39,7 @@ def commands(pull: Pull, fixes: Iterable[Fix]) -> list[Command]:
 
 def verify(pull: Pull, approvals: Sequence[Approval], passing: Sequence[Proof]) -> None:
     """Record a delivery. `passing` are other findings' proofs, which the fixes must not break."""
-    delivery = Delivery(pull=pull, head=pull.head, built_at=timezone.now(), author=pull.snapshot.viewer)
+    delivery = Delivery(pull=pull, head=pull.head, built_at=timezone.now(), author=pull.snapshot.sender)
     verifier = Verifier(delivery, passing, Checker(pull, pull.head))
     kept = [approval for approval, _ in verifier.build(approvals)]
     overlapping = [approval for approval in approvals if approval not in kept]

@@ -37,7 +37,7 @@ def combined(answers: Sequence[Answer]) -> str:
 
 
 def signed(text: str, person: object) -> str:
-    """GitHub shows the token's account as the author, so the reply names who approved it."""
+    """GitHub shows Babysit's account as the author, so the reply names who approved it."""
     return f"{text}\n\n<sub>Sent with Babysit, approved by {defuse(str(person))}.</sub>"
 
 

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from babysit.github.client import Client
 
 LAG = timedelta(seconds=60)  # for which GitHub may not show a write that it has taken
+NO_WORKFLOWS = (
+    "The App {app} may not change workflow files. Download the patch, or give it the permission workflows (write) "
+    "at {url} and accept that on its installation."
+)
 NO_URL = ""  # it is on GitHub, and has no address of its own
 
 
@@ -74,8 +78,14 @@ def _push(write: Write, client: "Client") -> str:
     if tip != delivery.tip:
         raise push.PushRefused("The commits came out other than those that were verified. Verify them again.")
     mirror = access.mirror(write.pull)
-    remote = access.remote(snapshot.head_repository)
-    push.push(mirror, remote, snapshot.head_branch, delivery.tip, onto=delivery.head)
+    remote = access.remote(snapshot.repository, snapshot.head_repository)
+    try:
+        push.push(mirror, remote, snapshot.head_branch, delivery.tip, onto=delivery.head)
+    except push.PushRefused as refusal:
+        app = access.app_for(snapshot.repository)
+        if app and "`workflows` permission" in str(refusal):
+            raise push.PushRefused(NO_WORKFLOWS.format(app=app, url=f"{app.settings_url}/permissions")) from None
+        raise
     if not push.landed(mirror, remote, snapshot.head_branch, delivery.tip):
         raise GitError("The push is not on the branch yet.")
     return NO_URL
@@ -91,7 +101,8 @@ def _find_push(write: Write) -> str | None:
     if not snapshot.head_repository:
         raise FateUnknown("the fork is gone.")
     # The API can lag behind git.
-    if push.landed(mirror, access.remote(snapshot.head_repository), snapshot.head_branch, delivery.tip):
+    remote = access.remote(snapshot.repository, snapshot.head_repository)
+    if push.landed(mirror, remote, snapshot.head_branch, delivery.tip):
         return NO_URL
     if not history.contains(mirror, snapshot.head, delivery.head):
         raise FateUnknown("the branch has since been force-pushed.")
@@ -134,7 +145,7 @@ def _find_post(write: Write) -> str | None:
 def _resolve(write: Write, client: "Client") -> str:
     thread = _thread(write)
     if thread and not thread.can_resolve:
-        raise Refused("The token's account may not resolve this thread. Ask someone with write access to.")
+        raise Refused("Babysit may not resolve this thread. Ask someone with write access to.")
     thread_id = write.approval.terms_of(Reply).thread
     # The full read may be minutes old by now, and a thread is never resolved over what it has not seen.
     _check_unchanged(write, thread, read.thread_comments(client, thread_id))
@@ -166,7 +177,7 @@ def _find_resolve(write: Write) -> str | None:
 def _attempt(write: Write) -> int:
     """The workflow run's attempt number, or 0 if that cannot be read."""
     try:
-        with access.github() as client:
+        with access.github(write.pull.repository.name) as client:
             return read.run_attempt(client, write.pull.repository.name, write.approval.terms_of(Rerun).run)
     except (NotFound, Refused):
         return 0

@@ -80,7 +80,7 @@ def _own_work(overview: Overview) -> Iterator[Reason]:
     for trouble in sorted(set(facts.troubles)):
         if trouble.stuck:
             yield Reason(Code.STUCK, trouble.error, Move.YOU)
-        else:
+        elif trouble.error != facts.pull.read_error:  # which is a reason already
             yield Reason(Code.RETRYING, trouble.error, Move.YOU if trouble.needs_a_person else Move.AUTOMATION)
     if overview.reviewing:
         need = overview.reviewing[0]

@@ -106,7 +106,7 @@ class World:
         mirror = SimpleNamespace(files=lambda commit: {}, fetch=lambda *_: None)
         stand_ins = [
             (access, "github", contextlib.nullcontext),
-            (access, "remote", str),
+            (access, "remote", lambda *_: None),
             (access, "mirror", lambda *_: mirror),
             (read, "snapshot", self._snapshot),
             (read, "thread_comments", lambda _, thread: self.shown(self._thread(thread).comments)),

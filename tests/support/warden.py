@@ -22,6 +22,9 @@ def _covers(approval, write):
         batches = (delivery for delivery in approval.pull.deliveries.all() if delivery.commits and delivery.may_push)
         members = next(([c["approval"] for c in batch.commits] for batch in batches if batch.tip == write.body), [])
         return approval.pk in members and not Approval.objects.filter(pk__in=members, withdrawn=True).exists()
+    if write.kind == "commit":
+        batches = (each for each in approval.pull.deliveries.filter(head=write.target) if each.may_push)
+        return approval.text in write.body and any(approval.pk in batch.members for batch in batches)
     if write.kind in ("reply", "comment"):
         words = "[0-9a-f]{40}".join(map(re.escape, re.split(r"\{commit(?: \d+)?\}", approval.text)))
         place = details.get("thread") == write.target if write.kind == "reply" else not details.get("thread")

@@ -20,7 +20,7 @@ from babysit.console.personal import WATCHED, Inbox
 from babysit.cycle import turns
 from babysit.cycle.models import Summary
 from babysit.errors import Problem
-from babysit.ops import health
+from babysit.ops import github_health, health
 from babysit.pulls import logins, watching
 from babysit.pulls.models import Repository, Site
 from babysit.readiness.models import Notice
@@ -71,7 +71,7 @@ def inbox(request: Request) -> HttpResponse:
         "has_agent": bool(choice.by_role(site)),
         "roles_without_agent": [role for role in RoleName if not choice.for_role(site, role)],
         "polling": health.is_polling(site),
-        "quota": health.quota(site),
+        "quota": github_health.quota(site),
     }
     return render(request, "inbox.html", context, status=400 if form.errors else 200)
 

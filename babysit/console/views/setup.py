@@ -12,6 +12,8 @@ from django.views.decorators.http import require_POST
 
 from babysit.agents import budgets, choice
 from babysit.console.accounts import Request, needs
+from babysit.console.middleware import posts_to_github
+from babysit.console.views import app
 from babysit.console.views.lookup import back
 from babysit.cycle import configuring
 from babysit.errors import Problem
@@ -123,6 +125,7 @@ FORMS: dict[str, type[PartForm]] = {
 
 
 @needs("admin")
+@posts_to_github
 def page(request: Request) -> HttpResponse:
     site = Site.load()
     saving = request.POST.get("save", "")
@@ -133,7 +136,9 @@ def page(request: Request) -> HttpResponse:
         messages.success(request, "Saved.")
         return redirect("setup")
     parts = [(health.examine(part, test=part == testing), shown.get(part), _override(part)) for part in health.PARTS]
-    context = {"parts": parts, "tested": testing, "spent": budgets.today()}
+    context: dict[str, Any] = {"parts": parts, "tested": testing, "spent": budgets.today()}
+    if request.user.is_superuser:
+        context |= app.section(request)
     return render(request, "setup.html", context, status=400 if saving else 200)
 
 

@@ -82,6 +82,15 @@ class Bare:
         ]
         return self.run("fast-import", "--quiet", "--force", stdin=b"".join(script)).decode().strip()
 
+    def tree_with(self, parent: str, files: Files) -> str:
+        """Each file that is written is a plain one, as through GitHub's API."""
+        script = [
+            f"commit refs/scratch\ncommitter sample <{_email('sample')}> 0 +0000\ndata 0\nfrom {parent}\n".encode(),
+            *(_change(path, content, may_run=False) for path, content in files.items()),
+        ]
+        self.run("fast-import", "--quiet", "--force", stdin=b"".join(script))
+        return self.git("rev-parse", "refs/scratch^{tree}")
+
     def contains(self, commit: str, ancestor: str) -> bool:
         return not self.git("rev-list", "-1", ancestor, f"^{commit}")
 
@@ -107,10 +116,10 @@ def _data(content: bytes) -> bytes:
     return b"data %d\n%b\n" % (len(content), content)
 
 
-def _change(path: str, content: str | bytes | None) -> bytes:
+def _change(path: str, content: str | bytes | None, may_run: bool = True) -> bytes:
     quoted = path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     if content is None:
         return f'D "{quoted}"\n'.encode()
     raw = content.encode() if isinstance(content, str) else content
-    mode = "100755" if raw.startswith(b"#!") else "100644"
+    mode = "100755" if may_run and raw.startswith(b"#!") else "100644"
     return f'M {mode} inline "{quoted}"\n'.encode() + _data(raw)

@@ -74,7 +74,7 @@ class Comment:
     def is_visible(self) -> bool:
         if self.lagging:
             return False
-        return self.state != "PENDING" or self.author == self.pull.hub.viewer
+        return self.state != "PENDING" or self.author == self.pull.hub.caller.login
 
     def edit(self, body: str) -> None:
         self.body = body

@@ -7,7 +7,7 @@ from importlib.resources import files
 import graphql
 from graphql import GraphQLError
 
-from babysit.demo.github import limits, nodes
+from babysit.demo.github import commit_api, limits, nodes
 from babysit.demo.github.feedback import Thread
 from babysit.demo.github.pull import Pull
 from babysit.demo.github.state import State, Write
@@ -22,11 +22,11 @@ def answer(hub: State, request: Request) -> Response:
         document = _validated(str(request.json.get("query")))
         points = limits.cost(document, variables)
     except (GraphQLError, limits.OverLimit) as error:
-        if request.is_write:  # the schema holds only the mutation that is allowed
+        if request.is_write:  # the schema holds only the mutations that are allowed
             hub.violations.append(f"{request}: {request.json['query']}")
         return respond({"errors": [{"message": str(error)}]})
     with hub.lock:
-        if not hub.quotas["graphql"].spend(points):
+        if not hub.caller.quotas["graphql"].spend(points):
             return respond({"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded."}]})
         hub.points += points
         hub.charged.append(str(request))
@@ -74,11 +74,12 @@ def _root(hub: State) -> Json:
         return nodes.repository(found) if found else nodes.not_found(f"a Repository named {owner}/{name}")
 
     return {
-        "viewer": {"login": hub.viewer},
+        "viewer": {"login": hub.caller.login},
         "node": lambda _, id: node(id),
         "nodes": lambda _, ids: [node(each) for each in ids],
         "repository": repository,
         "resolveReviewThread": lambda _, input: _resolve(hub, input["threadId"]),
+        "createCommitOnBranch": lambda _, input: commit_api.create(hub, input),
     }
 
 
@@ -88,7 +89,7 @@ def _resolve(hub: State, thread_id: str) -> Json:
     pull, thread = found
     with hub.writing(Write("resolve", pull, thread.id)):
         if not pull.viewer_can_resolve:
-            raise nodes.forbidden(f"{hub.viewer} does not have permission to resolve this thread.")
+            raise nodes.forbidden(f"{hub.caller.login} does not have permission to resolve this thread.")
         thread.resolved = True
     return {"thread": nodes.thread(thread)}
 

@@ -1,4 +1,4 @@
-"""The local GitHub itself: it serves the state, checks the token, and fails on demand."""
+"""The local GitHub itself: it serves the state, checks each token, and fails on demand."""
 
 import base64
 import random
@@ -9,8 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from babysit.demo.github import git_api, graphql_api, pages, rest_api
+from babysit.demo.github import app_api, consent, git_api, graphql_api, pages, rest_api
+from babysit.demo.github.callers import Caller, Kind
 from babysit.demo.github.faults import Fault, How, by_chance
+from babysit.demo.github.host import CALLER
 from babysit.demo.github.limits import Quota
 from babysit.demo.github.server import Server
 from babysit.demo.github.state import State
@@ -82,7 +84,10 @@ class LocalGitHub(State):
 
     def _answer(self, request: Request) -> Response:
         self.requests.append(str(request))
-        if (request.is_git or request.path.startswith("/api/")) and not self._is_signed(request):
+        caller = self._caller_of(request)
+        CALLER.set(caller)
+        needs_a_token = request.is_git or request.path.startswith("/api/")
+        if needs_a_token and not caller and not app_api.CONVERSION.fullmatch(request.path):
             return respond({"message": "Bad credentials"}, 401, {"WWW-Authenticate": 'Basic realm="GitHub"'})
         if not (fault := self._fault_for(request)):
             return self._route(request)
@@ -90,13 +95,16 @@ class LocalGitHub(State):
             self._route(request)
         return fault.response(self._stopping)
 
-    def _is_signed(self, request: Request) -> bool:
-        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    def _caller_of(self, request: Request) -> Caller | None:
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() not in (["basic"] if request.is_git else ["bearer", "token"]):
+            return None
         if request.is_git:
-            schemes, expected = ["basic"], base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
-        else:
-            schemes, expected = ["bearer", "token"], self.token
-        return not self._revoked and scheme.lower() in schemes and given == expected
+            token = base64.b64decode(token).decode(errors="replace").partition("x-access-token:")[2]
+        if token == self.token:
+            return None if self._revoked else Caller(Kind.TOKEN, self.viewer, self.quotas)
+        with self.lock:
+            return next(filter(None, (app.caller(token, self.repositories) for app in self.apps)), None)
 
     def _fault_for(self, request: Request) -> Fault | None:
         with self.lock:
@@ -107,10 +115,19 @@ class LocalGitHub(State):
         return None
 
     def _route(self, request: Request) -> Response:
+        caller = self.caller
+        if app_api.CONVERSION.fullmatch(request.path):
+            return self._run(app_api.convert, request)
+        if consent.PATHS.fullmatch(request.path):
+            return self._run(consent.answer, request)
+        if caller.kind is Kind.APP:
+            return self._run(app_api.answer, request)
+        if request.path == f"{REST}/user":
+            return self._run(app_api.person, request)
         if request.path == GRAPHQL:
-            return self._run(graphql_api.answer, request, self.quotas["graphql"])
+            return self._run(graphql_api.answer, request, caller.quotas["graphql"])
         if request.path.startswith(f"{REST}/"):
-            return self._run(rest_api.answer, request, self.quotas["core"])
+            return self._run(rest_api.answer, request, caller.quotas["core"])
         return self._run(git_api.answer if request.is_git else pages.answer, request)
 
     def _run(self, api: Callable[[State, Request], Response], request: Request, quota: Quota | None = None) -> Response:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from graphql import GraphQLError
 
+from babysit.demo.github.callers import NOT_ACCESSIBLE, Kind
 from babysit.demo.github.checks import PASSING, CheckRun, Results, Status
 from babysit.demo.github.feedback import Comment, Event, Reaction, Thread
 from babysit.demo.github.pull import Pull
@@ -40,10 +41,11 @@ def repository(repo: Repository) -> Json:
 
 def _trunk(repo: Trunk) -> Json:
     """A repository that is reached from a pull request, and does not lead on to others."""
+    is_app = repo.hub.caller.kind is Kind.INSTALLATION
     return {
         "id": repo.id,
         "nameWithOwner": repo.name,
-        "viewerPermission": "WRITE" if repo.can_push else "READ",
+        "viewerPermission": None if is_app else "WRITE" if repo.is_writable else "READ",
     }
 
 
@@ -218,7 +220,7 @@ def _rollup(results: Results) -> Json | None:
             return _status(report)
         if results.hub.fine_grained:
             return forbidden("Resource not accessible by personal access token")
-        return _check_run(report)
+        return _check_run(report) if results.hub.caller.has("checks", "read") else forbidden(NOT_ACCESSIBLE)
 
     counts = {
         "checkRunCountsByState": _counts(each.conclusion or "in_progress" for each in results.checks),

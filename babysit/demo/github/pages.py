@@ -1,7 +1,7 @@
 """What needs no token: a plain page for each pull request, so that links lead somewhere, and downloads."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 
 from babysit.demo.github.feedback import Comment
@@ -31,15 +31,22 @@ def answer(hub: State, request: Request) -> Response:
     elif found := re.fullmatch(r"/([^/]+/[^/]+)/pull/(\d+)(/.*)?", request.path):
         for pull in hub.pulls:
             if pull.repository is hub.find(found[1]) and pull.number == int(found[2]):
-                return Response(200, "\n".join(_page(pull)).encode(), dict(_HEADERS))
+                return page(f"{pull.title} ({pull.repository.name}#{pull.number})", _of_pull(pull))
     raise refuse(404, "Not Found")
 
 
-def _page(pull: Pull) -> Iterator[str]:
-    title = escape(f"{pull.title} ({pull.repository.name}#{pull.number})")
-    yield f'<!doctype html><html lang="en"><title>Sample: {title}</title><style>{_STYLE}</style>'
-    yield "<p><strong>Sample data.</strong> This is Babysit's local stand-in for GitHub.</p>"
-    yield f"<h1>{title}</h1><pre>{escape(pull.body)}</pre><h2>Commits</h2>"
+def page(title: str, html: Iterable[str]) -> Response:
+    lines = [
+        f'<!doctype html><html lang="en"><title>Sample: {escape(title)}</title><style>{_STYLE}</style>',
+        "<p><strong>Sample data.</strong> This is Babysit's local stand-in for GitHub.</p>",
+        f"<h1>{escape(title)}</h1>",
+        *html,
+    ]
+    return Response(200, "\n".join(lines).encode(), dict(_HEADERS))
+
+
+def _of_pull(pull: Pull) -> Iterator[str]:
+    yield f"<pre>{escape(pull.body)}</pre><h2>Commits</h2>"
     for sha, message in pull.commits():
         yield f"<p><code>{sha[:7]}</code> {escape(message.splitlines()[0] if message else '')}</p>"
     yield "<h2>Checks</h2>"

@@ -107,7 +107,14 @@ class Pull:
         self.repository.bare.git("fetch", str(self.source.bare.path), f"+refs/heads/{self.branch}:{self._ref}")
         self._set_head(head)
 
+    def announce(self, event: str, subject: str, **about: object) -> None:
+        """By webhook. Each payload is another, as GitHub's are."""
+        if self.hub.hook:
+            repository = {"node_id": self.repository.id, "full_name": self.repository.name}
+            self.hub.hook.deliver(event, {"repository": repository, subject: about, "id": self.hub.next_number()})
+
     def announce_push(self) -> None:
+        self.announce("pull_request", "pull_request", number=self.number)
         if self.on_push:
             self.on_push(self)
 
@@ -123,8 +130,8 @@ class Pull:
 
     @property
     def viewer_can_push(self) -> bool:
-        invited = self.maintainer_can_modify and self.repository.can_push
-        return not self.fork_deleted and (self.source.can_push or invited)
+        invited = self.maintainer_can_modify and self.repository.is_writable
+        return not self.fork_deleted and (self.source.is_writable or invited)
 
     @property
     def _ref(self) -> str:
@@ -160,6 +167,7 @@ class Pull:
         thread = Thread(self, path, line, start_line, side)
         thread.reply(author, body, association, pending)
         self.threads.append(thread)
+        self.announce("pull_request_review_comment", "pull_request", number=self.number)
         return thread
 
     def review(
@@ -168,7 +176,9 @@ class Pull:
         """A state of PENDING makes it a draft."""
         if state != "PENDING":
             self.requested_reviewers = [login for login in self.requested_reviewers if login != author]
-        return Comment(self, self.reviews, "pullrequestreview-", author, body, association, state)
+        review = Comment(self, self.reviews, "pullrequestreview-", author, body, association, state)
+        self.announce("pull_request_review", "pull_request", number=self.number)
+        return review
 
     def dismiss(self, review: Comment, commit: str = "") -> None:
         review.state = "DISMISSED"
@@ -179,7 +189,9 @@ class Pull:
         self.events.append(Event("ReviewRequestedEvent", self.hub.now(), reviewer=login))
 
     def comment(self, author: str | None, body: str, association: str = "MEMBER") -> Comment:
-        return Comment(self, self.conversation, "issuecomment-", author, body, association)
+        comment = Comment(self, self.conversation, "issuecomment-", author, body, association)
+        self.announce("issue_comment", "issue", number=self.number)
+        return comment
 
     def react(self, author: str | None, content: str) -> Reaction:
         reaction = Reaction(f"REA_{self.hub.next_number()}", author, content, self.hub.now())
@@ -189,11 +201,12 @@ class Pull:
     @property
     def viewer_has_draft(self) -> bool:
         comments = [*self.reviews, *(comment for thread in self.threads for comment in thread.comments)]
-        return any(each.state == "PENDING" and each.author == self.hub.viewer for each in comments)
+        return any(each.state == "PENDING" and each.author == self.hub.caller.login for each in comments)
 
     @property
     def viewer_can_resolve(self) -> bool:
-        return self.repository.can_push or self.author == self.hub.viewer
+        caller = self.hub.caller
+        return (self.repository.is_writable and caller.has("contents", "write")) or self.author == caller.login
 
     # CI
 
@@ -210,6 +223,7 @@ class Pull:
         with self.hub.lock:
             check = self.results_on(head).check(name, conclusion, app.removesuffix("[bot]"), workflow)
             check.summary, check.log = summary, log
+            self.announce("check_run", "check_run", head_sha=head or self.head)
             return check
 
     def status(

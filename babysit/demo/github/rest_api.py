@@ -13,13 +13,13 @@ from babysit.demo.github.wire import REST, Json, Request, Response, refuse, resp
 
 MAX_BODY = 65_536
 Handler = Callable[..., Response]
-_routes: list[tuple[str, str, Handler]] = []
+_routes: list[tuple[str, str, str, Handler]] = []
 
 
 def answer(hub: State, request: Request) -> Response:
     """Whatever the answer, it is charged, unless it is that nothing has changed."""
     with hub.lock:
-        if not hub.quotas["core"].spend(0):
+        if not hub.caller.quotas["core"].spend(0):
             raise refuse(403, "API rate limit exceeded.")
     is_free = False
     try:
@@ -33,7 +33,7 @@ def answer(hub: State, request: Request) -> Response:
     finally:
         if not is_free:
             with hub.lock:
-                hub.quotas["core"].spend(1)
+                hub.caller.quotas["core"].spend(1)
                 hub.charged.append(str(request))
 
 
@@ -46,21 +46,22 @@ def _etag(request: Request, response: Response) -> str:
 def _dispatch(hub: State, request: Request) -> Response:
     where = re.fullmatch(rf"{REST}/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(.*)", request.path)
     name, number, rest = where.groups() if where else ("", "", "")
-    for method, pattern, handler in _routes:
-        if method == request.method and (found := re.fullmatch(pattern, rest)):
+    for method, pattern, permission, handler in _routes:
+        if where and method == request.method and (found := re.fullmatch(pattern, rest)):
             if not (repo := hub.find(name or number)):
                 raise refuse(404, "Not Found")
             if name and name.lower() != repo.name.lower():
                 return _moved(repo, request, rest)
+            hub.caller.require(permission, "write" if request.is_write else "read")
             return handler(hub, repo, request, *found.groups())
     if request.is_write:
         hub.violations.append(str(request))
     raise refuse(404, "Not Found")
 
 
-def _route(method: str, pattern: str) -> Callable[[Handler], Handler]:
+def _route(method: str, pattern: str, permission: str) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        _routes.append((method, pattern, handler))
+        _routes.append((method, pattern, permission, handler))
         return handler
 
     return register
@@ -69,7 +70,12 @@ def _route(method: str, pattern: str) -> Callable[[Handler], Handler]:
 # Reads
 
 
-@_route("GET", "/rules/branches/main")
+@_route("GET", "", "metadata")
+def _repository(hub: State, repo: Repository, request: Request) -> Response:
+    return respond({"full_name": repo.name, "private": repo.is_private})
+
+
+@_route("GET", "/rules/branches/main", "metadata")
 def _rules(hub: State, repo: Repository, request: Request) -> Response:
     checks = [
         {"context": each} if isinstance(each, str) else {"context": each[0], "integration_id": each[1]}
@@ -89,7 +95,7 @@ def _rules(hub: State, repo: Repository, request: Request) -> Response:
     return _page(repo, request, rules)
 
 
-@_route("GET", "/branches/main")
+@_route("GET", "/branches/main", "contents")
 def _branch(hub: State, repo: Repository, request: Request) -> Response:
     protected = bool(repo.protected_checks)
     required = {"enforcement_level": "everyone" if protected else "off", "contexts": repo.protected_checks}
@@ -97,7 +103,7 @@ def _branch(hub: State, repo: Repository, request: Request) -> Response:
     return respond({"name": "main", "commit": {"sha": repo.head}, "protected": protected, "protection": protection})
 
 
-@_route("GET", "/pulls")
+@_route("GET", "/pulls", "pull_requests")
 def _pulls(hub: State, repo: Repository, request: Request) -> Response:
     state = request.query.get("state", "open")
     by_update = request.query.get("sort") == "updated"
@@ -107,31 +113,32 @@ def _pulls(hub: State, repo: Repository, request: Request) -> Response:
     return _page(repo, request, [item for item in items if state in ("all", item["state"])])
 
 
-@_route("GET", "/collaborators/([^/]+)/permission")
+@_route("GET", "/collaborators/([^/]+)/permission", "metadata")
 def _permission(hub: State, repo: Repository, request: Request, login: str) -> Response:
-    _require(repo.can_push)
-    role = repo.roles.get(login, "read")
-    return respond({"permission": {"maintain": "write", "triage": "read"}.get(role, role), "role_name": role})
+    _require(repo.is_writable)
+    role = repo.role_of(login)
+    permission = {"maintain": "write", "triage": "read"}.get(role, role)
+    return respond({"permission": permission, "role_name": role, "user": {"id": hub.account_number(login)}})
 
 
-@_route("GET", "/actions/runs")
+@_route("GET", "/actions/runs", "actions")
 def _runs(hub: State, repo: Repository, request: Request) -> Response:
     head = request.query.get("head_sha")
     runs = [run for _, results in _results(repo) for run in results.runs if head in (None, run.head)]
     return _page(repo, request, [_run_json(run) for run in reversed(runs)], "workflow_runs")
 
 
-@_route("GET", r"/actions/runs/(\d+)")
+@_route("GET", r"/actions/runs/(\d+)", "actions")
 def _one_run(hub: State, repo: Repository, request: Request, number: str) -> Response:
     return respond(_run_json(_run(repo, number)[1]))
 
 
-@_route("GET", r"/actions/runs/(\d+)/jobs")
+@_route("GET", r"/actions/runs/(\d+)/jobs", "actions")
 def _jobs(hub: State, repo: Repository, request: Request, number: str) -> Response:
     return _page(repo, request, [_job_json(job) for job in _run(repo, number)[1].jobs], "jobs")
 
 
-@_route("GET", r"/actions/jobs/(\d+)/logs")
+@_route("GET", r"/actions/jobs/(\d+)/logs", "actions")
 def _log(hub: State, repo: Repository, request: Request, number: str) -> Response:
     for _, results in _results(repo):
         for job in results.checks:
@@ -140,7 +147,7 @@ def _log(hub: State, repo: Repository, request: Request, number: str) -> Respons
     raise refuse(404, "Not Found")
 
 
-@_route("GET", r"/commits/(\w+)/status")
+@_route("GET", r"/commits/(\w+)/status", "statuses")
 def _statuses(hub: State, repo: Repository, request: Request, head: str) -> Response:
     statuses = [
         {
@@ -160,7 +167,7 @@ def _statuses(hub: State, repo: Repository, request: Request, head: str) -> Resp
 # Writes
 
 
-@_route("POST", r"/pulls/(\d+)/comments/(\d+)/replies")
+@_route("POST", r"/pulls/(\d+)/comments/(\d+)/replies", "pull_requests")
 def _reply(hub: State, repo: Repository, request: Request, number: str, first: str) -> Response:
     pull, body = _pull(repo, number), _body(request)
     thread = next((t for t in pull.threads if t.comments and t.comments[0].number == int(first)), None)
@@ -169,31 +176,31 @@ def _reply(hub: State, repo: Repository, request: Request, number: str, first: s
     with hub.writing(Write("reply", pull, thread.id, body)):
         if pull.viewer_has_draft:
             raise refuse(422, "Validation Failed", "user_id can only have one pending review per pull request")
-        comment = thread.reply(hub.viewer, body)
-        pull.review(hub.viewer)  # GitHub wraps every reply in a review with no body
+        comment = thread.reply(hub.caller.login, body)
+        pull.review(hub.caller.login)  # GitHub wraps every reply in a review with no body
     return respond({"id": comment.number, "html_url": comment.url}, 201)
 
 
-@_route("POST", r"/issues/(\d+)/comments")
+@_route("POST", r"/issues/(\d+)/comments", "pull_requests")
 def _comment(hub: State, repo: Repository, request: Request, number: str) -> Response:
     pull, body = _pull(repo, number), _body(request)
     with hub.writing(Write("comment", pull, body=body)):
-        comment = pull.comment(hub.viewer, body)
+        comment = pull.comment(hub.caller.login, body)
     return respond({"id": comment.number, "html_url": comment.url}, 201)
 
 
-@_route("POST", r"/actions/runs/(\d+)/rerun-failed-jobs")
+@_route("POST", r"/actions/runs/(\d+)/rerun-failed-jobs", "actions")
 def _rerun(hub: State, repo: Repository, request: Request, number: str) -> Response:
     pull, run = _run(repo, number)
     with hub.writing(Write("rerun", pull, number)), hub.lock:
-        _require(repo.can_push)
+        _require(repo.is_writable)
         if run.conclusion is None:
             raise refuse(403, "This workflow is already running")
         pull.results_on(run.head).rerun_failed_jobs(run)
     return respond({}, 201)
 
 
-@_route("PUT", r"/pulls/(\d+)/update-branch")
+@_route("PUT", r"/pulls/(\d+)/update-branch", "pull_requests")
 def _update_branch(hub: State, repo: Repository, request: Request, number: str) -> Response:
     pull = _pull(repo, number)
     expected = request.json.get("expected_head_sha", pull.head)
@@ -209,12 +216,12 @@ def _update_branch(hub: State, repo: Repository, request: Request, number: str) 
     return respond({"message": "Updating pull request branch."}, 202)
 
 
-@_route("POST", r"/pulls/(\d+)/requested_reviewers")
+@_route("POST", r"/pulls/(\d+)/requested_reviewers", "pull_requests")
 def _request_review(hub: State, repo: Repository, request: Request, number: str) -> Response:
     pull = _pull(repo, number)
     for login in request.json.get("reviewers", ()):
         with hub.writing(Write("request_review", pull, login)):
-            _require(repo.can_push)
+            _require(repo.is_writable)
             if login == pull.author:
                 raise refuse(422, "Review cannot be requested from pull request author.")
             pull.request_review(login)

@@ -1,25 +1,27 @@
-"""What the APIs read and change: the repositories, the quotas, and the record of writes."""
+"""What the APIs read and change: the repositories, the Apps, and the record of writes."""
 
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from babysit.demo.github.apps import App
 from babysit.demo.github.bare import Files
 from babysit.demo.github.host import Host
-from babysit.demo.github.limits import Quota
 from babysit.demo.github.pull import Pull
 from babysit.demo.github.repository import Repository, find
 
 
 @dataclass(frozen=True)
 class Write:
-    kind: Literal["push", "reply", "comment", "resolve", "rerun", "update_branch", "request_review"]
+    kind: Literal["push", "commit", "reply", "comment", "resolve", "rerun", "update_branch", "request_review"]
     pull: Pull
     target: str = ""  # the branch, thread id, run id, expected head or login
     body: str = ""  # the text; for a push, the new head
+    by: str = field(default="", compare=False)
 
 
 class State(Host):
@@ -27,7 +29,9 @@ class State(Host):
         super().__init__(folder, port)
         self.repositories: list[Repository] = []
         self.downloads: dict[str, bytes] = {}
-        self.quotas = {name: Quota(name, lambda: self.now()) for name in ("core", "graphql")}
+        self.apps: list[App] = []
+        self.manifest_codes: dict[str, tuple[App, datetime]] = {}
+        self.sign_in_codes: dict[str, tuple[dict[str, str], datetime]] = {}  # what was asked for, and when
         self.points = 0
         self.charged: list[str] = []  # the requests that used up quota: no 304, and nothing that git sends
 
@@ -44,11 +48,13 @@ class State(Host):
         return repository
 
     def find(self, key: str) -> Repository | None:
-        return find(self.repositories, key)
+        """Among those that the caller sees."""
+        found = find(self.repositories, key)
+        return found if found and found.is_visible else None
 
     @property
     def pulls(self) -> list[Pull]:
-        return [pull for repository in self.repositories for pull in repository.pulls]
+        return [pull for repository in self.repositories if repository.is_visible for pull in repository.pulls]
 
     def publish(self, content: bytes) -> str:
         """An unguessable address that serves this content without the token."""
@@ -58,6 +64,7 @@ class State(Host):
 
     @contextmanager
     def writing(self, write: Write) -> Iterator[None]:
+        write = replace(write, by=self.caller.login)
         if self.before_write:
             self.before_write(write)
         yield

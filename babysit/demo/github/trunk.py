@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from babysit.demo.github.bare import Bare, Files
+from babysit.demo.github.callers import Kind
 from babysit.demo.github.host import Host
 
 
@@ -16,8 +17,9 @@ class Trunk:
         self.bare = Bare(hub.folder / f"{self.number}.git")
         self.head = ""  # the tip of main
         self.pushed_at = hub.now()  # to main
-        self.can_push = True
-        self.roles: dict[str, str] = {}  # by login: triage, write, maintain or admin. Anyone else may read.
+        self.can_push = True  # the personal token
+        self.is_private = False
+        self.roles: dict[str, str] = {}  # by login: read, triage, write, maintain or admin
         # A ruleset. A check is a name, or a name and the id of the app that must report it.
         self.required_checks: list[str | tuple[str, int]] = []
         self.dismisses_stale_approvals = False
@@ -31,6 +33,25 @@ class Trunk:
     @property
     def url(self) -> str:
         return f"{self.hub.url}/{self.name}"
+
+    @property
+    def is_visible(self) -> bool:
+        caller = self.hub.caller
+        is_shut_out = caller.kind is Kind.PERSON and self.role_of(caller.login) == "none"
+        return caller.covers(self.number) and not is_shut_out
+
+    @property
+    def is_writable(self) -> bool:
+        caller = self.hub.caller
+        if caller.kind is Kind.TOKEN:
+            return self.can_push
+        has_the_role = caller.kind is Kind.INSTALLATION or self.role_of(caller.login) in ("write", "maintain", "admin")
+        return caller.covers(self.number) and has_the_role
+
+    def role_of(self, login: str) -> str:
+        if login == self.hub.viewer:
+            return "write" if self.can_push else "read"
+        return self.roles.get(login, "none" if self.is_private else "read")
 
     def wants_signatures(self, branch: str) -> bool:
         return branch in self.signed_branches | self.protected_signed_branches

@@ -30,6 +30,10 @@ class Request:
     def query(self) -> dict[str, str]:
         return dict(parse_qsl(self.target.partition("?")[2]))
 
+    @property
+    def form(self) -> dict[str, str]:
+        return dict(parse_qsl(self.body.decode(errors="replace")))
+
     @cached_property
     def json(self) -> Json:
         try:

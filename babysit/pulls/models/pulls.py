@@ -1,5 +1,5 @@
-import secrets
-from collections.abc import Mapping
+"""Repositories, pull requests and their history."""
+
 from functools import cached_property
 
 from django.conf import settings
@@ -10,60 +10,6 @@ from django.utils import timezone
 
 from babysit.github import values
 from babysit.outcomes import Outcome
-from babysit.pulls import vault
-
-
-def new_key() -> str:
-    return secrets.token_urlsafe(48)
-
-
-class Secret(models.TextChoices):
-    """The columns of `Site` that are encrypted. Read them through `Site.secret`."""
-
-    GITHUB_TOKEN = "github_token", "The saved GitHub token"
-    AGENT_KEY = "agent_key", "The saved API key"
-    WEBHOOK_URL = "webhook_url", "The saved webhook"
-
-
-class Site(models.Model):
-    """The one row of settings saved in the console, and of what holds for every pull request."""
-
-    github_token = models.TextField(blank=True)
-    agent = models.CharField(max_length=200, blank=True)
-    agent_key = models.TextField(blank=True)
-    agent_key_for = models.CharField(max_length=20, blank=True)  # the only provider that it is sent to
-    sandbox = models.CharField(max_length=20, blank=True)
-    known_bots = models.TextField(blank=True)
-    webhook_url = models.TextField(blank=True)
-    paused = models.BooleanField(default=False)
-    job_tokens = models.PositiveBigIntegerField(default=2_000_000)
-    pull_tokens = models.PositiveBigIntegerField(default=30_000_000)
-    day_tokens = models.PositiveBigIntegerField(default=50_000_000)
-    job_cost = models.DecimalField(max_digits=8, decimal_places=2, default=5)
-    pull_cost = models.DecimalField(max_digits=8, decimal_places=2, default=30)
-    day_cost = models.DecimalField(max_digits=8, decimal_places=2, default=50)
-    key = models.CharField(max_length=100, default=new_key)  # shared by all machines; it opens nothing outside
-    polled_at = models.DateTimeField(null=True)
-    quotas = models.JSONField(default=dict)
-    rate_limited_until = models.DateTimeField(null=True)
-
-    @classmethod
-    def load(cls) -> "Site":
-        return cls.objects.get_or_create(pk=1)[0]
-
-    @classmethod
-    def change(cls, **fields: object) -> None:
-        stored = sealed(fields)
-        if not cls.objects.filter(pk=1).update(**stored):
-            cls.objects.update_or_create(pk=1, defaults=stored)
-
-    def secret(self, which: Secret) -> str:
-        return vault.unseal(getattr(self, which), which.label)
-
-
-def sealed(fields: Mapping[str, object]) -> dict[str, object]:
-    """Values for the columns of `Site`, as they are stored."""
-    return {name: vault.seal(str(value)) if name in Secret.values else value for name, value in fields.items()}
 
 
 class Repository(models.Model):
