@@ -46,7 +46,8 @@ function summarise() {
   const versions = new Set(ticked.map((box) => box.value.split(":")[1].slice(0, 8)));
   const written = ticked.filter((box) => (box.dataset.needs?.split(" ") ?? []).every((commit) => versions.has(commit)));
   const sharing = document.querySelector("[name=confirmed_commits]")?.value === "one";
-  const saved = sharing ? Math.max(0, written.filter((box) => "mayShare" in box.dataset).length - 1) : 0;
+  const joined = written.filter((box) => "inOne" in box.dataset || (sharing && "mayShare" in box.dataset));
+  const saved = joined.length - new Set(joined.map((box) => box.value.split(":")[0])).size; // one for each pull request
   const text = Object.entries(JSON.parse(label.dataset.verbs))
     .map(([kind, [verb, one, many]]) => {
       const count = written.filter((box) => box.className === kind).length - (kind === "commit" ? saved : 0);

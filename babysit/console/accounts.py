@@ -13,10 +13,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from babysit.console.models import Invitation
+from babysit.pulls.sight import Sight
 from babysit.text import digest
 
 ROLES = ("viewer", "approver", "admin")
 INVITATION_LASTS = timedelta(days=7)
+BACKEND = "django.contrib.auth.backends.ModelBackend"
 View = Callable[..., HttpResponseBase]
 
 
@@ -24,6 +26,7 @@ class Request(HttpRequest):
     """A request that has passed the sign-in middleware."""
 
     user: User
+    sight: Sight
 
 
 def role(person: User | AnonymousUser) -> str:
@@ -70,7 +73,11 @@ def invite_first_admin() -> str:
 
 
 def invitation(secret: str) -> Invitation | None:
-    found = Invitation.objects.filter(digest=digest(secret), expires_at__gt=timezone.now()).first()
+    return invitation_with(digest(secret))
+
+
+def invitation_with(its_digest: str) -> Invitation | None:
+    found = Invitation.objects.filter(digest=its_digest, expires_at__gt=timezone.now()).first()
     if not found:
         return None
     inviter = found.invited_by

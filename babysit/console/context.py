@@ -7,14 +7,14 @@ from django.http import HttpRequest
 
 from babysit.console import accounts
 from babysit.console.personal import Inbox
-from babysit.pulls.models import Site
+from babysit.pulls.models import App, Site
 
 
 def frame(request: HttpRequest) -> dict[str, Any]:
     person = getattr(request, "user", None)
     common = {"demo": settings.DEMO, "unisolated_demo": settings.DEMO and settings.SANDBOX == "process"}
     if not person or not person.is_authenticated:
-        return common
+        return common | {"has_app": App.objects.exists}
     return common | {
         "site": Site.load(),
         "waiting": Inbox(person).waiting(),

@@ -13,6 +13,7 @@ from django.utils import timezone
 from babysit.console.models import Edit
 from babysit.console.submission import SHORT, Submission, as_typed, name_of, short, version_of
 from babysit.errors import Problem
+from babysit.pulls import sight
 from babysit.pulls.changes import bookkeeping
 from babysit.pulls.models import Pull
 from babysit.scope import grants, wording
@@ -22,7 +23,7 @@ from babysit.text import digest
 
 TICKED = "on"
 TAB = "babysit.console.tab"  # a salt
-FIELD = re.compile(r"(text|note|to|logged|verdict|rationale)-[0-9a-f-]{1,45}|reason|subject|confirmed_commits")
+FIELD = re.compile(r"(text|as|note|to|logged|verdict|rationale)-[0-9a-f-]{1,45}|reason|subject|confirmed_commits")
 ROW = re.compile(r"[0-9a-f-]{1,45}")
 
 
@@ -137,7 +138,12 @@ def tick(pull: Pull, person: User, actions: Sequence[Action], *, on: bool) -> No
 
 def take(person: User, pk: int | None, seen: str) -> None:
     """Put another wording of a text in place of the person's own. `seen` is `short` of what their page showed."""
-    other = Edit.objects.filter(pk=pk or 0, name__startswith="text-").select_related("pull", "person").first()
+    other = (
+        sight.of(person)
+        .only(Edit.objects.filter(pk=pk or 0, name__startswith="text-"))
+        .select_related("pull", "person")
+        .first()
+    )
     if not other or short(other.value) != seen:
         raise Problem("That wording has been changed, sent or discarded since. Look at the row again.")
     theirs = wording.signed("", other.person).strip()
@@ -172,7 +178,7 @@ def note_approved(
     for edit in Edit.objects.filter(pull=pull, person=person):
         kind, _, row = edit.name.partition("-")
         action = by_name.get(row)
-        if not action:
+        if not action or kind == "as":
             continue
         is_text = kind == "text"
         if edit.overtaken or edit.value != (typed[action.digest] if is_text else TICKED):

@@ -34,6 +34,16 @@ class Text(forms.CharField):
         return storable(value or "").replace("\r\n", "\n").strip()
 
 
+class KeyArea(forms.Textarea):
+    """A refused form does not send the key back."""
+
+    def __init__(self) -> None:
+        super().__init__({"rows": 3, "class": "mono", "autocomplete": "off", "spellcheck": "false"})
+
+    def format_value(self, value: Any) -> None:
+        return None
+
+
 class Id(forms.Field):
     """None for anything but an id, so that it is told like an id of something that has gone."""
 
@@ -196,6 +206,7 @@ class AssignForm(FindingForm):
 
 
 class StandingGrantForm(ButtonForm):
+    signs_off = forms.BooleanField(required=False)
     passes = forms.IntegerField(
         min_value=1,
         max_value=brake.MOST_PASSES,

@@ -10,6 +10,7 @@ from babysit.console.models import Handoff
 from babysit.cycle import activity, lately
 from babysit.errors import Problem
 from babysit.findings.models import Finding
+from babysit.pulls import sight
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 
@@ -29,6 +30,8 @@ def hand(finding: Finding, person: User, to: int | None, note: str) -> str:
     colleague = colleagues(person).filter(pk=to or 0).first()
     if not colleague:
         raise Problem("Choose a colleague who is an approver.")
+    if finding.pull.repository_id in sight.of(colleague).hidden:
+        raise Problem(f"{colleague} cannot read {finding.pull.repository} on GitHub. Choose another colleague.")
     with changing(finding.pull) as pull:
         activity.check_watched(pull)
         handed = {"to": colleague, "by": person, "note": note, "at": timezone.now()}

@@ -33,7 +33,7 @@ def of(form: ScopeForm) -> list[Leftover]:
             why = _of_text(edit, subject, approval, on_offer)
         elif kind == "tick":
             why = _of_tick(edit, approval)
-        elif not edit.value or kind in ("to", "logged"):
+        elif not edit.value or kind in ("as", "to", "logged"):
             why = ""
         elif edit.overtaken:
             why = "You typed this in another tab, and then something else in this one."

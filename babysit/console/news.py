@@ -15,7 +15,7 @@ Item = dict[str, object]
 
 def notices(inbox: Inbox) -> list[Item]:
     """The team's latest, less those that ask for what this person cannot do."""
-    latest = Notice.objects.select_related("pull__repository").order_by("-pk")
+    latest = inbox.sight.only(Notice.objects.select_related("pull__repository").order_by("-pk"))
     is_ready = Q(pull__summary__group=Summary.Group.READY, at__gte=F("pull__summary__since"))
     if inbox.may_approve:
         latest = latest.exclude(pull__in=inbox.barred().filter(code__in=APPROVALS).values("pk"))
@@ -29,6 +29,7 @@ def yours(inbox: Inbox) -> list[Item]:
     turns = Turn.objects.filter(inbox.turns(), group__in=COUNTED).exclude(
         code=F("summary__code"), summary__group=F("group")
     )
+    turns = inbox.sight.only(turns, "summary__pull__repository")
     found = [
         _item(f"turn:{turn.summary_id}:{turn.code}:{turn.since.isoformat()}", turn.summary.pull, turn.reason)
         for turn in turns.select_related("summary__pull__repository").order_by("-since")[:MOST]

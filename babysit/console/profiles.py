@@ -1,4 +1,4 @@
-"""Changing the GitHub login on one's own account."""
+"""Changing who one is on GitHub, and in the commits that one signs off."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -7,6 +7,8 @@ from babysit.console.models import Profile
 from babysit.cycle import configuring
 from babysit.pulls import logins
 from babysit.pulls.models import Event, FormerLogin, Pull
+
+LONGEST_NAME = 150
 
 
 @transaction.atomic
@@ -21,3 +23,9 @@ def change_login(person: User, login: str) -> None:
     FormerLogin.objects.filter(person=person, login=after).delete()
     Event.tell(f"Now goes by {after} on GitHub, and no longer by {before}.", person)
     configuring.end_authors_grants(Pull.objects.filter(author__iexact=after), person)
+
+
+def change_author(person: User, name: str, email: str) -> None:
+    person.first_name = name
+    person.email = email
+    person.save(update_fields=["first_name", "email"])

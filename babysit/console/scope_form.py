@@ -16,6 +16,8 @@ from babysit.console.models import Edit
 from babysit.console.submission import SHORT, Shown, Submission, name_of, short, version_of
 from babysit.cycle import feedback
 from babysit.cycle.feedback import LogLine
+from babysit.git import conventions
+from babysit.scope import voices
 from babysit.scope.actions import Action, ActionKind
 from babysit.state.overview import Overview
 from babysit.state.progress import FindingState
@@ -37,6 +39,7 @@ WORDS = {
 }
 ROOM_FOR_SIGNATURE = 1_000
 SHARED_SUBJECT = "Make small corrections from review"
+OWN_NAME = "me"
 UNREAD = "This text has another wording that your page had not shown. Read both, and choose."
 
 
@@ -63,6 +66,9 @@ class Field:
     change: Change = Change.NONE
     earlier_draft: str = ""  # of the version that they saw, where that is known
     error: str = ""
+    must_send: bool = False  # it can only go out under the approver's name
+    may_send: bool = False
+    sender: str = ""  # OWN_NAME, if they chose that
 
     @property
     def shown(self) -> Shown:
@@ -124,7 +130,40 @@ class ScopeForm:
 
     @property
     def confirmed_commits(self) -> int:
+        """Those for which there is a choice."""
+        if self.overview.table.manner.in_one_commit:
+            return 0
         return sum(field.action.may_share_a_commit for field in self.fields)
+
+    @property
+    def has_commits(self) -> bool:
+        return any(field.action.kind is ActionKind.COMMIT for field in self.fields)
+
+    def commits_saved(self, actions: Sequence[Action]) -> int:
+        """How many fewer commits than fixes these make."""
+        if self.overview.table.manner.in_one_commit:
+            return max(0, sum(action.kind is ActionKind.COMMIT for action in actions) - 1)
+        if self.shares_a_commit:
+            return max(0, sum(action.may_share_a_commit for action in actions) - 1)
+        return 0
+
+    @cached_property
+    def voice(self) -> voices.Voice:
+        return voices.of(self.person, self.overview.table.manner)
+
+    @property
+    def in_own_name(self) -> set[str]:
+        """Only what the page that was sent says so of."""
+        chosen = (field for field in self.fields if self._sent.value(f"as-{field.name}") == OWN_NAME)
+        return {field.action.digest for field in chosen}
+
+    @property
+    def manner_digest(self) -> str:
+        return short(f"{self.overview.table.manner.digest} {self.voice}")
+
+    @property
+    def has_manner_changed(self) -> bool:
+        return self._sent.value(f"manner-{self.overview.pull.pk}") not in (None, self.manner_digest)
 
     @property
     def sharing(self) -> str:
@@ -137,7 +176,9 @@ class ScopeForm:
     @property
     def subject(self) -> str:
         """Of the commit that confirmed changes may share."""
-        return " ".join((self.value("subject") or "").split()) or SHARED_SUBJECT
+        conventional = self.overview.table.manner.is_conventional
+        default = conventions.styled(SHARED_SUBJECT, conventions.Kind.CHORE, conventional=conventional)
+        return " ".join((self.value("subject") or "").split()) or default
 
     @property
     def shared_subject(self) -> str:
@@ -236,6 +277,9 @@ class ScopeForm:
             change=change,
             earlier_draft=next((each.draft for each in earlier if each.draft), ""),
             error=error,
+            must_send=self.voice.must_send(action, self.overview.table.manner),
+            may_send=self.voice.may_send(action, self.overview.table.manner),
+            sender=self.value(f"as-{name}") or "",
         )
 
     def _typed(self, name: str, action: Action) -> str | None:
@@ -261,12 +305,10 @@ def ruling_version(state: FindingState) -> str:
     return short(f"{state.finding.round} {state.outcome}")
 
 
-def summary(actions: Sequence[Action], *, shares_a_commit: bool = False) -> str:
+def summary(actions: Sequence[Action], *, commits_saved: int = 0) -> str:
     """For example: Push 2 commits, post 3 replies."""
     kinds = Counter(action.kind for action in actions)
-    sharing = sum(action.may_share_a_commit for action in actions)
-    if shares_a_commit and sharing:
-        kinds[ActionKind.COMMIT] -= sharing - 1
+    kinds[ActionKind.COMMIT] -= commits_saved
     parts = []
     for kind in ActionKind:
         if kinds[kind]:

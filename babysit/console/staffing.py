@@ -10,7 +10,7 @@ from babysit.console import accounts
 from babysit.console.models import Invitation
 from babysit.cycle import approving
 from babysit.errors import Problem
-from babysit.pulls.models import Event, FormerLogin
+from babysit.pulls.models import Event, FormerLogin, Link
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,18 @@ def clear_former_logins(admin: User, person: User) -> Done:
         return Done(f"{person} has no former GitHub login.")
     former.delete()
     return Done(Event.tell(f"Cleared the former GitHub logins of {person}: {names}.", admin))
+
+
+def unlink(admin: User, person: User) -> Done:
+    link = Link.objects.filter(person=person).first()
+    if not link:
+        return Done(f"{person} is not linked to GitHub.")
+    if person == admin and not person.has_usable_password():
+        raise Problem("Set a password on your account's page first, or you could not sign in again.")
+    link.delete()
+    told = Event.tell(f"Unlinked {person} from {link.login} on GitHub.", admin)
+    locked_out = "" if person.has_usable_password() else " They have no password, so reset it to let them in."
+    return Done(f"{told} They now see every repository.{locked_out}")
 
 
 @transaction.atomic

@@ -82,14 +82,16 @@ def bar(sheets: Sequence[Sheet]) -> dict[str, str]:
     """What Approve will write, and the words with which the browser keeps that up to date."""
     ticked: list[Action] = []
     written: list[Action] = []
+    commits_saved = 0
     for sheet in sheets:
         actions = [field.action for field in sheet.fields if field.ticked]
         ticked += actions
-        written += sheet.form.overview.table.approvable(actions)
-    shares_a_commit = any(sheet.form.shares_a_commit for sheet in sheets)
+        approvable = sheet.form.overview.table.approvable(actions)
+        written += approvable
+        commits_saved += sheet.form.commits_saved(approvable)
     left_out = len(ticked) - len(written)
     return {
-        "summary": scope_form.summary(written, shares_a_commit=shares_a_commit),
+        "summary": scope_form.summary(written, commits_saved=commits_saved),
         "left_out": f"Left out: {count(left_out, 'reply', 'replies')} whose commit is not ticked." if left_out else "",
         "verbs": json.dumps(scope_form.WORDS),
     }

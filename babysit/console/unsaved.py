@@ -6,6 +6,7 @@ from django.http import HttpRequest, QueryDict
 
 from babysit.console import accounts, edits
 from babysit.console.forms import number
+from babysit.pulls import sight
 from babysit.pulls.models import Pull
 from babysit.state.loading import overview_of
 
@@ -28,12 +29,13 @@ def recover(request: HttpRequest, person: User) -> None:
         return
     theirs = [QueryDict(sent) for tab, sent in request.session.pop(KEY).items() if edits.typist(tab) == person.pk]
     for data in theirs:
-        for pull in pulls_in(data):
+        for pull in pulls_in(data, person):
             edits.record(overview_of(pull), person, data)
     if theirs:
         messages.info(request, "Your sign-in had expired. Your edits are kept, and nothing was approved or decided.")
 
 
-def pulls_in(data: QueryDict) -> list[Pull]:
+def pulls_in(data: QueryDict, person: User) -> list[Pull]:
     ids = [pk for pk in map(number, data.getlist("pull")[:MOST_PULLS]) if pk]
-    return list(Pull.objects.filter(pk__in=ids).exclude(head="").select_related("repository").order_by("pk"))
+    named = Pull.objects.filter(pk__in=ids).exclude(head="").select_related("repository").order_by("pk")
+    return list(sight.of(person).only(named, "repository"))

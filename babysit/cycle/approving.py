@@ -1,18 +1,18 @@
 """What people do on the authorization page. Grants are made here, and only the console's views may call this."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from django.contrib.auth.models import User
 
-from babysit.cycle import activity, lately, openings, staleness, tasks
+from babysit.cycle import activity, lately, openings, staleness, tasks, vetting
 from babysit.cycle.feedback import LogLine
 from babysit.errors import Problem
 from babysit.learning import log
 from babysit.proofs.models import Fix
 from babysit.pulls.changes import changing, changing_all
 from babysit.pulls.models import Pull
-from babysit.scope import approvers, brake, grants
+from babysit.scope import approvers, brake, grants, voices
 from babysit.scope.actions import Action, ActionKind, Commit
 from babysit.scope.models import Approval, Delivery, Grant
 from babysit.state import messages
@@ -33,18 +33,24 @@ class Granted:
 
 
 def approve(
-    overview: Overview, person: User, texts: Mapping[str, str], logged: Mapping[int, LogLine], shared_subject: str = ""
+    overview: Overview,
+    person: User,
+    texts: Mapping[str, str],
+    logged: Mapping[int, LogLine],
+    shared_subject: str = "",
+    in_own_name: Collection[str] = (),
 ) -> Granted:
     """Call inside the `changing` that gave this overview, so that what is granted is what was checked.
 
-    `texts` are by the digests of the ticked actions.
+    `texts` are by the digests of the ticked actions, and `in_own_name` are digests too.
     """
     pull = overview.pull
     activity.check_working(pull)
     final = _as_granted(overview, texts)
     planned = {action.digest: action for action in overview.table.actions}
     retitled = replace(overview.table, actions=[_retitled(action, texts) for action in planned.values()])
-    granted = [planned[action.digest] for action in grants.approve(pull, retitled, person, final, shared_subject)]
+    approved = grants.approve(pull, retitled, person, final, shared_subject, in_own_name)
+    granted = [planned[action.digest] for action in approved]
     for action in granted:
         if final[action.digest] != texts[action.digest]:
             pull.record(REQUOTED, by=person, finding=action.findings[0])
@@ -68,7 +74,8 @@ def _as_granted(overview: Overview, texts: Mapping[str, str]) -> dict[str, str]:
     return {**texts, **{reply.digest: messages.requoted(texts[reply.digest], reply, reworded) for reply in replies}}
 
 
-def grant_standing(pull: Pull, person: User, passes: int) -> str:
+def grant_standing(pull: Pull, person: User, passes: int, *, signs_off: bool = False) -> str:
+    vetting.before_approving(person, pull.repository)
     with changing(pull) as pull:
         activity.check_working(pull)
         overview = overview_of(pull)
@@ -76,11 +83,17 @@ def grant_standing(pull: Pull, person: User, passes: int) -> str:
         if standing and standing.person != person and overview.ledger.passes_left:
             given = f"{standing.person} gave it {lately.ago(standing.at)}."
             raise Problem(f"There is a standing grant already. {given} Revoke that first.")
-        grants.grant_standing(pull, person, passes)
+        manner = overview.table.manner
+        author = voices.of(person, manner).author if signs_off else ""
+        if signs_off and not author:
+            raise Problem(voices.NO_AUTHOR)
+        grants.grant_standing(pull, person, passes, author)
     if pull.head and pull.snapshot.auto_merge:
         return "Granted. It is suspended while auto-merge is armed."
     if overview.brake and overview.table.proposes_commits:
         return f"Granted. It is suspended until you let the work go on. {overview.brake}"
+    if manner.signs_off and not signs_off:
+        return "Granted, for replies and re-runs. Commits still wait for someone to sign them off."
     return "Routine work now goes ahead without asking."
 
 
@@ -137,6 +150,7 @@ def retry(pull: Pull, person: User, approval: Approval) -> str:
 
 
 def push_anyway(pull: Pull, person: User, delivery: int | None) -> str:
+    vetting.before_approving(person, pull.repository)
     with changing(pull) as pull:
         batch = _held_batch(pull, delivery)
         staleness.refuse(approvers.objection(pull, person))

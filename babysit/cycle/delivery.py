@@ -101,6 +101,8 @@ def _make(pull: Pull, due: Sequence[Write], stale_at: float) -> tuple[int, list[
                 box.send(write)
             except (DraftReviewOpen, StillRunning) as reason:
                 waits.append(Later(str(reason), timezone.now() + PATIENCE))
+            except Later as wait:
+                waits.append(wait)
             except ThreadChanged as reason:
                 waits.append(Later(str(reason), timezone.now() + SHORTLY))
             if box.made and time.monotonic() > stale_at:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.contrib.auth.models import User
 from django.db.models import F
@@ -12,7 +12,7 @@ from babysit.cycle.models import Task
 from babysit.errors import Problem
 from babysit.github import apps
 from babysit.pulls import access, installations, vault
-from babysit.pulls.models import App, Event, InstallationToken, Pull
+from babysit.pulls.models import App, AppSecret, Event, InstallationToken, Link, Pull
 
 
 def create_app(code: str, person: User) -> App:
@@ -23,6 +23,15 @@ def create_app(code: str, person: User) -> App:
 
 def connect_app(number: int, credentials: apps.Credentials, person: User) -> App:
     """One that exists already. Of the present App, a secret that is left empty is kept."""
+    present = App.objects.filter(number=number).first()
+    if present:
+        credentials = replace(
+            credentials,
+            client_secret=credentials.client_secret or _if_readable(present, AppSecret.CLIENT_SECRET),
+            webhook_secret=credentials.webhook_secret or _if_readable(present, AppSecret.WEBHOOK_SECRET),
+        )
+    if not credentials.client_secret:
+        raise Problem("Give a client secret from the App's settings page too. People sign in with it.")
     with apps.client_for(access.server(), number, credentials.private_key) as client:
         description = apps.describe(client)
     app = _save(description, credentials, person)
@@ -44,11 +53,18 @@ def forget_app(person: User) -> str:
     with _changing_identity():
         told = Event.tell(f"Made Babysit forget the App {app}.", person)
         app.delete()
+        Link.objects.update(token="", refresh_token="")
     return f"{told} It still exists on GitHub, where you can delete it: {app.settings_url}"
 
 
+def _if_readable(app: App, secret: AppSecret) -> str:
+    with contextlib.suppress(vault.OtherKey):
+        return app.secret(secret)
+    return ""
+
+
 def _save(description: apps.Description, credentials: apps.Credentials, person: User) -> App:
-    secrets = {name: vault.seal(secret) for name, secret in asdict(credentials).items() if secret}
+    secrets = {name: vault.seal(secret) for name, secret in asdict(credentials).items()}
     with _changing_identity():
         App.objects.exclude(number=description.number).delete()
         app, _ = App.objects.update_or_create(asdict(description) | secrets, pk=1)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from babysit.cycle import advance, glancing, refresh, slow_timer, tasks
+from babysit.cycle import advance, glancing, refresh, slow_timer, tasks, vetting
 from babysit.cycle.models import Summary
 from babysit.errors import Later, Problem
 from babysit.github import fingerprints
@@ -19,6 +19,8 @@ from babysit.state.needs import TaskKind, TaskNeed
 HANDFUL = 3
 DISCOVER_EVERY = 2  # polls
 RESERVE = 0.4  # of each of a token's quotas, left for the account's other tools
+HOOKS_BELIEVED = timedelta(minutes=15)  # after a repository's last delivery
+SLOWER_WITH_HOOKS = 4
 APPS_RESERVE = 0.1  # left for writes
 
 
@@ -37,8 +39,16 @@ def poll_if_due() -> float:
         turn = int(now.timestamp()) // settings.POLL_SECONDS
         if turn % DISCOVER_EVERY == 0:
             discover(only_if_stirred=True)
-        poll(watched(), may_glance=True)
+        poll([pull for pull in watched() if not _is_left_to_hooks(pull, now, interval)], may_glance=True)
+        vetting.keep_fresh()
     return (now + interval - timezone.now()).total_seconds()
+
+
+def _is_left_to_hooks(pull: Pull, now: datetime, interval: timedelta) -> bool:
+    hooked_at = pull.repository.hooked_at
+    if not hooked_at or not pull.confirmed_at or pull.read_error or now - hooked_at > HOOKS_BELIEVED:
+        return False
+    return timedelta(0) <= now - pull.confirmed_at < SLOWER_WITH_HOOKS * interval - interval / 2
 
 
 def poll_now(pulls: Sequence[Pull]) -> None:
@@ -51,6 +61,7 @@ def poll_now(pulls: Sequence[Pull]) -> None:
     else:
         for pull in pulls:
             want_read(pull)
+    vetting.keep_fresh()
 
 
 def discover(*, only_if_stirred: bool = False) -> None:
@@ -104,7 +115,7 @@ def _glance(pulls: Sequence[Pull], began_at: datetime) -> list[Pull] | None:
         return None
     for pull, fingerprint in changed.items():
         if not pull.noticed:  # which says more than a glance can. The next poll looks again.
-            _notice(pull, str(fingerprint), began_at)
+            notice(pull, str(fingerprint), began_at)
     return [pull for pull in pulls if pull not in changed and not pull.needs_read]
 
 
@@ -124,7 +135,7 @@ def _compare_fingerprints(pulls: Sequence[Pull], began_at: datetime) -> list[Pul
         if isinstance(fingerprint, Problem):
             refresh.note_error(pull, str(fingerprint))
         elif fingerprint != (pull.noticed or pull.fingerprint):
-            _notice(pull, fingerprint, began_at)
+            notice(pull, fingerprint, began_at)
         elif not pull.needs_read:
             unchanged.append(pull)
     # Never backwards: a full read may have ended since this poll began.
@@ -151,10 +162,10 @@ def _reread(batch: Sequence[Pull]) -> None:
             if not current.needs_read and not reading.has_been_read_since(pull, current):
                 Pull.objects.filter(pk=pull.pk).update(read_at=began_at, confirmed_at=began_at)
                 # With nothing left to ask GitHub, the task does what follows every read.
-                _notice(current, current.fingerprint, began_at)
+                notice(current, current.fingerprint, began_at)
 
 
-def _notice(pull: Pull, fingerprint: str, at: datetime) -> None:
+def notice(pull: Pull, fingerprint: str, at: datetime) -> None:
     with bookkeeping(pull) as current:
         Pull.objects.filter(pk=pull.pk).update(noticed=fingerprint, noticed_at=at)
         if slow_timer.is_left_behind(current, timezone.now()):

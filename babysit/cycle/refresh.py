@@ -42,7 +42,9 @@ def catch_up(pull: Pull) -> None:
 def take_in(pull: Pull) -> bool:
     """Call with the pull request locked. Returns whether any comment was new or had changed."""
     ledger = Ledger.load(pull)
-    changed = intake.take_in(pull, ledger.resolved, {write.url for write in ledger.writes if write.url})
+    own_urls = {write.url for write in ledger.writes if write.url}
+    senders = {write.approval.sender for write in ledger.writes if write.approval.sender}
+    changed = intake.take_in(pull, ledger.resolved, own_urls, senders)
     reviews.measure(pull, Site.load().known_bots.split())
     return changed
 

@@ -43,9 +43,15 @@ def marker(token: str) -> str:
     return f"<!-- babysit:{token} -->"
 
 
-def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collection[str]) -> bool:
-    """Call with the pull request locked. Returns whether any comment was new or had changed."""
+def take_in(
+    pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collection[str], senders: Collection[str] = ()
+) -> bool:
+    """Call with the pull request locked. Returns whether any comment was new or had changed.
+
+    `senders` are the accounts that Babysit has written as here, besides its present one.
+    """
     snapshot = pull.snapshot
+    own_logins = {known.bare(login) for login in (snapshot.viewer, *senders)}
     declared = Site.load().known_bots.split()
     paths = tuple(pull.latest_head.paths)
     unseen = {row.node_id: row for row in pull.comments.all()}
@@ -55,7 +61,7 @@ def take_in(pull: Pull, resolved_by_babysit: Collection[str], own_urls: Collecti
         comment = sighting.comment
         row = unseen.pop(comment.id, None) or _new_row(pull, sighting, resolved_threads)
         bot = known.identify(comment.author, declared)
-        if _is_own(comment, snapshot.viewer, own_urls):
+        if _is_own(comment, own_logins, own_urls):
             silenced = OWN_REPLY
         elif comment.body == leaks.CONCEALED:
             silenced = leaks.CONCEALED
@@ -159,11 +165,11 @@ def _is_context(sighting: Sighting, snapshot: github.Snapshot, row: Comment) -> 
     return in_resolved_thread and not was_taken_in and _opened_it(sighting.comment.author, snapshot)
 
 
-def _is_own(comment: github.Comment, viewer: str, own_urls: Collection[str]) -> bool:
+def _is_own(comment: github.Comment, own_logins: Collection[str], own_urls: Collection[str]) -> bool:
     if not OWN_MARKER.search(comment.body):
         return False
     # Anyone can type the marker, so it is not enough alone.
-    return known.bare(comment.author.login) == known.bare(viewer) or comment.url in own_urls
+    return known.bare(comment.author.login) in own_logins or comment.url in own_urls
 
 
 def _is_resolved_by_others(thread: github.Thread | None, resolved_by_babysit: Collection[str]) -> bool:

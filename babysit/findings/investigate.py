@@ -15,7 +15,7 @@ from babysit.findings.citations import Citation
 from babysit.findings.models import Assessment, Claim, Finding
 from babysit.findings.packs import brief, selection
 from babysit.findings.packs.values import Severity
-from babysit.git import patches
+from babysit.git import conventions, patches
 from babysit.text import clip, one_line
 
 INSTRUCTIONS = """\
@@ -170,6 +170,7 @@ def _draft(job: Job, patch: str, message: str) -> None:
     """It is then checked like any other draft."""
     finding = Finding.of(job)
     message = message or f"Apply a reviewer's suggestion to {patches.parse(patch)[0].path}"
+    message = conventions.styled(message, conventions.Kind.CHORE, conventional=job.pull.head_at(job.head).conventional)
     subject = message.splitlines()[0]
     covers = coverage.by_default(finding)
     finding.fixes.create(pull=job.pull, job=job, message=message, summary=subject, patch=patch, covers=covers)

@@ -14,6 +14,7 @@ CONFIG = {
     "core.hooksPath": os.devnull,
     "core.quotePath": "false",
     "gc.auto": "0",
+    "gpg.format": "ssh",
     "maintenance.auto": "false",
     "http.followRedirects": "false",  # the token must not travel to another host
     "http.lowSpeedLimit": "1",

@@ -28,6 +28,18 @@ def commits(mirror: Mirror, since: str, until: str, *options: str) -> list[str]:
     return mirror.text("rev-list", "--reverse", *options, until, f"^{since}").split()
 
 
+def children(mirror: Mirror, parent: str, tip: str) -> list[str]:
+    """Those up to `tip` that have it as their only parent."""
+    rows = (row.split() for row in mirror.text("rev-list", "--parents", tip, f"^{parent}").splitlines())
+    return [commit for commit, *parents in rows if parents == [parent]]
+
+
+def is_signed(mirror: Mirror, commit: str) -> bool:
+    """Whether it carries a signature. Only GitHub can say whose that is."""
+    headers, _, _ = mirror.git("cat-file", "commit", commit).partition(b"\n\n")
+    return b"\ngpgsig" in headers
+
+
 def committed_at(mirror: Mirror, commit: str) -> datetime:
     return datetime.fromtimestamp(int(mirror.text("log", "-n1", "--format=%ct", commit) or 0), UTC)
 

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import PurePosixPath
+from typing import NamedTuple, Self
 
 from babysit import limits, process
 from babysit.errors import Problem
-from babysit.git import command
+from babysit.git import command, signing
 from babysit.git.mirror import EXECUTABLE, REGULAR, Mirror
 
 # Hand-written diffs miscount their lines or leave out "a/"; the result is the same when one applies.
@@ -20,6 +21,26 @@ ADDS_WITH_PREFIX = re.compile(r'(?m)^--- /dev/null.*\n\+\+\+ "?b/|^diff --git "?
 
 class DoesNotApply(Problem):
     pass
+
+
+class Who(NamedTuple):
+    """A commit's author or committer."""
+
+    name: str
+    email: str
+
+    def __str__(self) -> str:
+        return f"{self.name} <{self.email}>"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        name, _, email = text.removesuffix(">").rpartition(" <")
+        return cls(name, email)
+
+    @classmethod
+    def given(cls, name: str, email: str) -> Self:
+        """As git will record it, so that a sign-off matches its author. Git drops these characters."""
+        return cls(" ".join(re.sub("[<>]", "", name).split()).strip(" .,:;\"'\\"), email)
 
 
 def check_path(path: str, existing: Mapping[str, object]) -> str:
@@ -94,20 +115,21 @@ def patch_between(mirror: Mirror, old: str, new: str) -> str:
 
 
 def commit(
-    mirror: Mirror, tree: str, parent: str, message: str, *, author: str, email: str, committer: str, at: datetime
+    mirror: Mirror, tree: str, parent: str, message: str, *, author: Who, committer: Who, at: datetime, key: str = ""
 ) -> str:
-    """The same arguments give the same commit on any machine."""
+    """The same arguments give the same commit on any machine. With an SSH key, it is signed."""
     date = f"{int(at.timestamp())} +0000"
     env = {
-        "GIT_AUTHOR_NAME": author,
-        "GIT_AUTHOR_EMAIL": email,
+        "GIT_AUTHOR_NAME": author.name,
+        "GIT_AUTHOR_EMAIL": author.email,
         "GIT_AUTHOR_DATE": date,
-        "GIT_COMMITTER_NAME": committer,
-        "GIT_COMMITTER_EMAIL": email,
+        "GIT_COMMITTER_NAME": committer.name,
+        "GIT_COMMITTER_EMAIL": committer.email,
         "GIT_COMMITTER_DATE": date,
     }
     parents = ["-p", parent] if parent else []
-    return mirror.text("commit-tree", tree, *parents, stdin=f"{message.strip()}\n".encode(), env=env)
+    with signing.options(key) as signed:
+        return mirror.text("commit-tree", *signed, tree, *parents, stdin=f"{message.strip()}\n".encode(), env=env)
 
 
 @contextlib.contextmanager

@@ -40,4 +40,5 @@ def archive_git(mirror: Mirror, tree: str, tag: str, to: Path) -> None:
 
 
 def _commit(mirror: Mirror, tree: str, parent: str) -> str:
-    return trees.commit(mirror, tree, parent, "The working copy", author=NAME, email=EMAIL, committer=NAME, at=DATE)
+    who = trees.Who(NAME, EMAIL)
+    return trees.commit(mirror, tree, parent, "The working copy", author=who, committer=who, at=DATE)

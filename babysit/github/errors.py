@@ -40,6 +40,10 @@ class DraftReviewOpen(Refused):
     """The sender has an unsubmitted review, and GitHub takes no reply until that is gone."""
 
 
+class StaleHead(Refused):
+    """The branch is no longer at the commit that the write was for."""
+
+
 class StillRunning(Refused):
     """A workflow cannot be run again until all its jobs have ended."""
 

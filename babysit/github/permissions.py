@@ -1,20 +1,39 @@
-"""Which commenters only look like outsiders. A token that may not list members is not told of private ones."""
+"""What an account may do in a repository."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from babysit.github import read
 from babysit.github.client import Client
 from babysit.github.errors import NotFound, Refused, Unavailable, expecting_shape
 from babysit.github.parse import GHOST
-from babysit.github.values import Access, Permission, Snapshot
+from babysit.github.values import Access, Level, Permission, Snapshot
 from babysit.text import digest
 
 MOST_PER_READ = 10
+LEVELS = {"admin": Level.WRITE, "write": Level.WRITE, "read": Level.READ}
+
+
+@expecting_shape()
+def level_of(client: Client, repository: str, login: str, number: int) -> Level:
+    try:
+        answer = client.rest("GET", _path(repository, login))
+    except NotFound:
+        return Level.NONE
+    except Refused:  # GitHub tells only a token that may push
+        if read.viewer(client).lower() == login.lower():
+            return Level.WRITE  # the token is their own, and can do no more than they
+        return Level.NONE if client.rest("GET", f"/repos/{repository}")["private"] else Level.READ
+    is_still_theirs = answer["user"]["id"] == number
+    return LEVELS.get(answer["permission"], Level.NONE) if is_still_theirs else Level.NONE
 
 
 def of_outsiders(client: Client, snapshot: Snapshot, earlier: Iterable[Permission]) -> tuple[Permission, ...]:
-    """An earlier answer stands until its account comments again. Those left unasked wait for the next read."""
+    """An earlier answer stands until its account comments again. Those left unasked wait for the next read.
+
+    A token that may not list members is not told of private ones, who then only look like outsiders.
+    """
     remembered = {each.login: each for each in earlier}
     questions_left = MOST_PER_READ
     found = []
@@ -48,9 +67,13 @@ def _outsiders(snapshot: Snapshot) -> dict[str, list[str]]:
 @expecting_shape()
 def _ask(client: Client, repository: str, login: str) -> Access:
     try:
-        answer = client.rest("GET", f"/repos/{repository}/collaborators/{quote(login, safe='')}/permission")
+        answer = client.rest("GET", _path(repository, login))
     except (NotFound, Refused):
         return Access.REFUSED
     # Everyone may read a public repository, and `permission` gives triage as read.
     has_a_role = answer["permission"] in ("admin", "write") or answer.get("role_name") == "triage"
     return Access.GRANTED if has_a_role else Access.NONE
+
+
+def _path(repository: str, login: str) -> str:
+    return f"/repos/{repository}/collaborators/{quote(login, safe='')}/permission"

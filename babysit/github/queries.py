@@ -153,3 +153,9 @@ mutation Resolve($id: ID!) {
     resolveReviewThread(input: {threadId: $id}) { thread { id isResolved } }
 }
 """
+
+COMMIT = """
+mutation Commit($input: CreateCommitOnBranchInput!) {
+    createCommitOnBranch(input: $input) { commit { oid } }
+}
+"""

@@ -12,6 +12,7 @@ from babysit.github.errors import (
     NotFound,
     RateLimited,
     Refused,
+    StaleHead,
     StillRunning,
     Unauthorized,
     Unavailable,
@@ -64,6 +65,8 @@ def from_graphql(
         return RateLimited(_retry_at(headers), 200)
     if kinds == {"NOT_FOUND"}:
         return NotFound(f"GitHub could not find it: {said}. {NOT_FOUND_REMEDY}", 200)
+    if kinds == {"STALE_DATA"}:
+        return StaleHead(f"GitHub refused: {said}.", 200)
     if kinds <= _DEFINITE:
         return _refused(said, 200, remedies)
     return Unavailable(f"GitHub answered with an error: {said}. Try again in a moment.", 200)

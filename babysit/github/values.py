@@ -109,6 +109,14 @@ class Access(StrEnum):
     UNKNOWN = auto()  # no answer yet
 
 
+class Level(StrEnum):
+    """What one of the team's people may do in a repository."""
+
+    NONE = auto()
+    READ = auto()
+    WRITE = auto()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Permission:
     """What GitHub said of a commenter who shows as an outsider."""
@@ -139,7 +147,7 @@ class RequiredCheck:
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The union of the base branch's rulesets and classic protection."""
+    """The union of the base branch's rulesets and its classic protection."""
 
     checks: tuple[RequiredCheck, ...] = ()
     dismisses_stale_approvals: bool = False

@@ -3,6 +3,9 @@
 Each is sent once. After `Unavailable` it may have taken effect, so look before sending it again.
 """
 
+import base64
+from collections.abc import Mapping
+
 from babysit.github import queries
 from babysit.github.client import Client
 from babysit.github.errors import Unavailable, expecting_shape
@@ -25,6 +28,25 @@ def comment(client: Client, repository: str, number: int, body: str) -> str:
 def resolve(client: Client, thread_id: str) -> None:
     if not client.graphql(queries.RESOLVE, id=thread_id)["resolveReviewThread"]["thread"]["isResolved"]:
         raise Unavailable("GitHub left the thread unresolved. Try again in a moment.")
+
+
+@expecting_shape()
+def commit(
+    client: Client, repository: str, branch: str, parent: str, message: str, files: Mapping[str, bytes | None]
+) -> str:
+    """One that GitHub signs, if the branch is still at `parent`. A file without content is deleted."""
+    headline, _, body = message.strip().partition("\n")
+    written = {path: base64.b64encode(content).decode() for path, content in files.items() if content is not None}
+    given = {
+        "branch": {"repositoryNameWithOwner": repository, "branchName": branch},
+        "expectedHeadOid": parent,
+        "message": {"headline": headline, "body": body.strip()},
+        "fileChanges": {
+            "additions": [{"path": path, "contents": contents} for path, contents in written.items()],
+            "deletions": [{"path": path} for path in files if path not in written],
+        },
+    }
+    return str(client.graphql(queries.COMMIT, input=given)["createCommitOnBranch"]["commit"]["oid"])
 
 
 def rerun_failed_jobs(client: Client, repository: str, run: int) -> None:

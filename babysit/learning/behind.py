@@ -24,11 +24,12 @@ class Count:
     label: str | None = None
     repository: Repository | None = None
     since: date | None = None
+    hidden: frozenset[int] = frozenset()  # repositories
 
     def tallies(self) -> QuerySet[Tally]:
         named = {"reviewer": self.reviewer, "label": self.label}
         given = {name: value for name, value in named.items() if value is not None}
-        return scorecards.tallies(self.repository, self.since).filter(**given).exclude(**{self.column: 0})
+        return scorecards.tallies(self.repository, self.since, self.hidden).filter(**given).exclude(**{self.column: 0})
 
     def total(self) -> int:
         return self.tallies().aggregate(total=Sum(self.column))["total"] or 0

@@ -1,6 +1,7 @@
 """What came of each reviewer's claims. It is counted from runs and investigations, never from decisions."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -32,22 +33,24 @@ class Scorecard:
         return bot.name if bot else self.reviewer
 
 
-def tallies(repository: Repository | None, since: date | None) -> QuerySet[Tally]:
-    found = Tally.objects.all()
+def tallies(repository: Repository | None, since: date | None, hidden: Collection[int] = ()) -> QuerySet[Tally]:
+    """None are of the `hidden` repositories."""
+    found = Tally.objects.exclude(pull__repository__in=hidden) if hidden else Tally.objects.all()
     if repository:
         found = found.filter(pull__repository=repository)
     return found.filter(day__gte=since) if since else found
 
 
-def scorecards(repository: Repository | None, since: date | None) -> list[Scorecard]:
-    summed = tallies(repository, since).values_list("reviewer", "label").annotate(*(Sum(column) for column in COLUMNS))
+def scorecards(repository: Repository | None, since: date | None, hidden: Collection[int] = ()) -> list[Scorecard]:
+    counted = tallies(repository, since, hidden)
+    summed = counted.values_list("reviewer", "label").annotate(*(Sum(column) for column in COLUMNS))
     cards: dict[str, Scorecard] = {}
     for reviewer, label, *sums in summed.order_by("label"):
         card = cards.setdefault(reviewer, Scorecard(reviewer))
         card.by_label[label] = dict(zip(COLUMNS, sums, strict=True))
         card.total.update(card.by_label[label])
     for reviewer in ReviewTime.objects.values_list("reviewer", flat=True).distinct():
-        pace = reviews.pace(reviewer, repository, since)
+        pace = reviews.pace(reviewer, repository, since, hidden)
         if pace:
             zeros = Counter(dict.fromkeys(COLUMNS, 0))
             card = cards.setdefault(reviewer, Scorecard(reviewer, zeros))

@@ -1,12 +1,13 @@
 """How Babysit reaches GitHub, in words: its App, its token and their quotas."""
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from babysit.errors import Problem
+from babysit.git import signing
 from babysit.github import read
 from babysit.pulls import access
-from babysit.pulls.models import App, AppSecret, Installation, Metered, Pull, Site
+from babysit.pulls.models import App, AppSecret, Installation, Metered, Pull, Secret, Site
 
 
 def describe(watched: QuerySet[Pull], *, test: bool) -> str:
@@ -15,10 +16,14 @@ def describe(watched: QuerySet[Pull], *, test: bool) -> str:
     said = [_of_app(app, test=test)] if app else []
     if not app or access.token_if_any():
         said.append(_of_token(test=test))
+    site = Site.load()
+    site.secret(Secret.HOOK_SECRET)  # which raises if it cannot be read
+    if site.secret(Secret.SIGNING_KEY):
+        signing.check_program()
     failing = None if test else watched.exclude(read_error="").first()
     if failing:
         raise Problem(f"{failing}: {failing.read_error}")
-    return " ".join([*said, quota(Site.load())]).strip()
+    return " ".join(filter(None, [*said, _of_hooks(watched), quota(Site.load())]))
 
 
 def quota(site: Site) -> str:
@@ -37,6 +42,11 @@ def used_by(name: str, identity: Metered) -> str:
     used = [f"{quota['limit'] - quota['remaining']:,} {units[kind]}" for kind, quota in current.items()]
     left = [f"{quota['remaining']:,} of {quota['limit']:,} {units[kind]}" for kind, quota in current.items()]
     return f"{name} has used {' and '.join(used)} this hour. Left: {' and '.join(left)}."
+
+
+def _of_hooks(watched: QuerySet[Pull]) -> str:
+    last = watched.aggregate(last=Max("repository__hooked_at"))["last"]
+    return f"The last webhook came at {last:%d %b %H:%M} UTC." if last else ""
 
 
 def _of_token(*, test: bool) -> str:

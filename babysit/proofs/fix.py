@@ -14,7 +14,7 @@ from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, edit
 from babysit.environments import briefing
 from babysit.findings import coverage
 from babysit.findings.models import Finding
-from babysit.git import handwritten, history, patches, trees
+from babysit.git import conventions, handwritten, history, patches, trees
 from babysit.outcomes import Outcome
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
@@ -32,7 +32,7 @@ and keep to the team's constraints. A person will read the diff before anything 
   the head.
 - If there is a proof and the project has tests, add a regression test among them, and give the command that runs
   it as `test`. The engine checks that it fails without the fix and passes with it. Weaken or delete no test.
-- Write `message` as a commit message in the style of the repository's log.
+- Write `message` as a commit message in the style of the repository's log, with no sign-off.
 - `summary` is one sentence for the reviewer: what the commit changes, and what it leaves out of their remark.
 - If no change is right, or it needs a person's choice, hand in {"unable": "why, and the question for them"}."""
 
@@ -59,13 +59,15 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
     edits = job.present_edits()
     proof = _proof(job)
     amended = _amended(job, proof, result.proof) if result.proof else None
+    kind = conventions.Kind.FIX if proof or not job.finding else conventions.Kind.CHORE
+    message = conventions.styled(result.message, kind, conventional=job.pull.head_at(job.head).conventional)
     fix = Fix(
         pull=job.pull,
         finding_id=job.finding,
         job=job,
         proof=amended.proof if amended else proof,
-        message=result.message.strip(),
-        summary=(result.summary or "").strip() or result.message.strip().splitlines()[0],
+        message=message,
+        summary=(result.summary or "").strip() or message.splitlines()[0],
         patch=_patch(job, result.patch, edits),
         test=result.test or "",
     )

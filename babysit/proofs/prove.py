@@ -14,7 +14,7 @@ from babysit.environments.models import Obstacle
 from babysit.errors import Problem
 from babysit.findings import coverage, placing
 from babysit.findings.models import Claim, Finding
-from babysit.git import trees
+from babysit.git import conventions, trees
 from babysit.outcomes import Outcome
 from babysit.proofs import drafts, faults, shared, trials
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
@@ -147,6 +147,7 @@ def _test_as_draft(job: Job, judged: trials.Judged, message: str) -> tuple[Fix, 
     if not proof.fault or judged.verdict.outcome != Outcome.REPRODUCED:
         return None
     message = message.strip() or f"Add a test for {proof.target}"
+    message = conventions.styled(message, conventions.Kind.TEST, conventional=job.pull.head_at(job.head).conventional)
     fix = Fix(pull=job.pull, finding_id=job.finding, job=job, proof=proof, message=message, patch=proof.patch)
     checked = drafts.check(fix, job.head)
     if checked.check.state == FixCheck.State.UNSOUND:

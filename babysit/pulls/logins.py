@@ -1,7 +1,9 @@
-"""Who a person is on GitHub. That is their own word: nothing checks it."""
+"""Who a person is on GitHub. Unless they are linked, that is their own word."""
 
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.contrib.auth.models import User
 
 
@@ -18,6 +20,12 @@ class Logins:
     @property
     def every(self) -> frozenset[str]:
         return self.former | {self.current}
+
+
+def private_address(login: str, number: int | None = None) -> str:
+    """The e-mail address that GitHub keeps for each account."""
+    name = f"{number}+{login}" if number else login
+    return f"{name}@users.noreply.{urlsplit(settings.GITHUB_SERVER_URL).hostname}"
 
 
 def of(person: User) -> Logins:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from babysit.bots import leaks
 from babysit.errors import Problem
-from babysit.git import history
+from babysit.git import conventions, history
 from babysit.github import parts, permissions, read
 from babysit.github.address import Address
 from babysit.github.client import Client
@@ -182,4 +182,5 @@ def _ask_git(pull: Pull, snapshot: Snapshot, now: datetime) -> dict[str, Any]:
         "commits": history.commits(mirror, merge_base, snapshot.head),
         "changes": [asdict(change) for change in history.changes(mirror, merge_base, snapshot.head)],
         "conflicts": history.conflicts(mirror, snapshot.base, snapshot.head) if conflicted else [],
+        **asdict(conventions.of(mirror, merge_base, snapshot.head)),
     }

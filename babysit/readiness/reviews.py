@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
@@ -101,8 +101,12 @@ def _first_result_at(review: HeadReview) -> datetime | None:
     return min((output.at for output in results if output.at), default=None)
 
 
-def pace(reviewer: str, repository: Repository | None, since: date | None = None) -> Pace | None:
+def pace(
+    reviewer: str, repository: Repository | None, since: date | None = None, hidden: Collection[int] = ()
+) -> Pace | None:
     times = ReviewTime.objects.filter(reviewer=reviewer)
+    if hidden:
+        times = times.exclude(pull__repository__in=hidden)
     if repository:
         times = times.filter(pull__repository=repository)
     if since:

@@ -82,6 +82,7 @@ class Action:
     confirmed: bool = False  # it starts unticked only because a change is confirmed, not proven
     routine: bool = False  # a standing grant may cover it
     optional: bool = False  # an offer, which holds nothing up
+    to_a_person: bool = False  # a reply that may go out under the approver's own name
     warnings: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()  # keys of the commits that must be pushed first
     impossible: str = ""
@@ -93,6 +94,11 @@ class Action:
     @property
     def may_share_a_commit(self) -> bool:
         return self.kind is ActionKind.COMMIT and self.confirmed
+
+    @property
+    def is_command(self) -> bool:
+        """A comment that tells a bot what to do. Bots ignore those of other bots."""
+        return self.kind is ActionKind.ASK_AGAIN and bool(self.text)
 
     @cached_property
     def digest(self) -> str:

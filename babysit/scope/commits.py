@@ -2,36 +2,54 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from urllib.parse import urlsplit
 
-from django.conf import settings
-
-from babysit.git import trees
+from babysit.git import conventions, trees
 from babysit.git.mirror import Mirror
-from babysit.pulls import access
+from babysit.git.trees import Who
+from babysit.pulls import access, logins
+from babysit.pulls.models import Secret, Site
+from babysit.scope.manner import Signing
 from babysit.scope.models import Approval, Delivery
 
 
 def build(delivery: Delivery, approvals: Sequence[Approval]) -> list[tuple[Approval, str]]:
     """Each approval with its commit, in order. A fix that overlaps an earlier one is left out."""
     mirror = access.mirror(delivery.pull, delivery.head)
-    email = f"{delivery.author}@users.noreply.{urlsplit(settings.GITHUB_SERVER_URL).hostname}"
+    babysit = Who(delivery.author, logins.private_address(delivery.author))
+    signer, key = _signer() if any(each.signing == Signing.KEY for each in approvals) else (None, "")
     built: list[tuple[Approval, str]] = []
     tip = delivery.head
     for together in _by_commit(approvals):
         tree, applied = _applied(mirror, mirror.tree(tip), together)
         if not applied:
             continue
-        committer = f"{applied[0].grant.person} with Babysit"
+        first = applied[0]
+        author = Who.parse(first.sign_off) if first.sign_off else babysit
+        committer = signer or Who(f"{first.grant.person} with Babysit", babysit.email)
         tip = trees.commit(
-            mirror, tree, tip, _message(applied),
-            author=delivery.author, email=email, committer=committer, at=delivery.built_at,
-        )  # fmt: skip
+            mirror, tree, tip, message(applied), author=author, committer=committer, at=delivery.built_at, key=key
+        )
         built += [(approval, tip) for approval in applied]
     return built
 
 
+def message(approvals: Sequence[Approval]) -> str:
+    """Of the one commit that they share."""
+    first = approvals[0]
+    texts = [approval.text for approval in approvals]
+    text = "\n\n".join([first.shared_subject, *texts] if len(texts) > 1 else texts)
+    return conventions.signed_off(text, first.sign_off) if first.sign_off else text
+
+
+def _signer() -> tuple[Who, str]:
+    """GitHub accepts a signature only if the committer's account has the key."""
+    site = Site.load()
+    return Who(site.signer_name, site.signer_email), site.secret(Secret.SIGNING_KEY)
+
+
 def _by_commit(approvals: Sequence[Approval]) -> list[list[Approval]]:
+    if any(approval.signing == Signing.GITHUB for approval in approvals):
+        return [list(approvals)]
     grouped: dict[object, list[Approval]] = defaultdict(list)
     for approval in approvals:
         grouped[approval.grant if approval.shared_subject else approval].append(approval)
@@ -50,9 +68,3 @@ def _applied(mirror: Mirror, tree: str, approvals: Sequence[Approval]) -> tuple[
             tree = changed
             applied.append(approval)
     return tree, applied
-
-
-def _message(approvals: Sequence[Approval]) -> str:
-    if len(approvals) == 1:
-        return approvals[0].text
-    return "\n\n".join([approvals[0].shared_subject, *(approval.text for approval in approvals)])

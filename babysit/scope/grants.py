@@ -1,6 +1,6 @@
 """Recording people's consent. Call while changing the pull request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from babysit.errors import Problem
 from babysit.pulls.models import Event, Pull
-from babysit.scope import approvers, standing, wording
+from babysit.scope import approvers, standing, voices, wording
 from babysit.scope.actions import Action, ActionKind, Commit, stored
+from babysit.scope.manner import Manner
 from babysit.scope.models import Approval, Grant, Write
 from babysit.scope.table import Table
 
@@ -20,24 +21,46 @@ def proposed_text(action: Action, person: object) -> str:
     return action.text
 
 
-def approve(pull: Pull, table: Table, person: User, texts: Mapping[str, str], shared_subject: str = "") -> list[Action]:
+def approve(
+    pull: Pull,
+    table: Table,
+    person: User,
+    texts: Mapping[str, str],
+    shared_subject: str = "",
+    in_own_name: Collection[str] = (),
+) -> list[Action]:
     """Grant the actions with these digests, each with its text. Returns those that were granted.
 
     With a `shared_subject`, the confirmed changes among them go into one commit.
     """
     chosen = table.approvable([action for action in table.undecided if action.digest in texts])
-    if chosen:
-        _check_approver(pull, person)
-        grant = pull.grants.create(person=person)
-        _add(grant, [_approval(grant, action, texts[action.digest], shared_subject) for action in chosen])
+    if not chosen:
+        return []
+    _check_approver(pull, person)
+    manner = table.manner
+    voice = voices.of(person, manner)
+    if manner.signs_off and not voice.author and any(action.kind is ActionKind.COMMIT for action in chosen):
+        raise Problem(voices.NO_AUTHOR)
+    grant = pull.grants.create(person=person)
+    approvals = []
+    for action in chosen:
+        approval = _approval(grant, action, texts[action.digest], manner, voice.author)
+        if action.may_share_a_commit and not manner.in_one_commit:
+            approval.shared_subject = shared_subject
+        if voice.must_send(action, manner) or (voice.may_send(action, manner) and action.digest in in_own_name):
+            approval.sender = voice.login
+            approval.by_approver = True
+        approvals.append(approval)
+    _add(grant, approvals)
     return chosen
 
 
-def grant_standing(pull: Pull, person: User, passes: int) -> None:
+def grant_standing(pull: Pull, person: User, passes: int, sign_off: str = "") -> None:
     _check_approver(pull, person)
     revoke(pull.grants.all(), person)
-    pull.grants.create(person=person, passes=passes)
-    pull.record(f"Granted routine work for {passes} more passes.", by=person)
+    pull.grants.create(person=person, passes=passes, sign_off=sign_off)
+    signing_off = f" It signs off as {sign_off}." if sign_off else ""
+    pull.record(f"Granted routine work for {passes} more passes.{signing_off}", by=person)
 
 
 def cover(table: Table, grant: Grant, *, suspended: bool, spent: bool, working: bool) -> bool:
@@ -48,8 +71,9 @@ def cover(table: Table, grant: Grant, *, suspended: bool, spent: bool, working: 
     if suspended or spent:
         return False
     declined = set(grant.pull.approvals.filter(declined=True).values_list("digest", flat=True))
-    chosen = standing.covered(table, declined, working=working)
-    _add(grant, [_approval(grant, action, proposed_text(action, grant.person)) for action in chosen])
+    chosen = standing.covered(table, declined, working=working, may_sign_off=bool(grant.sign_off))
+    texts = [(action, proposed_text(action, grant.person)) for action in chosen]
+    _add(grant, [_approval(grant, action, text, table.manner, grant.sign_off) for action, text in texts])
     return bool(chosen)
 
 
@@ -65,7 +89,7 @@ def end_authors(pull: Pull, by: object) -> None:
     """End what the author granted, where the repository does not let them."""
     in_force = pull.grants.filter(revoked_at=None)
     for person in User.objects.filter(pk__in=in_force.values("person")):
-        if not approvers.objection(pull, person):
+        if not approvers.for_authorship(pull, person):
             continue
         theirs = in_force.filter(person=person)
         withdrawn = withdraw(pull.approvals.filter(grant__in=theirs))
@@ -89,8 +113,8 @@ def _check_approver(pull: Pull, person: User) -> None:
         raise Problem(objection)
 
 
-def _approval(grant: Grant, action: Action, text: str, shared_subject: str = "") -> Approval:
-    return Approval(
+def _approval(grant: Grant, action: Action, text: str, manner: Manner, sign_off: str) -> Approval:
+    approval = Approval(
         grant=grant,
         pull=grant.pull,
         digest=action.digest,
@@ -98,11 +122,16 @@ def _approval(grant: Grant, action: Action, text: str, shared_subject: str = "")
         title=action.title,
         text=text,
         edited=text.split() != proposed_text(action, grant.person).split(),
-        shared_subject=shared_subject if action.may_share_a_commit else "",
+        sender=manner.sender,
         details=stored(action.terms),
         findings=list(action.findings),
-        fix_id=action.terms.fix if isinstance(action.terms, Commit) else None,
     )
+    if isinstance(action.terms, Commit):
+        approval.fix_id = action.terms.fix
+        approval.signing = manner.signing
+        approval.sign_off = sign_off if manner.signs_off else ""
+        approval.shared_subject = manner.subject_of_all if manner.in_one_commit else ""
+    return approval
 
 
 def _add(grant: Grant, approvals: Sequence[Approval]) -> None:

@@ -20,6 +20,7 @@ class Grant(models.Model):
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="grants")
     at = models.DateTimeField(default=timezone.now)
     passes = models.PositiveSmallIntegerField(null=True)
+    sign_off = models.TextField(blank=True)  # what a standing one may sign off with, if its person agreed
     revoked_at = models.DateTimeField(null=True)
 
     @property
@@ -44,7 +45,11 @@ class Approval(models.Model):
     details = models.JSONField(default=dict)  # read it through `terms`
     findings = models.JSONField(default=list)
     fix = models.ForeignKey(Fix, models.CASCADE, null=True, related_name="approvals")
-    shared_subject = models.TextField(blank=True)  # of the one commit that it shares with others of its grant
+    shared_subject = models.TextField(blank=True)  # of the one commit that it shares with others
+    sender = models.CharField(max_length=110, blank=True)  # the GitHub account that the person was shown
+    by_approver = models.BooleanField(default=False)  # that account is their own
+    signing = models.CharField(max_length=10, blank=True)  # a `Signing`
+    sign_off = models.TextField(blank=True)  # the commit's author, as "name <address>"
     held = models.TextField(blank=True)  # why it waits for a person
     withdrawn = models.BooleanField(default=False)
     declined = models.BooleanField(default=False)  # withdrawn by a person, so no standing grant renews it

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 from django.db.models import Exists
 from django.utils import timezone
 
+from babysit.errors import Later
 from babysit.git.push import BranchMoved, PushRefused
 from babysit.github import errors
 from babysit.outcomes import Outcome
 from babysit.pulls import access
 from babysit.pulls.changes import bookkeeping
 from babysit.pulls.models import Pull, Site
-from babysit.scope import writes
+from babysit.scope import landing, writes
 from babysit.scope.models import Approval, Delivery, Write, WriteKind
 from babysit.text import digest
 
@@ -32,6 +33,7 @@ NOT_NOW = (
     errors.StillRunning,
     errors.RateLimited,
     errors.Unauthorized,
+    Later,
     BranchMoved,
     writes.ThreadChanged,
 )
@@ -57,7 +59,8 @@ class Outbox:
         if not is_ours:
             return
         try:
-            url = writer.send(write, self.client)
+            with self._client_for(write) as client:
+                url = writer.send(write, client)
         except NOT_NOW:
             _unsend(write, attempts=write.attempts - 1)
             raise
@@ -73,6 +76,13 @@ class Outbox:
             with bookkeeping(pull):
                 self._record()
                 pull.want_read()
+
+    def _client_for(self, write: Write) -> contextlib.AbstractContextManager["Client"]:
+        if not write.approval.by_approver or write.kind == WriteKind.RESOLVE:
+            return contextlib.nullcontext(self.client)
+        from babysit.pulls import links  # late, for start-up time
+
+        return links.client(write.approval.grant.person)
 
     def _record(self) -> None:
         if self._unrecorded:
@@ -110,7 +120,7 @@ def settle(write: Write) -> bool:
     """Learn from a fresh snapshot what became of a write that was sent. False if it is not there."""
     try:
         url = writes.writer(WriteKind(write.kind)).find(write)
-    except writes.FateUnknown as doubt:
+    except landing.FateUnknown as doubt:
         _hold(write, f"Babysit cannot tell whether this reached GitHub: {doubt} Look there before you try again.")
         return True
     if url is not None:

@@ -28,7 +28,8 @@ def plan(drafts: Mapping[int, Draft], answers: Iterable[Answer], circumstances: 
 def commit(key: str, draft: Draft, circumstances: Circumstances, finding: int | None = None) -> Action:
     warnings = tuple(risks.about(draft, circumstances))
     undoes_a_fix = not circumstances.own_commits.isdisjoint(draft.undoes)
-    may_go_ahead = circumstances.can_push and not circumstances.braked and not undoes_a_fix
+    impossible = circumstances.manner.obstacle(draft.patch) if circumstances.can_push else NO_PUSH
+    may_go_ahead = not impossible and not circumstances.braked and not undoes_a_fix
     return Action(
         key=key,
         title=one_line(draft.message.splitlines()[0]),
@@ -39,7 +40,7 @@ def commit(key: str, draft: Draft, circumstances: Circumstances, finding: int | 
         confirmed=draft.confirmed and may_go_ahead,
         routine=draft.proven and not warnings and draft.drafts <= MOST_DRAFTS,
         warnings=warnings,
-        impossible="" if circumstances.can_push else NO_PUSH,
+        impossible=impossible,
     )
 
 
@@ -85,6 +86,7 @@ def _reply(together: Sequence[Answer], commits: Mapping[int, Action], circumstan
         findings=tuple(dict.fromkeys(answer.finding for answer in owed)),
         ticked=ticked,
         confirmed=is_plain and not ticked and all(action.ticked or action.confirmed for action in cited),
+        to_a_person=not only_bots,
         warnings=warnings,
         routine=is_plain and not any(map(_dismisses_something_serious, owed)),
         needs=tuple(action.key for action in cited),

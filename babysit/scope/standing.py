@@ -18,9 +18,9 @@ def lapsed(table: Table, grant: Grant, *, suspended: bool, spent: bool) -> list[
     return found
 
 
-def covered(table: Table, declined: Collection[str], *, working: bool) -> list[Action]:
+def covered(table: Table, declined: Collection[str], *, working: bool, may_sign_off: bool = False) -> list[Action]:
     """While agents are `working` on findings, commits wait, so that one round of review costs one pass."""
     routine = [action for action in table.undecided if action.routine and action.digest not in declined]
-    if working:
+    if working or (table.manner.signs_off and not may_sign_off):
         routine = [action for action in routine if action.kind is not ActionKind.COMMIT]
     return table.approvable(routine)

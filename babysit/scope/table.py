@@ -6,6 +6,7 @@ from functools import cached_property
 
 from babysit.github.values import Snapshot
 from babysit.scope.actions import Action, ActionKind, Reply, Terms
+from babysit.scope.manner import Manner
 from babysit.scope.models import Approval
 
 DRAFT_REVIEW = (
@@ -16,6 +17,7 @@ IN_MERGE_QUEUE = (
     "Babysit does not push while the pull request is in the merge queue. "
     "Take it out of the queue on GitHub, or it may be merged without this."
 )
+AGAIN = "Withdraw it, and approve it again."
 AWAITS_THE_REST = "This is part of an approved reply, which waits until its other findings are checked on this head."
 
 
@@ -25,6 +27,7 @@ class Table:
     approvals: Mapping[str, Approval] = field(default_factory=dict)  # by the action's digest
     holds: Mapping[str, str] = field(default_factory=dict)  # why an approved action waits for a person
     unsent: Mapping[str, Approval] = field(default_factory=dict)  # a person's own words for an earlier version of it
+    manner: Manner = field(default_factory=Manner)
 
     @property
     def undecided(self) -> list[Action]:
@@ -61,12 +64,17 @@ class Table:
 
 
 def lay_out(
-    planned: Iterable[Action], approvals: Sequence[Approval], snapshot: Snapshot, rechecking: Collection[int] = ()
+    planned: Iterable[Action],
+    approvals: Sequence[Approval],
+    snapshot: Snapshot,
+    rechecking: Collection[int] = (),
+    manner: Manner | None = None,
 ) -> Table:
     """An approval counts only while the plan has an action with its digest.
 
     `rechecking` are the findings whose evidence is being renewed on this head.
     """
+    manner = manner or Manner(sender=snapshot.sender)
     by_digest = {approval.digest: approval for approval in approvals}
     last_for = {_place(approval.terms, approval.findings): approval for approval in approvals}
     actions = []
@@ -79,7 +87,7 @@ def lay_out(
             continue
         if approval:
             matched[action.digest] = approval
-            holds[action.digest] = _why_held(action, approval, snapshot)
+            holds[action.digest] = _why_held(action, approval, snapshot) or _not_as_shown(approval, manner)
             actions.append(action)
             continue
         earlier = last_for.get(_place(action.terms, action.findings))
@@ -90,7 +98,7 @@ def lay_out(
             actions.append(replace(action, ticked=False, routine=False))  # they must see that their words are not in it
         else:
             actions.append(action)
-    return Table(actions=actions, approvals=matched, holds=holds, unsent=unsent)
+    return Table(actions=actions, approvals=matched, holds=holds, unsent=unsent, manner=manner)
 
 
 def _is_part_of(action: Action, approval: Approval, rechecking: Collection[int]) -> bool:
@@ -110,8 +118,20 @@ def _place(terms: Terms, findings: Sequence[int]) -> object:
 
 def _why_held(action: Action, approval: Approval, snapshot: Snapshot) -> str:
     goes_in_a_thread = isinstance(action.terms, Reply) and bool(action.terms.thread)
-    if goes_in_a_thread and snapshot.viewer_has_draft_review:
+    if goes_in_a_thread and snapshot.viewer_has_draft_review and not approval.by_approver:
         return DRAFT_REVIEW.format(snapshot.viewer)
     if snapshot.in_merge_queue and action.kind in (ActionKind.COMMIT, ActionKind.UPDATE_BRANCH):
         return IN_MERGE_QUEUE
     return approval.held or action.impossible
+
+
+def _not_as_shown(approval: Approval, manner: Manner) -> str:
+    if approval.sender not in ("", manner.sender) and not approval.by_approver:  # 0.1 did not record it
+        return f"It was approved to go out as {approval.sender}, and Babysit now writes as {manner.sender}. {AGAIN}"
+    if approval.kind != ActionKind.COMMIT:
+        return ""
+    if approval.signing != manner.signing:
+        return f"Whether and how commits are signed here has changed since it was approved. {AGAIN}"
+    if manner.signs_off and not approval.sign_off:
+        return f"Commits here are signed off, and it was approved without a sign-off. {AGAIN}"
+    return ""

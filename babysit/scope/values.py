@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from babysit.outcomes import Outcome
+from babysit.scope.manner import Manner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +59,7 @@ class Circumstances:
     protected: tuple[str, ...] = ()  # globs
     own_commits: frozenset[str] = frozenset()
     can_push: bool = True
+    manner: Manner = field(default_factory=Manner)
     braked: bool = False
     answered: frozenset[str] = frozenset()  # parts of replies that GitHub has
     replies_in: Mapping[str, int] = field(default_factory=dict)

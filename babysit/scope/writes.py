@@ -10,30 +10,21 @@ from django.utils import timezone
 from babysit.bots import leaks
 from babysit.errors import Problem
 from babysit.findings.intake import marker
-from babysit.git import history, push
-from babysit.git.command import GitError
 from babysit.github import read
 from babysit.github import write as github
 from babysit.github.errors import NotFound, Refused
 from babysit.github.values import Comment, Thread
 from babysit.pulls import access
-from babysit.scope import commits, wording
+from babysit.scope import landing, wording
 from babysit.scope.actions import AskAgain, Reply, Rerun, UpdateBranch
-from babysit.scope.models import Approval, Write, WriteKind
+from babysit.scope.landing import FateUnknown
+from babysit.scope.models import Write, WriteKind
 
 if TYPE_CHECKING:
     from babysit.github.client import Client
 
 LAG = timedelta(seconds=60)  # for which GitHub may not show a write that it has taken
-NO_WORKFLOWS = (
-    "The App {app} may not change workflow files. Download the patch, or give it the permission workflows (write) "
-    "at {url} and accept that on its installation."
-)
 NO_URL = ""  # it is on GitHub, and has no address of its own
-
-
-class FateUnknown(Problem):
-    pass
 
 
 class ThreadChanged(Problem):
@@ -68,45 +59,14 @@ def writer(kind: WriteKind) -> Writer:
 
 
 def _push(write: Write, client: "Client") -> str:
-    delivery = write.delivery
-    snapshot = write.pull.snapshot
-    assert delivery and snapshot.head_repository
-    # Built again, since another machine may have verified them.
-    approvals = Approval.objects.select_related("fix", "grant__person").in_bulk(delivery.members)
-    built = commits.build(delivery, [approvals[pk] for pk in delivery.members])
-    _, tip = built[-1]
-    if tip != delivery.tip:
-        raise push.PushRefused("The commits came out other than those that were verified. Verify them again.")
-    mirror = access.mirror(write.pull)
-    remote = access.remote(snapshot.repository, snapshot.head_repository)
-    try:
-        push.push(mirror, remote, snapshot.head_branch, delivery.tip, onto=delivery.head)
-    except push.PushRefused as refusal:
-        app = access.app_for(snapshot.repository)
-        if app and "`workflows` permission" in str(refusal):
-            raise push.PushRefused(NO_WORKFLOWS.format(app=app, url=f"{app.settings_url}/permissions")) from None
-        raise
-    if not push.landed(mirror, remote, snapshot.head_branch, delivery.tip):
-        raise GitError("The push is not on the branch yet.")
+    assert write.delivery
+    landing.land(write.pull, write.delivery, client)
     return NO_URL
 
 
 def _find_push(write: Write) -> str | None:
-    delivery = write.delivery
-    snapshot = write.pull.snapshot
-    assert delivery
-    mirror = access.mirror(write.pull, delivery.head, snapshot.head)
-    if history.contains(mirror, snapshot.head, delivery.tip):
-        return NO_URL
-    if not snapshot.head_repository:
-        raise FateUnknown("the fork is gone.")
-    # The API can lag behind git.
-    remote = access.remote(snapshot.repository, snapshot.head_repository)
-    if push.landed(mirror, remote, snapshot.head_branch, delivery.tip):
-        return NO_URL
-    if not history.contains(mirror, snapshot.head, delivery.head):
-        raise FateUnknown("the branch has since been force-pushed.")
-    return None
+    assert write.delivery
+    return NO_URL if landing.has_landed(write.pull, write.delivery) else None
 
 
 def _post(write: Write, client: "Client") -> str:

@@ -114,6 +114,8 @@ class PullFacts:
     has_agent: bool = False  # for every role
     roles_with_agent: Collection[str] = ()
     declared_bots: Sequence[str] = ()
+    signer: str = ""  # who the team's signing key belongs to, if there is one
+    github_signs: bool = True
     troubles: Sequence[Trouble] = ()
 
     findings: Sequence[FindingFacts] = ()

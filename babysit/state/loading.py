@@ -70,6 +70,8 @@ def _basics(pulls: Sequence[Pull], site: Site) -> Iterator[PullFacts]:
             has_agent=bool(choice.chosen(site)),
             roles_with_agent=settings.ROLE_AGENTS.keys(),
             declared_bots=site.known_bots.split(),
+            signer=f"{site.signer_name} <{site.signer_email}>" if site.signing_key else "",
+            github_signs=site.github_signs,
             troubles=troubles[pull.pk],
         )
 

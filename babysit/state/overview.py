@@ -95,7 +95,7 @@ def derive(facts: PullFacts) -> Overview:
     to_say = [answer for state in claimed for answer in answers.of(state, facts.peoples_threads)]
     actions = planning.actions(facts, circumstances, findings, to_say, failed, on_head)
     rechecking = {state.finding.pk for state in findings if state.stage is Stage.RECHECK}
-    scope = table.lay_out(actions, facts.ledger.approvals, snapshot, rechecking)
+    scope = table.lay_out(actions, facts.ledger.approvals, snapshot, rechecking, circumstances.manner)
     may_hold_an_objection = pull_jobs.unsorted_threads(findings) | asides.unseen(facts)
     resolvable = frozenset(plan.resolvable(to_say, circumstances) - may_hold_an_objection)
 

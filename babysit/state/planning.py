@@ -1,5 +1,6 @@
 """Every action that the scope table offers: for findings, failed checks, the branch and the reviewers."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -8,12 +9,14 @@ from babysit.github.values import Snapshot
 from babysit.readiness.judging import HeadReview, ReviewState
 from babysit.scope import brake, offers, plan
 from babysit.scope.actions import Action, ActionKind
+from babysit.scope.manner import Manner, Signing
 from babysit.scope.values import Answer, Circumstances, Draft
 from babysit.state import asides, messages, pull_jobs
 from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
 from babysit.state.progress import FindingState, Progress, Stage
 
+DCO = re.compile(r"(?i)(?<![a-z])dco(?![a-z])")
 UNREAD_REPLY = "A reply in the finding's thread has yet to be read, and may object."
 
 
@@ -42,9 +45,29 @@ def circumstances_of(facts: PullFacts, *, braked: bool) -> Circumstances:
         protected=tuple(line.strip() for line in pull.protected_paths.splitlines() if line.strip()),
         own_commits=facts.ledger.own_commits,
         can_push=pull.snapshot.can_push and pull.snapshot.head_repository is not None,
+        manner=manner_of(facts),
         braked=braked,
         answered=facts.ledger.answered | frozenset(_fixes_told(facts)),
         replies_in=facts.ledger.replies_in,
+    )
+
+
+def manner_of(facts: PullFacts) -> Manner:
+    snapshot = facts.pull.snapshot
+    head = facts.pull.latest_head
+    signing = Signing.NONE
+    if snapshot.rules.signatures:
+        signing = Signing.KEY if facts.signer else Signing.GITHUB
+    names = [name for check in snapshot.checks for name in (check.name, check.workflow, check.app)]
+    names += [check.name for check in snapshot.rules.checks]
+    return Manner(
+        sender=snapshot.sender,
+        is_app=snapshot.viewer_is_app,
+        signing=signing,
+        signer=facts.signer if signing is Signing.KEY else "",
+        github_signs=facts.github_signs,
+        signs_off=head.signed_off or any(map(DCO.search, names)),
+        is_conventional=head.conventional,
     )
 
 

@@ -15,6 +15,7 @@ from babysit import home, limits, process
 from babysit.environments import runs
 from babysit.environments.cache import Shelf
 from babysit.environments.models import Run
+from babysit.pulls.models import HookDelivery
 from babysit.sandbox import folders
 from babysit.sandbox.values import SandboxError
 
@@ -33,6 +34,7 @@ def tidy(*, only_after_a_crash: bool = False) -> None:
     Run.objects.filter(seconds=None, started_at__lt=now - longest).update(seconds=0, stopped="interrupted")
     Session.objects.filter(expire_date__lt=now).delete()
     Failure.objects.filter(stopped__lt=now - timedelta(days=7)).delete()
+    HookDelivery.objects.filter(at__lt=now - timedelta(days=7)).delete()
     trim(settings.HOME / "cache", settings.CACHE_MB * limits.MB)
 
 

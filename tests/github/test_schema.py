@@ -22,8 +22,8 @@ def test_the_official_schema_does_catch_a_bad_query():
     assert graphql.validate(official_schema(), graphql.parse("{ viewer { shoeSize } }"))
 
 
-def test_the_only_mutation_resolves_a_thread():
-    assert [text for text in DOCUMENTS.values() if "mutation" in text] == [queries.RESOLVE]
+def test_the_only_mutations_resolve_a_thread_and_add_a_commit():
+    assert [text for text in DOCUMENTS.values() if "mutation" in text] == [queries.RESOLVE, queries.COMMIT]
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from unittest import mock
 from django.utils import timezone
 
 from babysit.findings import citations, gates
-from babysit.git import history, push
+from babysit.git import conventions, history, push
 from babysit.github import read, write
 from babysit.github import values as github
 from babysit.github.errors import Unavailable
@@ -113,6 +113,7 @@ class World:
             (write, "reply", self._reply),
             (write, "comment", self._comment),
             (write, "resolve", self._resolve),
+            (conventions, "of", lambda *_: conventions.Conventions()),
             (history, "merge_base", lambda *_: BASE),
             (history, "committed_at", lambda *_: timezone.now()),
             (history, "commits", lambda _, base, head: self.ancestry(head)),

@@ -14,13 +14,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from babysit.console import manifest
 from babysit.console.accounts import Request, needs
-from babysit.console.forms import ButtonForm
+from babysit.console.forms import ButtonForm, KeyArea
 from babysit.cycle import identifying
 from babysit.errors import Problem
 from babysit.github import apps
 from babysit.github.errors import NotFound
 from babysit.pulls import access, installations
-from babysit.pulls.models import App
+from babysit.pulls.models import App, Link
 
 STATE = "app_state"
 ORGANIZATION = re.compile(r"[\w-]{1,39}", re.ASCII)
@@ -36,7 +36,7 @@ class CredentialsForm(ButtonForm):
     )
     private_key = forms.CharField(
         max_length=10_000,
-        widget=forms.Textarea({"rows": 3, "class": "mono", "autocomplete": "off", "spellcheck": "false"}),
+        widget=KeyArea(),
         help_text="The text of a .pem file from the App's settings page.",
         error_messages={"required": "Give the App's private key."},
     )
@@ -97,7 +97,8 @@ def installed(request: Request) -> HttpResponse:
     if faults or not found:
         return redirect("setup")
     messages.success(request, f"The App {app} is installed on {', '.join(each.account for each in found)}.")
-    return redirect("setup")
+    is_linked = Link.objects.filter(person=request.user).exists()
+    return redirect("inbox" if is_linked else "github-sign-in")  # nobody can approve until they are
 
 
 @require_POST

@@ -72,7 +72,7 @@ def split(request: Request, pk: int) -> HttpResponse:
 def merge(request: Request, pk: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=pk)
     given = forms.MergeForm.given(request)
-    other = get_object_or_404(Finding, pk=given["other"])
+    other = get_object_or_404(request.sight.only(Finding.objects.all()), pk=given["other"])
     told = deciding.merge(finding, request.user, given["round"], other, seen_decision=given["decided"])
     return back(request, finding.get_absolute_url(), told)
 

@@ -14,6 +14,7 @@ from babysit.console.templatetags.console import OUTCOMES
 from babysit.findings.models import Finding
 from babysit.outcomes import Outcome
 from babysit.pulls.models import Event, Pull
+from babysit.pulls.sight import Sight
 
 PAGE = 50
 TOLD_IN_HISTORY = [(outcome, label) for outcome, (label, _) in OUTCOMES.items() if outcome is not Outcome.PENDING]
@@ -42,9 +43,9 @@ class SearchForm(forms.Form):
     pull = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=forms.HiddenInput())
     before = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
-    def events(self) -> QuerySet[Event]:
+    def events(self, sight: Sight) -> QuerySet[Event]:
         given = self.cleaned_data
-        events = Event.objects.all()
+        events = sight.events()
         if given["q"]:
             events = events.filter(search.by_text(given["q"]))
         if given["file"]:
@@ -74,12 +75,12 @@ def _newest_first(events: QuerySet[Event], before: int | None, *, dated: bool) -
 def page(request: Request) -> HttpResponse:
     form = SearchForm(request.GET, label_suffix="")
     # Paged by id and never counted, so that a long history costs no more than a short one.
-    events = list(form.events().select_related("pull__repository")[: PAGE + 1]) if form.is_valid() else []
+    events = list(form.events(request.sight).select_related("pull__repository")[: PAGE + 1]) if form.is_valid() else []
     findings = Finding.objects.in_bulk({event.finding for event in events if event.finding})
     pull = form.cleaned_data.get("pull")
     context = {
         "form": form,
-        "pull": Pull.objects.filter(pk=pull).first() if pull else None,
+        "pull": request.sight.only(Pull.objects.filter(pk=pull), "repository").first() if pull else None,
         "events": [(event, findings.get(event.finding)) for event in events[:PAGE]],
         "before": events[PAGE - 1].pk if len(events) > PAGE else None,
     }

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -17,12 +18,13 @@ from babysit.console import news as told
 from babysit.console.accounts import Request, needs
 from babysit.console.forms import number
 from babysit.console.personal import WATCHED, Inbox
-from babysit.cycle import turns
+from babysit.cycle import turns, vetting
 from babysit.cycle.models import Summary
 from babysit.errors import Problem
+from babysit.github.address import parse_pull, parse_repository
 from babysit.ops import github_health, health
-from babysit.pulls import logins, watching
-from babysit.pulls.models import Repository, Site
+from babysit.pulls import access, logins, watching
+from babysit.pulls.models import Site
 from babysit.readiness.models import Notice
 
 Group = Summary.Group
@@ -36,13 +38,18 @@ class WatchForm(forms.Form):
     authors = forms.CharField(max_length=2000, required=False)
     labels = forms.CharField(max_length=2000, required=False)
 
-    def watch(self, by: object) -> str:
+    def watch(self, by: User) -> str:
         """Returns the page to go to."""
         given = self.cleaned_data
         if given["whole"]:
+            vetting.before_watching(by, parse_repository(given["url"], access.server()))
             watching.watch_repository(given["url"], given["authors"], given["labels"], by)
+            vetting.keep_fresh(by)
             return "/"
-        return watching.watch(given["url"], by).get_absolute_url()
+        vetting.before_watching(by, parse_pull(given["url"], access.server()).repository)
+        pull = watching.watch(given["url"], by)
+        vetting.before_showing(by, pull.repository)
+        return pull.get_absolute_url()
 
 
 @needs("approver")
@@ -66,8 +73,8 @@ def inbox(request: Request) -> HttpResponse:
         "approvable": mine.may_approve and approvable(request).exists(),
         "done": counts.get(Group.DONE, 0),
         "only": only,
-        "never_used": not Summary.objects.exists(),
-        "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
+        "never_used": not request.sight.only(Summary.objects.all()).exists(),
+        "repositories": request.sight.repositories().values_list("name", flat=True),
         "has_agent": bool(choice.by_role(site)),
         "roles_without_agent": [role for role in RoleName if not choice.for_role(site, role)],
         "polling": health.is_polling(site),
@@ -93,7 +100,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def filtered(request: Request) -> QuerySet[Summary]:
-    summaries = Summary.objects.all()
+    summaries = request.sight.only(Summary.objects.all())
     author = request.GET.get("author", "").strip()
     repository = request.GET.get("repository")
     if repository:

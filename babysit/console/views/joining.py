@@ -6,13 +6,16 @@ from django import forms
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from babysit.console import accounts, profiles
 from babysit.console.models import Invitation, Profile
-from babysit.pulls.models import Event
+from babysit.errors import Problem
+from babysit.ops import github_health
+from babysit.pulls.models import App, Event, Link
 
 SPENT = {"title": "This link no longer works", "text": "It was used, or it has expired. Ask an admin for a new one."}
 
@@ -30,6 +33,17 @@ class ProfileForm(forms.Form):
         return str(self.cleaned_data["github_login"]).removeprefix("@")
 
 
+class AuthorForm(forms.Form):
+    name = forms.CharField(label="Name in commits", max_length=profiles.LONGEST_NAME, required=False)
+    email = forms.EmailField(
+        label="E-mail address in commits",
+        max_length=254,
+        required=False,
+        help_text="Both go into the commits that you sign off. By default they are your GitHub login and its private "
+        "address.",
+    )
+
+
 @login_not_required
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     found = accounts.invitation(secret)
@@ -39,7 +53,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     form: Any = SetPasswordForm(found.person, data) if found.person else UserCreationForm(data)
     form.label_suffix = ""
     if not form.is_valid():
-        return render(request, "accounts/join.html", {"form": form, "invitation": found})
+        return render(request, "accounts/join.html", {"form": form, "invitation": found, "secret": secret})
     person = form.save(commit=False)
     with transaction.atomic():
         if not Invitation.objects.filter(pk=found.pk).delete()[0]:
@@ -50,23 +64,38 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
         Event.objects.create(
             actor=person.username, text=f"Joined as {found.role}." if found.role else "Set a new password."
         )
-    auth.login(request, person, "django.contrib.auth.backends.ModelBackend")
+    auth.login(request, person, accounts.BACKEND)
     return redirect("inbox")
 
 
 def account(request: accounts.Request) -> HttpResponse:
+    person = request.user
     saving = request.POST.get("save")
-    mine = Profile.objects.filter(person=request.user)
-    profile = ProfileForm(
-        request.POST if saving == "profile" else None, initial=dict(mine.values().first() or {}), label_suffix=""
-    )
-    password = PasswordChangeForm(request.user, request.POST if saving == "password" else None, label_suffix="")
-    password.fields["old_password"].widget.attrs.pop("autofocus")
+    link = Link.objects.filter(person=person).first()
+    stated = dict(Profile.objects.filter(person=person).values().first() or {})
+    profile = ProfileForm(request.POST if saving == "profile" else None, initial=stated, label_suffix="")
+    known_as = {"name": person.first_name, "email": person.email}
+    author = AuthorForm(request.POST if saving == "author" else None, initial=known_as, label_suffix="")
+    password = _password_form(person, request.POST if saving == "password" else None)
     if profile.is_valid():
-        profiles.change_login(request.user, profile.cleaned_data["github_login"])
+        if link:
+            raise Problem(f"You are linked to {link.login}, so that is your login.")
+        profiles.change_login(person, profile.cleaned_data["github_login"])
+    elif author.is_valid():
+        profiles.change_author(person, **author.cleaned_data)
     elif password.is_valid():
         auth.update_session_auth_hash(request, password.save())
     else:
-        return render(request, "accounts/account.html", {"profile": profile, "password": password})
+        context = {"profile": profile, "author": author, "password": password, "link": link, "app": App.current()}
+        context["quota"] = github_health.used_by("Your account", link) if link else ""
+        return render(request, "accounts/account.html", context)
     messages.success(request, "Saved.")
     return redirect("account")
+
+
+def _password_form(person: User, data: Any) -> Any:
+    if not person.has_usable_password():  # they joined with GitHub
+        return SetPasswordForm(person, data, label_suffix="")
+    form = PasswordChangeForm(person, data, label_suffix="")
+    form.fields["old_password"].widget.attrs.pop("autofocus")
+    return form

@@ -40,8 +40,9 @@ HEADINGS = {
 def reviewers(request: Request) -> HttpResponse:
     repository = _repository(request)
     days = _days(request)
-    context = {"cards": scorecards.scorecards(repository, _since(days)), "periods": PERIODS.items(), "days": days}
-    return render(request, "reviewers.html", context | _choosing(repository))
+    cards = scorecards.scorecards(repository, _since(days), request.sight.hidden)
+    context = {"cards": cards, "periods": PERIODS.items(), "days": days}
+    return render(request, "reviewers.html", context | _choosing(request, repository))
 
 
 @require_safe
@@ -56,6 +57,7 @@ def claims(request: Request) -> HttpResponse:
         label=asked.get("label"),
         repository=_repository(request),
         since=_since(days),
+        hidden=request.sight.hidden,
     )
     shares, before = behind.shares(count, number(request.GET.get("before")))
     context = {
@@ -95,6 +97,7 @@ class ImportForm(forms.Form):
 @needs("approver")
 def feedback(request: Request) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None, label_suffix="")
+    form.fields["repository"].queryset = request.sight.repositories()  # type: ignore[attr-defined]
     if form.is_valid():
         try:
             messages.success(request, form.take_in())
@@ -104,7 +107,7 @@ def feedback(request: Request) -> HttpResponse:
     repository = _repository(request)
     rule = storable(request.GET.get("rule", ""))
     before = number(request.GET.get("before"))
-    logged = _logged(repository).filter(Q(rule_source=rule) if rule else Q())
+    logged = _logged(request, repository).filter(Q(rule_source=rule) if rule else Q())
     shown = logged.filter(pk__lt=before) if before else logged
     rows = list(shown.order_by("-pk")[: PAGE + 1])
     context = {
@@ -113,14 +116,16 @@ def feedback(request: Request) -> HttpResponse:
         "rows": rows[:PAGE],
         "before": rows[PAGE - 1].pk if len(rows) > PAGE else None,
         "recommendations": log.recommend(logged),
-        "notes": Note.objects.filter(undone_at=None).select_related("repository", "person").order_by("-pk"),
+        "notes": _notes(request).filter(undone_at=None).select_related("repository", "person").order_by("-pk"),
     }
-    return render(request, "feedback.html", context | _choosing(repository), status=400 if form.errors else 200)
+    return render(
+        request, "feedback.html", context | _choosing(request, repository), status=400 if form.errors else 200
+    )
 
 
 @require_safe
 def export(request: Request) -> HttpResponse:
-    rows = log.rows(_logged(_repository(request)))
+    rows = log.rows(_logged(request, _repository(request)))
     return evidence.download(logfile.write(rows), "feedback.csv", "text/csv; charset=utf-8")
 
 
@@ -129,9 +134,9 @@ def export(request: Request) -> HttpResponse:
 def note(request: Request) -> HttpResponse:
     given = NoteForm.given(request)
     if "undo" in request.POST:
-        told = notes.undo(get_object_or_404(Note, pk=given["undo"]), request.user)
+        told = notes.undo(get_object_or_404(_notes(request), pk=given["undo"]), request.user)
     else:
-        told = notes.add(Repository.named(given["repository"]), given["rule"], given["text"], request.user)
+        told = notes.add(_named(request, given["repository"]), given["rule"], given["text"], request.user)
     return back(request, "feedback", told)
 
 
@@ -146,20 +151,29 @@ def _since(days: int) -> date | None:
 
 def _repository(request: Request) -> Repository | None:
     name = request.GET.get("repository")
-    return Repository.named(storable(name)) if name else None
+    return _named(request, storable(name)) if name else None
 
 
-def _choosing(repository: Repository | None) -> dict[str, Any]:
+def _named(request: Request, name: str) -> Repository | None:
+    found = Repository.named(name)
+    return found if found and found.pk not in request.sight.hidden else None
+
+
+def _notes(request: Request) -> QuerySet[Note]:
+    return request.sight.only(Note.objects.all(), "repository")
+
+
+def _choosing(request: Request, repository: Repository | None) -> dict[str, Any]:
     return {
         "repository": repository,
-        "repositories": Repository.objects.order_by("name").values_list("name", flat=True),
+        "repositories": request.sight.repositories().values_list("name", flat=True),
     }
 
 
-def _logged(repository: Repository | None) -> QuerySet[Feedback]:
+def _logged(request: Request, repository: Repository | None) -> QuerySet[Feedback]:
     """Rows that were imported for no repository count for each. With an OR, SQLite would sort the whole log."""
     if not repository:
-        return Feedback.objects.all()
+        return request.sight.only(Feedback.objects.all(), "repository")
     return Feedback.objects.alias(of=Coalesce("repository", repository.pk, output_field=IntegerField())).filter(
         of=repository.pk
     )

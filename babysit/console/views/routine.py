@@ -12,8 +12,10 @@ from babysit.console import edits, handoffs, rows, tables, unsaved
 from babysit.console.accounts import Request, needs
 from babysit.console.listing import Listing
 from babysit.console.scope_form import ScopeForm
+from babysit.console.submission import Submission
 from babysit.console.tables import Sheet
 from babysit.console.views import inbox, scope
+from babysit.cycle import vetting
 from babysit.errors import Problem
 from babysit.pulls.changes import changing_all
 from babysit.pulls.models import Pull
@@ -28,10 +30,12 @@ def page(request: Request) -> HttpResponse:
     if request.method != "POST":
         longest = inbox.approvable(request).select_related("pull__repository").order_by("since")[: unsaved.MOST_PULLS]
         return _page(request, _forms(request, [summary.pull for summary in longest], None))
-    pulls = unsaved.pulls_in(request.POST)
+    pulls = unsaved.pulls_in(request.POST, request.user)
     for form in _forms(request, pulls, None):
         edits.record(form.overview, request.user, request.POST)
     try:
+        for repository in {pull.repository for pull in pulls if _has_a_tick(request, pull)}:
+            vetting.before_approving(request.user, repository)
         with changing_all(Pull.objects.filter(pk__in=[pull.pk for pull in pulls])) as current:
             forms = _forms(request, current, request.POST)
             if all(form.is_valid for form in forms):
@@ -39,7 +43,11 @@ def page(request: Request) -> HttpResponse:
                 return redirect("inbox")
     except Problem as problem:
         messages.error(request, str(problem))
-    return _page(request, _forms(request, unsaved.pulls_in(request.POST), request.POST), status=409)
+    return _page(request, _forms(request, unsaved.pulls_in(request.POST, request.user), request.POST), status=409)
+
+
+def _has_a_tick(request: Request, pull: Pull) -> bool:
+    return bool(Submission(pull.pk, request.POST).ticked)
 
 
 def _forms(request: Request, pulls: Sequence[Pull], data: QueryDict | None) -> list[ScopeForm]:

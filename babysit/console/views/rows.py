@@ -56,7 +56,7 @@ def row(request: Request, editing: bool, **address: Any) -> HttpResponse:
 @needs("approver")
 def save(request: Request) -> HttpResponse:
     previews: dict[str, str] = {}
-    for pull in unsaved.pulls_in(request.POST):
+    for pull in unsaved.pulls_in(request.POST, request.user):
         overview = overview_of(pull)
         edits.record(overview, request.user, request.POST)
         sent = Submission(pull.pk, request.POST)
@@ -79,7 +79,9 @@ def act(request: Request, editing: bool, **address: Any) -> HttpResponse:
     """A row's button, whose value is what it does and its row."""
     pull = pull_at(**address)
     overview = overview_of(pull)
-    others = [other for other in unsaved.pulls_in(request.POST) if other != pull]  # the routine page has several
+    others = [
+        other for other in unsaved.pulls_in(request.POST, request.user) if other != pull
+    ]  # the routine page has several
     for each in (overview, *overviews_of(others)):
         edits.record(each, request.user, request.POST)
     does, _, row_id = storable(request.POST.get("act", "")).partition(" ")

@@ -15,7 +15,7 @@ from babysit.console.submission import name_of
 from babysit.console.tables import Sheet
 from babysit.console.views.lookup import pull_at
 from babysit.console.views.pull import heading
-from babysit.cycle import activity, approving, lately
+from babysit.cycle import activity, approving, lately, vetting
 from babysit.errors import Problem
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
@@ -40,6 +40,7 @@ def authorize(request: Request, owner: str, name: str, number: int) -> HttpRespo
         return _page(request, pull)
     edits.record(overview_of(pull), request.user, request.POST)  # by itself, so that no refusal takes it back
     try:
+        vetting.before_approving(request.user, pull.repository)
         with changing(pull) as current:
             form = ScopeForm.with_edits(overview_of(current), request.user, request.POST)
             if form.is_valid:
@@ -62,7 +63,8 @@ def grant(request: Request, forms: Sequence[ScopeForm]) -> None:
             messages.warning(request, "Replies that cite a commit which you left unticked were not approved.")
     approved = [action for granted in grants for action in granted.actions]
     if approved:
-        summary = scope_form.summary(approved, shares_a_commit=any(form.shares_a_commit for form in forms))
+        saved = sum(form.commits_saved(granted.actions) for form, granted in zip(forms, grants, strict=True))
+        summary = scope_form.summary(approved, commits_saved=saved)
         messages.success(request, f"Approved. Under way: {summary.lower()}.")
     elif not any(form.taken or form.texts for form in forms):
         messages.info(request, "Nothing was ticked, so nothing was approved.")
@@ -86,7 +88,14 @@ def what_happened(form: ScopeForm) -> list[str]:
 
 
 def _approve(form: ScopeForm) -> approving.Granted:
-    granted = approving.approve(form.overview, form.person, form.texts, form.log_lines, form.shared_subject)
+    if form.texts and form.has_manner_changed:
+        raise Problem(
+            f"Nothing was approved. Under whose name the writes of {form.overview.pull} go out, or how its commits "
+            "are signed, has changed. Read the line above its table."
+        )
+    granted = approving.approve(
+        form.overview, form.person, form.texts, form.log_lines, form.shared_subject, form.in_own_name
+    )
     edits.note_approved(form.overview.pull, form.person, granted.actions, form.texts, granted.texts)
     left = {pk for field in form.fields if field.action not in granted.actions for pk in field.action.findings}
     handoffs.close({pk for action in granted.actions for pk in action.findings} - left)
@@ -110,6 +119,7 @@ def _page(request: Request, pull: Pull, refused: QueryDict | None = None) -> Htt
         "passes_left": overview.ledger.passes_left,
         "cautions": cautions_for(overview),
         "objection": approvers.objection(pull, request.user),
+        "not_linked": approvers.NOT_LINKED,
         "lately": what_happened(form),
         "present": visits.at_the_table(pull, request.user),
         "edited": _edited_by_others(form),

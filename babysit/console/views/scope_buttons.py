@@ -19,7 +19,8 @@ from babysit.pulls.models import Pull
 def stand(request: Request, **address: Any) -> HttpResponse:
     pull = pull_at(**address)
     given = forms.StandingGrantForm.given(request)
-    return _done(request, pull, approving.grant_standing(pull, request.user, given["passes"]))
+    told = approving.grant_standing(pull, request.user, given["passes"], signs_off=given["signs_off"])
+    return _done(request, pull, told)
 
 
 @require_POST

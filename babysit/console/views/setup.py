@@ -12,11 +12,14 @@ from django.views.decorators.http import require_POST
 
 from babysit.agents import budgets, choice
 from babysit.console.accounts import Request, needs
+from babysit.console.forms import KeyArea
 from babysit.console.middleware import posts_to_github
 from babysit.console.views import app
 from babysit.console.views.lookup import back
 from babysit.cycle import configuring
 from babysit.errors import Problem
+from babysit.git import signing
+from babysit.git.trees import Who
 from babysit.ops import health
 from babysit.pulls.models import Site
 from babysit.readiness import notices
@@ -33,9 +36,9 @@ DOLLARS: dict[str, Any] = {"min_value": 0, "max_digits": 8, "decimal_places": 2}
 class SecretField(forms.CharField):
     """Never shown again. Left empty, it keeps what is saved."""
 
-    def __init__(self, label: str, help_text: str) -> None:
-        widget = forms.PasswordInput({"autocomplete": "off"})
-        super().__init__(label=label, help_text=help_text, required=False, max_length=2000, widget=widget)
+    def __init__(self, label: str, help_text: str, *, has_lines: bool = False) -> None:
+        widget = KeyArea() if has_lines else forms.PasswordInput({"autocomplete": "off"})
+        super().__init__(label=label, help_text=help_text, required=False, max_length=20_000, widget=widget)
 
 
 class PartForm(forms.Form):
@@ -60,6 +63,33 @@ class GitHubForm(PartForm):
     known_bots = forms.CharField(
         label="More review bots", required=False, help_text="Logins of bot accounts to hear, with spaces between."
     )
+    hook_secret = SecretField("Webhook secret", "Only for webhooks that you add to repositories. The App has its own.")
+
+
+class SigningForm(PartForm):
+    signing_key = SecretField(
+        "SSH private key", "Add its public half to a GitHub account, as a signing key.", has_lines=True
+    )
+    signer_name = forms.CharField(label="That account's name", required=False, max_length=150)
+    signer_email = forms.EmailField(label="A verified address of that account", required=False, max_length=254)
+
+    def __init__(self, site: Site, data: Any = None) -> None:
+        super().__init__(site, data)
+        self.has_key = bool(site.signing_key)
+
+    def clean_signing_key(self) -> str:
+        key = self.cleaned_data["signing_key"]
+        try:
+            return signing.usable_key(key) if key else ""
+        except Problem as problem:
+            raise forms.ValidationError(str(problem)) from None
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        will_have_key = given.get("signing_key") or (self.has_key and not given.get("forget_signing_key"))
+        signer = Who.given(given.get("signer_name", ""), given.get("signer_email", ""))
+        if will_have_key and not self.errors and not all(signer):
+            raise forms.ValidationError("Give the name and the address too. GitHub checks a signature against them.")
 
 
 class AgentForm(PartForm):
@@ -118,6 +148,7 @@ def _checked(value: str, check: Callable[[str], None]) -> str:
 
 FORMS: dict[str, type[PartForm]] = {
     "github": GitHubForm,
+    "signing": SigningForm,
     "agent": AgentForm,
     "sandbox": SandboxForm,
     "notices": NoticesForm,
@@ -135,8 +166,9 @@ def page(request: Request) -> HttpResponse:
         configuring.change_site(saving, shown[saving].changes(), request.user)
         messages.success(request, "Saved.")
         return redirect("setup")
-    parts = [(health.examine(part, test=part == testing), shown.get(part), _override(part)) for part in health.PARTS]
-    context: dict[str, Any] = {"parts": parts, "tested": testing, "spent": budgets.today()}
+    healths = [health.examine(part, test=part == testing, hidden=request.sight.hidden) for part in health.PARTS]
+    parts = [(examined, shown.get(examined.part), _override(examined.part)) for examined in healths]
+    context: dict[str, Any] = {"parts": parts, "tested": testing, "spent": budgets.today(), "signing": shown["signing"]}
     if request.user.is_superuser:
         context |= app.section(request)
     return render(request, "setup.html", context, status=400 if saving else 200)

@@ -22,7 +22,7 @@ def page(request: Request) -> HttpResponse:
         if not done.link:  # a link is shown once, and kept in no cookie
             return redirect("team")
         link = request.build_absolute_uri(settings.PUBLIC_URL + done.link)
-    people = User.objects.select_related("profile").prefetch_related("former_logins")
+    people = User.objects.select_related("profile", "link").prefetch_related("former_logins")
     context = {
         "people": [(person, accounts.role(person)) for person in people.order_by("-is_active", "username")],
         "roles": accounts.ROLES,
@@ -50,6 +50,8 @@ def _change(request: Request) -> staffing.Done:
             return staffing.set_active(admin, person, active=True)
         case "deactivate":
             return staffing.set_active(admin, person, active=False)
+        case "unlink":
+            return staffing.unlink(admin, person)
         case "clear_logins":
             return staffing.clear_former_logins(admin, person)
     raise Problem("Choose what to do with this person.")

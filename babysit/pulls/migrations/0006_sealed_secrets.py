@@ -1,11 +1,13 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from babysit.pulls import scrubbing, vault
 
 SECRETS = ("github_token", "agent_key", "webhook_url")
 
 
-def seal(apps, schema_editor):
+def seal(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Safe to run twice. A secret that was forgotten may be in the files too, so they are always rewritten."""
     sites = apps.get_model("pulls", "Site").objects
     for saved in sites.values("pk", *SECRETS):

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from babysit.pulls import vault
 from babysit.pulls.models.site import Metered
@@ -65,3 +66,10 @@ class InstallationToken(models.Model):
     repository = models.CharField(max_length=200, unique=True)  # in lower case
     token = models.TextField()  # encrypted
     expires_at = models.DateTimeField()
+
+
+class HookDelivery(models.Model):
+    """A webhook delivery that was accepted, so that a repeat is not."""
+
+    digest = models.CharField(max_length=64, unique=True)  # of its body
+    at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -30,6 +30,7 @@ class Repository(models.Model):
     watch_labels = models.TextField(blank=True)
     watch_error = models.TextField(blank=True)
     needs_another_approver = models.BooleanField(default=False)  # than the pull request's author
+    hooked_at = models.DateTimeField(null=True)  # when a webhook last told of it
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("name"), name="one_repository_per_name")]
@@ -167,6 +168,8 @@ class Head(models.Model):
     commits = models.JSONField(default=list)
     changes = models.JSONField(default=list)  # path, added, removed
     conflicts = models.JSONField(default=list)
+    conventional = models.BooleanField(default=False)  # its messages are Conventional Commits
+    signed_off = models.BooleanField(default=False)
 
     @property
     def paths(self) -> list[str]:

@@ -18,6 +18,8 @@ class Secret(models.TextChoices):
     GITHUB_TOKEN = "github_token", "The saved GitHub token"
     AGENT_KEY = "agent_key", "The saved API key"
     WEBHOOK_URL = "webhook_url", "The saved webhook"
+    HOOK_SECRET = "hook_secret", "The secret of GitHub's webhooks"
+    SIGNING_KEY = "signing_key", "The signing key"
 
 
 class Metered(models.Model):
@@ -46,6 +48,11 @@ class Site(Metered):
     sandbox = models.CharField(max_length=20, blank=True)
     known_bots = models.TextField(blank=True)
     webhook_url = models.TextField(blank=True)
+    hook_secret = models.TextField(blank=True)  # of repositories' own webhooks; the App has another
+    signing_key = models.TextField(blank=True)
+    signer_name = models.CharField(max_length=150, blank=True)
+    signer_email = models.CharField(max_length=254, blank=True)
+    github_signs = models.BooleanField(default=True)  # until it has left a commit unsigned
     paused = models.BooleanField(default=False)
     job_tokens = models.PositiveBigIntegerField(default=2_000_000)
     pull_tokens = models.PositiveBigIntegerField(default=30_000_000)
