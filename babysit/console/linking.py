@@ -17,9 +17,7 @@ def link(person: User, account: Account, tokens: Tokens) -> None:
     if Link.objects.filter(number=account.number).exclude(person=person).exists():
         raise Problem(f"{account.login} is linked to someone else here. An admin can unlink it on the Team page.")
     if other := Link.objects.filter(person=person).exclude(number=account.number).first():
-        raise Problem(
-            f"You are linked to {other.login}, not {account.login}. An admin can unlink you on the Team page."
-        )
+        raise Problem(f"You are linked to {other.login}, not {account.login}. Ask an admin to unlink you.")
     fields = {"number": account.number, "login": account.login, **links.stored(tokens)}
     _, is_new = Link.objects.update_or_create(fields, person=person)
     if is_new:

@@ -4,17 +4,9 @@ from playwright.sync_api import expect
 
 from babysit.demo import scenario
 from babysit.demo.script import script
-from tests.support.driver import PASSWORD
+from tests.support.browsing import join
 from tests.support.installation import alive, family
 from tests.support.model import Model
-
-
-def join(page, link):
-    page.goto(link)
-    page.get_by_label("Username").fill("sample-lead")
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("Password confirmation").fill(PASSWORD)
-    page.get_by_role("button", name="Create account").click()
 
 
 def approve_the_sample(page):

@@ -38,7 +38,9 @@ def test_a_stranger_gets_nothing_but_the_sign_in_page(paths):
 def test_a_viewer_reads_and_changes_nothing(paths):
     viewer = client_for(Person("viewer"))
     for path in paths:
-        assert viewer.get(path).status_code in ((403,) if re.search("/team/|/proof/", path) else (200, 405)), path
+        assert viewer.get(path).status_code in (
+            (403,) if re.search("/team/|/proof/|/app/(created|installed)", path) else (200, 405)
+        ), path
         assert path in OWN or viewer.post(path).status_code in (403, 405), path
     assert not Grant.objects.exists()
 
@@ -46,8 +48,9 @@ def test_a_viewer_reads_and_changes_nothing(paths):
 def test_an_approver_does_all_but_administer(paths, approver):
     for path in paths:
         forbidden = path in ("/-/team/", "/-/setup/")
-        forbidden = forbidden or path.endswith("/do/listen/")
-        assert client_for(approver).get(path).status_code in ((403,) if "team" in path else (200, 405)), path
+        forbidden = forbidden or path.endswith(("/do/listen/", "/app/connect/", "/app/forget/"))
+        is_hidden = re.search("/team/|/app/(created|installed)", path)
+        assert client_for(approver).get(path).status_code in ((403,) if is_hidden else (200, 405)), path
         assert client_for(approver).post(path).status_code in ((403,) if forbidden else (200, 302, 400, 404, 405)), path
 
 

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 import requests
 from bs4 import BeautifulSoup
+from django.test import Client
 
 from tests.support.driver import Page, form_values
 
@@ -31,3 +32,22 @@ def create(admin, organization="acme"):
     """Gives the address at which the App is installed."""
     form = admin.open(f"/-/setup/?organization={organization}").soup.select_one("form:has([name=manifest])")
     return agree(admin, form["action"], form_values(form))
+
+
+def sign_in(person, login, start="/accounts/login/github/"):
+    """Also to link an account, or to join."""
+    return agree(person, visit(person, start), login=login)
+
+
+def set_up(admin, hub):
+    """Create the App and install it on acme, as the admin, who is then linked."""
+    authorizing = agree(admin, create(admin))
+    agree(admin, authorizing, login=hub.viewer)
+    return hub.apps[-1]
+
+
+class Stranger:
+    """A browser in which nobody is signed in."""
+
+    def __init__(self):
+        self.client = Client(enforce_csrf_checks=True)

@@ -13,12 +13,20 @@ from babysit.pulls.models import Pull
 
 MODELS = {"findings": Finding, "runs": Run, "fixes": Fix, "jobs": Job, "proofs": Proof, "screenshots": Screenshot}
 OPEN = ("/healthz", "/accounts/login/", "/-/join/sample/")
+FOR_GITHUB = (
+    "/accounts/login/github/",
+    "/accounts/login/github/callback/",
+    "/-/hook/",
+)  # open, with checks of their own
 
 
-def paths():
+def paths(pull=None):
+    pull = Pull.objects.get(pk=pull) if pull else Pull.objects.earliest("pk")
     Screenshot.objects.get_or_create(run=Run.objects.earliest("pk"), kind="image/png", width=1, height=1)
-    Pull.objects.earliest("pk").job_logs.get_or_create(number=0, name="sample", text="<script>x()</script>")
+    pull.job_logs.get_or_create(number=0, name="sample", text="<script>x()</script>")
     for route in _walk(get_resolver().url_patterns, "/"):
+        if route in FOR_GITHUB:
+            continue
         model = MODELS.get([*route.split("/"), ""][2])
         values = {"owner": ["acme"], "name": ["widgets"], "number": [1], "secret": ["sample"], "check": [0]}
         values |= {"pk": [model.objects.earliest("pk").pk] if model else []}
