@@ -6,7 +6,8 @@ import sysconfig
 
 from playwright.sync_api import expect
 
-from tests.browser.test_whole_cycle import approve_the_sample, join
+from tests.browser.test_whole_cycle import approve_the_sample
+from tests.support.browsing import join
 from tests.support.installation import CHECKOUT, Installation
 
 
