@@ -127,13 +127,13 @@ def _compare_fingerprints(pulls: Sequence[Pull], began_at: datetime) -> list[Pul
             found = fingerprints.fingerprints(client, [pull.node_id for pull in pulls])
     except Problem as problem:
         for pull in pulls:
-            refresh.note_error(pull, str(problem))
+            refresh.note_error(pull, problem)
         return []
     unchanged = []
     for pull in pulls:
         fingerprint = found[pull.node_id]
         if isinstance(fingerprint, Problem):
-            refresh.note_error(pull, str(fingerprint))
+            refresh.note_error(pull, fingerprint)
         elif fingerprint != (pull.noticed or pull.fingerprint):
             notice(pull, fingerprint, began_at)
         elif not pull.needs_read:
@@ -142,7 +142,7 @@ def _compare_fingerprints(pulls: Sequence[Pull], began_at: datetime) -> list[Pul
     confirmed = Pull.objects.filter(pk__in=[pull.pk for pull in unchanged], confirmed_at__lt=began_at)
     confirmed.update(confirmed_at=began_at)
     for pull in unchanged:
-        refresh.note_error(pull, "")
+        refresh.note_error(pull, None)
     return unchanged
 
 
@@ -189,7 +189,7 @@ def read_within_quota(pull: Pull) -> None:
     try:
         keep_reserve(pull.repository)
     except Later as problem:
-        refresh.note_error(pull, str(problem))
+        refresh.note_error(pull, problem)
         raise
     refresh.catch_up(pull)
 

@@ -8,10 +8,10 @@ from babysit.environments import environment
 from babysit.errors import FULL_DISK, Problem, is_full_disk
 from babysit.findings import intake
 from babysit.git import push
-from babysit.github.errors import Unavailable
+from babysit.github.errors import Unauthorized, Unavailable
 from babysit.github.parts import Part
 from babysit.github.values import Snapshot
-from babysit.pulls import access, reading
+from babysit.pulls import access, reading, vault
 from babysit.pulls.changes import bookkeeping, changing
 from babysit.pulls.models import Pull, Site
 from babysit.readiness import reviews
@@ -49,13 +49,14 @@ def take_in(pull: Pull) -> bool:
     return changed
 
 
-def note_error(pull: Pull, error: str) -> None:
-    """An empty one says that GitHub can be read again."""
-    error = logs.scrub(storable(error))
+def note_error(pull: Pull, failure: Exception | None) -> None:
+    """None says that GitHub can be read again."""
+    error = logs.scrub(storable(_describe(failure))) if failure else ""
     if error == pull.read_error:
         return
     with changing(pull):
-        Pull.objects.filter(pk=pull.pk).update(read_error=error)
+        is_shut_out = isinstance(failure, Unauthorized | vault.OtherKey)
+        Pull.objects.filter(pk=pull.pk).update(read_error=error, is_shut_out=is_shut_out)
         if error and not pull.read_error:
             pull.record(f"Could not read GitHub. {error}")
 
@@ -66,7 +67,7 @@ def _read(pull: Pull, part: Part) -> bool:
         _refuse_if_behind(pull, found.snapshot)
         is_stored = _store(pull, found)
     except Exception as error:
-        note_error(pull, _describe(error))
+        note_error(pull, error)
         raise
     environment.recheck(Pull.current(pull.pk))
     return is_stored

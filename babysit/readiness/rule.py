@@ -25,6 +25,7 @@ class Situation:
     settle: timedelta
     interval: timedelta  # between polls
     read_error: str = ""
+    is_shut_out: bool = False
     has_no_ci: bool = False
     conflicts: Sequence[str] = ()
     review_checks: Collection[Check] = ()  # by review bots: no CI, whatever their colour
@@ -77,7 +78,8 @@ def _blocked_by_rules(snapshot: Snapshot) -> Reason:
 def _data(situation: Situation) -> Iterator[Reason]:
     seen = f"{situation.confirmed_at:%d %b %H:%M} UTC"
     if situation.read_error:
-        yield Reason(Code.UNREADABLE, f"{situation.read_error} What is shown is from {seen}.", Move.AUTOMATION)
+        move = Move.MAINTAINER if situation.is_shut_out else Move.AUTOMATION
+        yield Reason(Code.UNREADABLE, f"{situation.read_error} What is shown is from {seen}.", move)
     elif situation.now - situation.confirmed_at > stale_after(situation.interval):
         yield Reason(Code.STALE, f"GitHub was last read at {seen}. Is `babysit serve` running?", Move.BABYSIT)
 

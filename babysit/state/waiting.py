@@ -43,6 +43,7 @@ def readiness(overview: Overview) -> Readiness:
             settle=timedelta(seconds=settings.SETTLE_SECONDS),
             interval=timedelta(seconds=settings.POLL_SECONDS),
             read_error=pull.read_error,
+            is_shut_out=pull.is_shut_out,
             has_no_ci=pull.repository.has_no_ci,
             conflicts=pull.latest_head.conflicts,
             review_checks=overview.review_checks,

@@ -106,7 +106,7 @@ def test_losing_the_installation_stops_writes_with_one_message_and_loses_nothing
         babysit.sync()
     assert hub.writes == []
     assert [code for code, text in babysit.reasons(pull).items() if words in text] == ["unreadable"]
-    assert admin.pull(pull).soup.select(f".reason a[href*='{link}']")
+    assert "Waits for a maintainer" in admin.pull(pull).soup.select_one(f".reason:has(a[href*='{link}'])").text
 
     app.install("acme")
     babysit.sync()
@@ -206,3 +206,13 @@ TOKEN = "ghs_1234567_eyJhbGciOiJFUzI1NiJ9.eyJzYW1wbGUiOjF9.c2FtcGxl-c2ln_bmF0dXJ
 )
 def test_an_installations_token_is_masked_in_every_form(form):
     assert mask(f"It sent {form}.") == mask(f"It sent ghp_{'a' * 36}.") != f"It sent {form}."
+
+
+def test_no_secret_reaches_a_sandbox(app, babysit, pull, settings):
+    ADD.raise_on(pull)
+    babysit.watch(pull)
+    babysit.investigate(ADD)
+    looking = f"env; cat /proc/*/environ .git/config {settings.HOME}/secret-key; ls -R {settings.HOME}; echo LOOKED"
+    seen = str(babysit.call(babysit.next("prove"), "run", command=looking))
+    assert "LOOKED" in seen
+    assert [secret for secret in (*app.tokens, app.client_secret, settings.SECRET_KEY, "***") if secret in seen] == []

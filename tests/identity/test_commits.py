@@ -19,7 +19,7 @@ SIGNED_OFF = "Signed-off-by: Sample Ada <ada@example.com>"
 def give_key(admin, hub):
     key = signatures.new_key(hub, SIGNER)
     typed = {"signing_key": key.replace("\n", "\r\n").strip(), "signer_name": "Sample signer", "signer_email": SIGNER}
-    assert "Saved." in admin.open("/-/setup/").press("Keep this key", **typed).text
+    assert "Saved." in admin.open("/-/setup/").press("Apply", **typed).text
     return key
 
 

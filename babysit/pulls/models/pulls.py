@@ -72,6 +72,7 @@ class Pull(models.Model):
     confirmed_at = models.DateTimeField(null=True)  # when GitHub last agreed with the snapshot
     changed_at = models.DateTimeField(null=True)  # when activity was last seen
     read_error = models.TextField(blank=True)
+    is_shut_out = models.BooleanField(default=False)  # that error lasts until a person mends the token or the App
     fingerprint = models.TextField(blank=True)  # the one that the snapshot answers to
     noticed = models.TextField(blank=True)  # another that a poll has seen, until that is read
     noticed_at = models.DateTimeField(null=True)  # when that poll began
