@@ -8,7 +8,7 @@ from babysit.console.models import Invitation
 from babysit.errors import Problem
 from babysit.github.oauth import Account, Tokens
 from babysit.pulls import links
-from babysit.pulls.models import Event, Link
+from babysit.pulls.models import Event, Link, Right
 
 
 @transaction.atomic
@@ -19,6 +19,7 @@ def link(person: User, account: Account, tokens: Tokens) -> None:
     if other := Link.objects.filter(person=person).exclude(number=account.number).first():
         raise Problem(f"You are linked to {other.login}, not {account.login}. Ask an admin to unlink you.")
     fields = {"number": account.number, "login": account.login, **links.stored(tokens)}
+    Right.objects.filter(link__person=person).exclude(link__login=account.login).delete()  # asked under another name
     _, is_new = Link.objects.update_or_create(fields, person=person)
     if is_new:
         Event.tell(f"Linked the GitHub account {account.login}.", person)

@@ -7,7 +7,7 @@ from babysit.cycle import openings, summaries, tasks
 from babysit.learning import scorecards
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
-from babysit.scope import grants
+from babysit.scope import approvers, grants
 from babysit.state.loading import overview_of
 from babysit.state.needs import TaskKind, TaskNeed
 from babysit.state.overview import Overview
@@ -65,10 +65,11 @@ def _use_standing_grant(overview: Overview) -> bool:
         return False
     could_merge = overview.pull.snapshot.auto_merge  # on a push, or when a thread is resolved
     is_braked = bool(overview.brake) and overview.table.proposes_commits
+    lacks_access = bool(approvers.for_access(overview.pull, grant.person))  # it may be older than the App
     return grants.cover(
         overview.table,
         grant,
-        suspended=could_merge or is_braked,
+        suspended=could_merge or is_braked or lacks_access,
         spent=overview.ledger.passes_left == 0,
         working=any(state.job and state.job.is_claimed for state in overview.findings),
     )

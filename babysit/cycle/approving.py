@@ -133,8 +133,10 @@ def withdraw(pull: Pull, person: User, approval: int | None) -> str:
 
 def retry(pull: Pull, person: User, approval: Approval) -> str:
     """All that is held for the same reason goes again."""
+    vetting.before_approving(person, pull.repository)
     with changing(pull) as pull:
         activity.check_working(pull)
+        staleness.refuse(approvers.for_access(pull, person))
         approval.refresh_from_db()
         staleness.refuse(staleness.of_withdrawn(approval))
         if not approval.held:
@@ -168,8 +170,10 @@ def verify_again(pull: Pull, person: User, delivery: int | None) -> str:
 
 
 def release_brake(pull: Pull, person: User) -> str:
+    vetting.before_approving(person, pull.repository)
     with changing(pull) as pull:
         activity.check_working(pull)
+        staleness.refuse(approvers.for_access(pull, person))
         if not overview_of(pull).brake:
             last = pull.releases.last()
             released = f"{last.person} let it go on {lately.ago(last.at)}." if last else ""

@@ -25,7 +25,9 @@ def change_site(part: str, changes: Mapping[str, object], person: User) -> None:
         Site.change(**changes)
         Event.tell(f"Changed the {part} settings.", person)
         if part == "github":  # another token has other quotas
-            Site.change(rate_limited_until=None, quotas={}, github_signs=True)
+            Site.change(rate_limited_until=None, quotas={})
+        if part == "signing":
+            Site.change(signing_fault="")
         if part == "sandbox":
             obstacles.clear(Obstacle.objects.all())
         pausing.try_again()

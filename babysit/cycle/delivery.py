@@ -41,8 +41,10 @@ def deliver(pull: Pull) -> None:
     """One step, on a fresh read. `advance` asks for the next."""
     _settle(pull)
     overview = overview_of(Pull.current(pull.pk))
-    if overview.facts.paused or not overview.pull.watching or overview.schedule.is_push_in_doubt:
+    if overview.facts.paused or not overview.pull.watching:
         return
+    if overview.schedule.is_push_in_doubt:
+        raise Later(NO_ANSWER, min(map(outbox.in_doubt_until, overview.schedule.in_doubt)))
     try:
         _send(overview)
     except BranchMoved:

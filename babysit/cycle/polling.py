@@ -39,9 +39,21 @@ def poll_if_due() -> float:
         turn = int(now.timestamp()) // settings.POLL_SECONDS
         if turn % DISCOVER_EVERY == 0:
             discover(only_if_stirred=True)
-        poll([pull for pull in watched() if not _is_left_to_hooks(pull, now, interval)], may_glance=True)
+        poll(_due(now, interval), may_glance=True)
         vetting.keep_fresh()
     return (now + interval - timezone.now()).total_seconds()
+
+
+def _due(now: datetime, interval: timedelta) -> list[Pull]:
+    pulls = watched()
+    left = {pull.pk for pull in pulls if _is_left_to_hooks(pull, now, interval)}
+    if left:  # no delivery tells that time has passed
+        left -= _reviewable(now)
+    return [pull for pull in pulls if pull.pk not in left]
+
+
+def _reviewable(at: datetime) -> set[int]:
+    return set(Summary.objects.filter(review_at__lte=at).values_list("pk", flat=True))
 
 
 def _is_left_to_hooks(pull: Pull, now: datetime, interval: timedelta) -> bool:
@@ -95,7 +107,7 @@ def _poll(pulls: Sequence[Pull], *, may_glance: bool) -> None:
     unchanged = _glance(pulls, began_at) if may_glance and glancing.will_do(pulls, began_at) else None
     if unchanged is None:
         unchanged = _compare_fingerprints(pulls, began_at)
-    reviewable = set(Summary.objects.filter(review_at__lte=began_at).values_list("pk", flat=True))
+    reviewable = _reviewable(began_at)
     batches = slow_timer.batches(unchanged, reviewable, began_at)
     for batch in batches:
         _reread(batch)

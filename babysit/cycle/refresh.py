@@ -8,7 +8,7 @@ from babysit.environments import environment
 from babysit.errors import FULL_DISK, Problem, is_full_disk
 from babysit.findings import intake
 from babysit.git import push
-from babysit.github.errors import Unauthorized, Unavailable
+from babysit.github.errors import NotFound, Unauthorized, Unavailable
 from babysit.github.parts import Part
 from babysit.github.values import Snapshot
 from babysit.pulls import access, reading, vault
@@ -54,11 +54,21 @@ def note_error(pull: Pull, failure: Exception | None) -> None:
     error = logs.scrub(storable(_describe(failure))) if failure else ""
     if error == pull.read_error:
         return
+    if isinstance(failure, NotFound):  # asking for the App's next token says whether it is still installed
+        access.forget_token(pull.repository.name)
     with changing(pull):
         is_shut_out = isinstance(failure, Unauthorized | vault.OtherKey)
         Pull.objects.filter(pk=pull.pk).update(read_error=error, is_shut_out=is_shut_out)
         if error and not pull.read_error:
             pull.record(f"Could not read GitHub. {error}")
+
+
+def lags_behind_git(pull: Pull, snapshot: Snapshot) -> bool:
+    """Just after a push, the API can still give the old head."""
+    if snapshot.state != "open" or not snapshot.head_repository:
+        return False
+    remote = access.remote(snapshot.repository, snapshot.head_repository)
+    return push.tip(access.mirror(pull), remote, snapshot.head_branch) != snapshot.head
 
 
 def _read(pull: Pull, part: Part) -> bool:
@@ -93,10 +103,7 @@ def _describe(error: Exception) -> str:
 
 
 def _refuse_if_behind(pull: Pull, snapshot: Snapshot) -> None:
-    """Just after a push, the API can still give the old head. That must not pass for a lost fix."""
-    if snapshot.state != "open" or not snapshot.head_repository:
-        return
-    if pull.deliveries.filter(head=snapshot.head, pushed_at__isnull=False).exists():
-        remote = access.remote(snapshot.repository, snapshot.head_repository)
-        if push.tip(access.mirror(pull), remote, snapshot.head_branch) != snapshot.head:
-            raise Unavailable("GitHub has not caught up with the push yet. Babysit reads it again shortly.")
+    """The head from before Babysit's push must not pass for a lost fix."""
+    was_pushed_onto = pull.deliveries.filter(head=snapshot.head, pushed_at__isnull=False).exists()
+    if was_pushed_onto and lags_behind_git(pull, snapshot):
+        raise Unavailable("GitHub has not caught up with the push yet. Babysit reads it again shortly.")

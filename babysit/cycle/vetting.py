@@ -1,5 +1,6 @@
 """Asking GitHub what the team's linked people may do in each repository."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -7,7 +8,7 @@ from django.utils import timezone
 
 from babysit.errors import Problem
 from babysit.github import permissions
-from babysit.github.errors import Unavailable
+from babysit.github.errors import NotFound, Unavailable
 from babysit.github.values import Level
 from babysit.pulls import access
 from babysit.pulls.changes import changing_all
@@ -32,8 +33,12 @@ def before_approving(person: User, repository: Repository) -> None:
 
 def before_watching(person: User, repository: str) -> None:
     link = Link.objects.filter(person=person).first()
-    if link and _ask(link, repository) is Level.NONE:
-        raise Problem(f"{link.login} cannot read {repository} on GitHub, or it does not exist. Check the address.")
+    if not link:
+        return
+    with suppress(NotFound):  # other words would tell which private repositories exist
+        if _ask(link, repository).may_see:
+            return
+    raise Problem(f"{link.login} cannot read {repository} on GitHub, or Babysit cannot find it. Check the address.")
 
 
 def before_showing(person: User, repository: Repository) -> None:
@@ -48,7 +53,7 @@ def keep_fresh(person: User | None = None) -> None:
     never = timezone.now() - timedelta(days=365)
     for link in links:
         unasked = Repository.objects.exclude(rights__link=link)
-        rows = [Right(link=link, repository=each, level=Level.NONE, asked_at=never) for each in unasked]
+        rows = [Right(link=link, repository=each, level=Level.UNKNOWN, asked_at=never) for each in unasked]
         Right.objects.bulk_create(rows, ignore_conflicts=True)
     due = Right.objects.filter(link__in=links, asked_at__lt=timezone.now() - BELIEVED_FOR)
     for right in due.select_related("link", "repository").order_by("asked_at")[:MOST_AT_ONCE]:
@@ -64,7 +69,7 @@ def keep_fresh(person: User | None = None) -> None:
 def renew(link: Link, repository: Repository) -> None:
     level = _ask(link, repository.name)
     Right.objects.update_or_create({"level": level, "asked_at": timezone.now()}, link=link, repository=repository)
-    if level is not Level.WRITE:
+    if not level.may_approve:
         _end_standing_grants(link, repository)
 
 

@@ -20,11 +20,12 @@ def level_of(client: Client, repository: str, login: str, number: int) -> Level:
     try:
         answer = client.rest("GET", _path(repository, login))
     except NotFound:
+        client.rest("GET", f"/repos/{repository}")  # which raises if it is Babysit that has no access
         return Level.NONE
-    except Refused:  # GitHub tells only a token that may push
-        if read.viewer(client).lower() == login.lower():
-            return Level.WRITE  # the token is their own, and can do no more than they
-        return Level.NONE if client.rest("GET", f"/repos/{repository}")["private"] else Level.READ
+    except Refused:
+        is_their_token = read.viewer(client).lower() == login.lower()
+        may_read = is_their_token or not client.rest("GET", f"/repos/{repository}")["private"]
+        return Level.UNTOLD if may_read else Level.NONE
     is_still_theirs = answer["user"]["id"] == number
     return LEVELS.get(answer["permission"], Level.NONE) if is_still_theirs else Level.NONE
 

@@ -145,3 +145,10 @@ def job_log(client: Client, repository: str, job_number: int, receive: Callable[
 def run_attempt(client: Client, repository: str, run: int) -> int:
     """Rises with every re-run, which shows whether a request for one took effect."""
     return int(client.rest("GET", f"/repos/{repository}/actions/runs/{run}").get("run_attempt") or 1)
+
+
+@expecting_shape()
+def signature_fault(client: Client, repository: str, commit: str) -> str:
+    """GitHub's reason, such as `unknown_key`. Empty if it has verified the signature."""
+    verification = client.rest("GET", f"/repos/{repository}/git/commits/{commit}")["verification"]
+    return "" if verification["verified"] else str(verification["reason"])

@@ -21,7 +21,7 @@ from babysit.github.transport import Response
 
 TOKEN_REMEDY = "Set GITHUB_TOKEN to a classic token with the repo scope, or run `gh auth login`."
 NOT_FOUND_REMEDY = "Check the address, and that the token can see the repository."
-_DEFINITE = {"FORBIDDEN", "INSUFFICIENT_SCOPES", "UNPROCESSABLE"}
+_DEFINITE = {"BRANCH_PROTECTION_RULE_VIOLATION", "FORBIDDEN", "INSUFFICIENT_SCOPES", "UNPROCESSABLE"}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -112,9 +112,19 @@ class Access(StrEnum):
 class Level(StrEnum):
     """What one of the team's people may do in a repository."""
 
+    UNKNOWN = auto()  # GitHub has not answered yet
     NONE = auto()
     READ = auto()
+    UNTOLD = auto()  # they can read it; GitHub says more only to a token that may push
     WRITE = auto()
+
+    @property
+    def may_see(self) -> bool:
+        return self not in (Level.UNKNOWN, Level.NONE)
+
+    @property
+    def may_approve(self) -> bool:
+        return self in (Level.UNTOLD, Level.WRITE)
 
 
 @dataclass(frozen=True, kw_only=True)

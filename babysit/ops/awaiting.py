@@ -9,13 +9,14 @@ from django.conf import settings
 
 from babysit.cycle import advance, polling, refresh
 from babysit.errors import Problem
+from babysit.git.command import GitError
 from babysit.ops import health
 from babysit.pulls.models import Pull, Site
 from babysit.readiness.values import State
 from babysit.state import waiting
 from babysit.state.loading import overview_of
 from babysit.state.overview import Overview
-from babysit.worker import runner
+from babysit.worker import leases, runner
 
 LOOK_SECONDS = 2
 
@@ -26,23 +27,42 @@ class TimeUp(BaseException):
 
 def outcome(pull: Pull, seconds: float | None) -> Overview | None:
     """The first overview whose state is not `waiting`. None if the time runs out."""
-    with contextlib.suppress(TimeUp), _within(seconds):
-        _read(pull)
-        worked_at = None
-        while True:
-            overview = overview_of(Pull.current(pull.pk))
-            if overview.pull.state == "open" and not overview.pull.watching:
-                raise Problem(f"{pull} is no longer watched. Start again with `babysit watch URL`.")
-            if waiting.readiness(overview).state is not State.WAITING:
-                return overview
-            is_due = worked_at is None or time.monotonic() - worked_at >= settings.POLL_SECONDS
-            if is_due and not health.is_polling(Site.load()):
-                polling.poll([overview.pull])
-                runner.drain([overview.pull])
-                worked_at = time.monotonic()
-            else:
+    try:
+        with _within(seconds):
+            while True:
+                _read(pull)
+                overview = _settled(pull)
+                if not _is_of_an_old_head(overview):
+                    return overview
                 time.sleep(LOOK_SECONDS)
-    return None
+    except TimeUp:
+        leases.give_back()
+        return None
+
+
+def _settled(pull: Pull) -> Overview:
+    worked_at = None
+    while True:
+        overview = overview_of(Pull.current(pull.pk))
+        if overview.pull.state == "open" and not overview.pull.watching:
+            raise Problem(f"{pull} is no longer watched. Start again with `babysit watch URL`.")
+        if waiting.readiness(overview).state is not State.WAITING:
+            return overview
+        is_due = worked_at is None or time.monotonic() - worked_at >= settings.POLL_SECONDS
+        if is_due and not health.is_polling(Site.load()):
+            polling.poll([overview.pull])
+            runner.drain([overview.pull])
+            worked_at = time.monotonic()
+        else:
+            time.sleep(LOOK_SECONDS)
+
+
+def _is_of_an_old_head(overview: Overview) -> bool:
+    if waiting.readiness(overview).state not in (State.READY, State.BLOCKED):
+        return False
+    with contextlib.suppress(GitError):  # as for a private fork; the API's word then stands
+        return refresh.lags_behind_git(overview.pull, overview.pull.snapshot)
+    return False
 
 
 def _read(pull: Pull) -> None:

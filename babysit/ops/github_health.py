@@ -13,7 +13,7 @@ from babysit.pulls.models import App, AppSecret, Installation, Metered, Pull, Se
 def describe(watched: QuerySet[Pull], *, test: bool) -> str:
     """Raises what is wrong. Without `test`, nothing leaves the machine."""
     app = App.current()
-    said = [_of_app(app, test=test)] if app else []
+    said = [_of_app(app, watched, test=test)] if app else []
     if not app or access.token_if_any():
         said.append(_of_token(test=test))
     site = Site.load()
@@ -57,11 +57,11 @@ def _of_token(*, test: bool) -> str:
         return f"Signed in to {access.server().host} as {read.viewer(client)}."
 
 
-def _of_app(app: App, *, test: bool) -> str:
+def _of_app(app: App, watched: QuerySet[Pull], *, test: bool) -> str:
     for secret in AppSecret:
         app.secret(secret)  # which raises if it cannot be read
     if test:
-        _try(app)
+        _try(app, watched)
     accounts = ", ".join(app.installations.order_by("account").values_list("account", flat=True))
     if accounts:
         return f"The App {app} serves the repositories of {accounts}."
@@ -71,7 +71,7 @@ def _of_app(app: App, *, test: bool) -> str:
     return f"{uninstalled} and press Test."
 
 
-def _try(app: App) -> None:
+def _try(app: App, watched: QuerySet[Pull]) -> None:
     from babysit.pulls import installations  # late, for start-up time
 
     found = installations.look_up(app)
@@ -80,3 +80,7 @@ def _try(app: App) -> None:
         faults.append(f"The App {app} is no longer installed on {removed.account}. Install it at {app.install_url}")
     if any(faults):
         raise Problem(" ".join(filter(None, faults)))
+    for name in sorted(set(watched.values_list("repository__name", flat=True))):
+        if access.app_for(name):
+            access.forget_token(name)
+            installations.token(app, name)  # which raises if the installation leaves it out

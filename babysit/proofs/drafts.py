@@ -86,7 +86,10 @@ def _still_holding(fix: Fix, sound: FixCheck) -> FixCheck | None:
 
 def _commits_undone(mirror: Mirror, fix: Fix, head: str, paths: list[str]) -> list[str]:
     earlier = history.patches_touching(mirror, fix.pull.head_at(head).merge_base, head, paths)
-    return [commit for commit, patch in earlier.items() if patches.undoes(fix.patch, patch)]
+    # Several fixes can share a commit, and undoing one of them is enough.
+    fixes_in_them = fix.pull.approvals.filter(commit__in=earlier).values_list("commit", "fix__patch")
+    undone = (commit for commit, patch in [*earlier.items(), *fixes_in_them] if patches.undoes(fix.patch, patch))
+    return list(dict.fromkeys(undone))
 
 
 def _has_tests(mirror: Mirror, head: str) -> bool:

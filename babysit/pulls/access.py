@@ -15,7 +15,7 @@ from babysit import logs, process
 from babysit.git.command import Remote
 from babysit.git.mirror import Mirror
 from babysit.github.address import Server
-from babysit.github.errors import RateLimited, Unauthorized
+from babysit.github.errors import NotFound, RateLimited, Unauthorized
 from babysit.pulls.models import App, Installation, InstallationToken, Metered, Pull, Secret, Site
 from babysit.text import digest
 
@@ -90,7 +90,7 @@ def github(repository: str = "") -> Iterator["Client"]:
     try:
         with client(installation, its_token, remedies) as opened:
             yield opened
-    except Unauthorized:
+    except (NotFound, Unauthorized):
         forget_token(repository)
         _as_app(app, repository)  # which names the cause, such as a removed installation
         raise

@@ -48,11 +48,16 @@ def stored(tokens: oauth.Tokens) -> dict[str, object]:
 
 
 @contextlib.contextmanager
-def client(person: User) -> Iterator[Client]:
+def client(person: User, login: str) -> Iterator[Client]:
     """What goes wrong with one person's token must not pass for a fault of Babysit's own."""
     link = Link.objects.filter(person=person).exclude(token="").first()
     if not link:
         raise SignInEnded(person)
+    if link.login != login:
+        raise Refused(
+            f"It was approved to go out as {login}, and {person} is now linked to {link.login}. "
+            "Withdraw it, and approve it again."
+        )
     remedies = Remedies(lacking=f"Check that {link.login} and the App both have access to the repository.")
     try:
         token = _token(link)

@@ -12,7 +12,7 @@ NOT_LINKED = "Approving needs write access on GitHub. Link your GitHub account o
 
 def objection(pull: Pull, person: User) -> str:
     """Why this person may not approve here, and what to do. Empty if they may; their role is not looked at."""
-    return for_authorship(pull, person) or _for_access(pull, person)
+    return for_authorship(pull, person) or for_access(pull, person)
 
 
 def for_authorship(pull: Pull, person: User) -> str:
@@ -33,12 +33,13 @@ def to_author(pull: Pull, known_as: Logins) -> str:
     )
 
 
-def _for_access(pull: Pull, person: User) -> str:
+def for_access(pull: Pull, person: User) -> str:
     """With a personal token, nobody need be linked: that token's owner has let the team use it."""
     link = Link.objects.filter(person=person).first()
     if not link:
         is_the_apps = bool(pull.head) and pull.snapshot.viewer_is_app and App.current()
         return NOT_LINKED if is_the_apps else ""
-    if link.rights.filter(repository=pull.repository_id, level=Level.WRITE).exists():
+    right = link.rights.filter(repository=pull.repository_id).first()
+    if right and Level(right.level).may_approve:
         return ""
     return f"Approving needs write access to {pull.repository}, which {link.login} lacks. Ask a colleague who has it."

@@ -129,6 +129,7 @@ def _approval(grant: Grant, action: Action, text: str, manner: Manner, sign_off:
     if isinstance(action.terms, Commit):
         approval.fix_id = action.terms.fix
         approval.signing = manner.signing
+        approval.signer = manner.signer
         approval.sign_off = sign_off if manner.signs_off else ""
         approval.shared_subject = manner.subject_of_all if manner.in_one_commit else ""
     return approval

@@ -1,6 +1,7 @@
 """Putting a verified batch on the branch: with git, or through GitHub's API where that has to sign."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from babysit import limits
@@ -8,8 +9,9 @@ from babysit.errors import Problem
 from babysit.git import history, push
 from babysit.git.command import GitError, Remote
 from babysit.git.mirror import REGULAR, Mirror
+from babysit.github import read
 from babysit.github import write as github
-from babysit.github.errors import StaleHead
+from babysit.github.errors import GitHubError, StaleHead
 from babysit.pulls import access
 from babysit.pulls.models import Pull, Site
 from babysit.scope import commits
@@ -24,6 +26,7 @@ NO_WORKFLOWS = (
     "The App {app} may not change workflow files. Download the patch, or give it the permission workflows (write) "
     "at {url}/permissions and accept that on its installation."
 )
+CHECK_THE_KEY = "Download the patch, or have an admin check the key and its address on the Set-up page, and apply them."
 
 
 class FateUnknown(Problem):
@@ -39,6 +42,8 @@ def land(pull: Pull, delivery: Delivery, client: "Client") -> None:
         _through_github(pull, delivery, commits.message(approvals), client)
     else:
         _with_git(pull, delivery)
+    if approvals[0].signing == Signing.KEY:
+        _check_signature(pull, delivery.tip, client)
 
 
 def has_landed(pull: Pull, delivery: Delivery) -> bool:
@@ -73,16 +78,33 @@ def _with_git(pull: Pull, delivery: Delivery) -> None:
         raise GitError("The push is not on the branch yet.")
 
 
+def _check_signature(pull: Pull, commit: str, client: "Client") -> None:
+    """Where only the base has the rule, GitHub takes a signature that it cannot verify, and then blocks the merge."""
+    objection = ""
+    with suppress(GitHubError):  # the push has been made, whatever becomes of this
+        objection = read.signature_fault(client, pull.snapshot.head_repository or pull.repository.name, commit)
+    if objection:
+        _stop_signing(pull, f"GitHub could not verify the signature of {commit[:7]} ({objection}).", CHECK_THE_KEY)
+
+
+def _stop_signing(pull: Pull, fault: str, remedy: str) -> None:
+    Site.change(signing_fault=f"{fault} {remedy}")
+    pull.record(f"{fault} Babysit makes no more commits that need a signature until that is mended.")
+
+
 def _through_github(pull: Pull, delivery: Delivery, message: str, client: "Client") -> None:
     snapshot = pull.snapshot
     assert snapshot.head_repository
     mirror = access.mirror(pull)
     files = _changed_files(mirror, delivery.head, delivery.tip)
+    remote = _remote(pull)  # first, since a failure to get its token would say that nothing was written
     try:
         made = github.commit(client, snapshot.head_repository, snapshot.head_branch, delivery.head, message, files)
     except StaleHead:
+        if _was_made_by_github(pull, delivery):  # by an earlier attempt
+            return
         raise push.BranchMoved(f"{snapshot.head_branch} moved before the commit.") from None
-    mirror.fetch(_remote(pull), made, f"refs/heads/{snapshot.head_branch}")
+    mirror.fetch(remote, made, f"refs/heads/{snapshot.head_branch}")
     _adopt(pull, delivery, made)
 
 
@@ -125,8 +147,7 @@ def _adopt(pull: Pull, delivery: Delivery, made: str) -> None:
     if mirror.tree(made) != mirror.tree(delivery.tip):
         pull.record(f"GitHub made {made[:7]} with other content than was verified. Look at it before you merge.")
     if not history.is_signed(mirror, made):
-        Site.change(github_signs=False)
-        pull.record(f"GitHub did not sign {made[:7]}. Babysit makes no more commits through its API.")
+        _stop_signing(pull, f"GitHub did not sign {made[:7]}.", NEEDS_A_KEY)
     delivery.commits = [commit | {"sha": made} for commit in delivery.commits]
     delivery.save(update_fields=["commits"])
 

@@ -22,7 +22,7 @@ class Manner:
     is_app: bool = False
     signing: Signing = Signing.NONE
     signer: str = ""  # the committer, where the key signs
-    github_signs: bool = True  # as far as is known
+    signing_fault: str = ""
     signs_off: bool = False
     is_conventional: bool = False
 
@@ -41,10 +41,10 @@ class Manner:
 
     def obstacle(self, patch: str) -> str:
         """Why no commit with this patch can be made as the rules want it."""
+        if self.signing and self.signing_fault:
+            return f"Commits must be signed here. {self.signing_fault}"
         if self.signing is not Signing.GITHUB:
             return ""
-        if not self.github_signs:
-            return f"Commits must be signed here, and this GitHub does not sign them. {NEEDS_A_KEY}"
         if self.signs_off:
             return (
                 f"Commits must be signed and signed off here. GitHub would sign this with {self.sender} as its author, "

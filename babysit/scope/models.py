@@ -49,6 +49,7 @@ class Approval(models.Model):
     sender = models.CharField(max_length=110, blank=True)  # the GitHub account that the person was shown
     by_approver = models.BooleanField(default=False)  # that account is their own
     signing = models.CharField(max_length=10, blank=True)  # a `Signing`
+    signer = models.TextField(blank=True)  # the committer that the person was shown, where the key signs
     sign_off = models.TextField(blank=True)  # the commit's author, as "name <address>"
     held = models.TextField(blank=True)  # why it waits for a person
     withdrawn = models.BooleanField(default=False)

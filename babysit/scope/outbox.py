@@ -19,6 +19,7 @@ from babysit.pulls import access
 from babysit.pulls.changes import bookkeeping
 from babysit.pulls.models import Pull, Site
 from babysit.scope import landing, writes
+from babysit.scope.manner import Signing
 from babysit.scope.models import Approval, Delivery, Write, WriteKind
 from babysit.text import digest
 
@@ -82,7 +83,7 @@ class Outbox:
             return contextlib.nullcontext(self.client)
         from babysit.pulls import links  # late, for start-up time
 
-        return links.client(write.approval.grant.person)
+        return links.client(write.approval.grant.person, write.approval.sender)
 
     def _record(self) -> None:
         if self._unrecorded:
@@ -140,7 +141,8 @@ def settle(write: Write) -> bool:
 
 def in_doubt_until(write: Write) -> datetime:
     assert write.sent_at
-    if writes.writer(WriteKind(write.kind)).may_repeat:
+    is_made_by_github = write.approval.signing == Signing.GITHUB  # so a late one could pass for someone else's
+    if writes.writer(WriteKind(write.kind)).may_repeat and not is_made_by_github:
         return write.sent_at
     return write.sent_at + writes.LAG
 

@@ -130,7 +130,7 @@ def _not_as_shown(approval: Approval, manner: Manner) -> str:
         return f"It was approved to go out as {approval.sender}, and Babysit now writes as {manner.sender}. {AGAIN}"
     if approval.kind != ActionKind.COMMIT:
         return ""
-    if approval.signing != manner.signing:
+    if (approval.signing, approval.signer) != (manner.signing, manner.signer):
         return f"Whether and how commits are signed here has changed since it was approved. {AGAIN}"
     if manner.signs_off and not approval.sign_off:
         return f"Commits here are signed off, and it was approved without a sign-off. {AGAIN}"

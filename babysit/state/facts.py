@@ -115,7 +115,7 @@ class PullFacts:
     roles_with_agent: Collection[str] = ()
     declared_bots: Sequence[str] = ()
     signer: str = ""  # who the team's signing key belongs to, if there is one
-    github_signs: bool = True
+    signing_fault: str = ""
     troubles: Sequence[Trouble] = ()
 
     findings: Sequence[FindingFacts] = ()

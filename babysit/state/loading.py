@@ -71,7 +71,7 @@ def _basics(pulls: Sequence[Pull], site: Site) -> Iterator[PullFacts]:
             roles_with_agent=settings.ROLE_AGENTS.keys(),
             declared_bots=site.known_bots.split(),
             signer=f"{site.signer_name} <{site.signer_email}>" if site.signing_key else "",
-            github_signs=site.github_signs,
+            signing_fault=site.signing_fault,
             troubles=troubles[pull.pk],
         )
 

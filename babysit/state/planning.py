@@ -65,7 +65,7 @@ def manner_of(facts: PullFacts) -> Manner:
         is_app=snapshot.viewer_is_app,
         signing=signing,
         signer=facts.signer if signing is Signing.KEY else "",
-        github_signs=facts.github_signs,
+        signing_fault=facts.signing_fault,
         signs_off=head.signed_off or any(map(DCO.search, names)),
         is_conventional=head.conventional,
     )

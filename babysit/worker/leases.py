@@ -88,6 +88,12 @@ def renew_here() -> None:
     leased.update(leased_until=timezone.now() + LEASE)
 
 
+def give_back() -> None:
+    """For a process that stops on purpose. Its task has not failed, so the attempt does not count."""
+    held = Task.objects.filter(holder=_me(), leased_until__isnull=False)
+    held.update(leased_until=None, attempts=F("attempts") - 1)
+
+
 def release_dead() -> None:
     """A dead process on this machine need not be waited out."""
     for holder in set(running_here().values_list("holder", flat=True)):

@@ -10,8 +10,7 @@ def test_from_an_empty_start_through_the_app_to_a_delivered_fix(page, browser, i
     join(page, server.link)
     page.get_by_role("link", name="Set-up").first.click()
     page.get_by_label("Owner").fill("acme")
-    page.get_by_role("button", name="Change the owner").click()
-    for button in ("Create the App for acme", "Create GitHub App", "Install", "Authorize"):
+    for button in ("Set up an App", "Create the App for acme", "Create GitHub App", "Install", "Authorize"):
         page.get_by_role("button", name=button).click()
     expect(page.get_by_text("The App babysit-for-acme is installed on acme.")).to_be_visible()
 

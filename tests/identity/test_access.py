@@ -8,9 +8,10 @@ from django.test import Client
 from babysit.console import accounts, screening
 from babysit.findings.models import Finding
 from babysit.learning import notes
-from babysit.pulls.models import Pull, Repository
-from babysit.scope.models import Grant
-from tests.support import routes
+from babysit.pulls import sight
+from babysit.pulls.models import Event, Pull, Repository
+from babysit.scope.models import Approval, Grant
+from tests.support import github_app, routes
 from tests.support.driver import Person
 from tests.support.sample import ADD, BRANCH, HALF
 
@@ -111,3 +112,75 @@ def test_a_login_that_passed_to_someone_else_lends_no_access(app, babysit, hub, 
     repo.roles["sample-ada"] = "admin"
     clock(301)
     assert ada.pull(pull).status == 404
+
+
+def test_one_who_renamed_their_account_has_access_again_once_they_sign_in(app, babysit, hub, repo, pull, linked, clock):
+    repo.is_private = True
+    repo.roles["sample-ada-2"] = "write"
+    babysit.watch(pull)
+    ada = linked("sample-ada")
+    hub.account_numbers["sample-ada-2"] = hub.account_numbers.pop("sample-ada")
+    github_app.sign_in(ada, "sample-ada-2")
+    assert ada.pull(pull).status == 200
+
+
+def test_a_repository_that_babysit_loses_takes_nobodys_grant(app, babysit, repo, pull, linked, clock):
+    repo.roles["sample-ada"] = "write"
+    babysit.watch(pull)
+    ada = linked("sample-ada")
+    ada.scope(pull).press("Grant routine work")
+    app.installations[0].chosen = []  # its tokens hold, and GitHub answers 404
+    clock(301)
+    assert Grant.objects.get().is_in_force
+    assert "is not installed on acme/widgets" in ada.pull(pull).text
+
+
+def test_an_admin_hears_of_a_repository_that_the_installation_leaves_out(babysit, hub, pull, admin):
+    babysit.watch(pull)
+    authorizing = github_app.agree(admin, github_app.create(admin))
+    hub.apps[0].installations[0].chosen = []
+    github_app.agree(admin, authorizing, login=hub.viewer)
+    assert admin.pull(pull).status == 404
+    assert "is not installed on acme/widgets" in admin.open("/-/setup/").press("Test", test="github").text
+
+
+def test_a_standing_grant_from_before_the_app_waits_for_its_persons_access(babysit, hub, repo, pull, admin, approver):
+    babysit.watch(pull)
+    approver.scope(pull).press("Grant routine work")
+    github_app.set_up(admin, hub)
+    babysit.settle(pull, ADD)
+    assert not Approval.objects.exists()
+    assert "suspended until GitHub confirms" in admin.scope(pull).text
+
+    repo.roles["sample-ada"] = "write"
+    github_app.sign_in(approver, "sample-ada")
+    babysit.sync()
+    babysit.sync()
+    assert [write.kind for write in hub.writes] == ["push", "reply", "resolve"]
+
+
+def test_only_someone_with_write_access_sends_a_held_write_again(app, babysit, hub, pull, admin, linked):
+    babysit.settle(pull, ADD)
+    admin.approve(pull)
+    Approval.objects.update(held="A sample refusal.")
+    reader = linked("sample-bo")
+    assert "which sample-bo lacks" in reader.scope(pull).press("Try again").text
+    assert not Approval.objects.filter(held="").exists()
+
+
+def test_a_token_that_is_not_told_of_access_lets_any_approver_reply(app, babysit, hub, linked, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", hub.token)
+    upstream = hub.repository("other/tools")
+    upstream.is_writable = False
+    pull = upstream.open_pull("More", BRANCH)
+    babysit.watch(pull)
+    assert "now goes ahead" in linked("sample-ada").scope(pull).press("Grant routine work").text
+
+
+@pytest.mark.both_databases
+def test_a_hidden_repository_hides_no_event_of_one_with_a_longer_name(babysit, pull):
+    babysit.watch(pull)
+    for text in ("Sample: ACME/Widgets.", "Sample: acme/widgets-2", "Sample: big-acme/widgets"):
+        Event.tell(text, "someone")
+    seen = sight.Sight(hidden=frozenset([Repository.objects.get().pk])).events().order_by("pk")
+    assert [event.text for event in seen] == ["Sample: acme/widgets-2", "Sample: big-acme/widgets"]

@@ -20,7 +20,7 @@ BOT = "babysit-for-acme[bot]"
 
 
 def manifest_of(admin):
-    return json.loads(admin.open("/-/setup/").soup.select_one("[name=manifest]")["value"])
+    return json.loads(admin.open("/-/setup/?organization=").soup.select_one("[name=manifest]")["value"])
 
 
 def test_the_manifest_asks_for_little_and_for_webhooks_only_where_they_can_come(admin, settings):
@@ -32,8 +32,12 @@ def test_the_manifest_asks_for_little_and_for_webhooks_only_where_they_can_come(
     assert manifest_of(admin)["hook_attributes"] == {"url": "https://babysit.example.com/-/hook/"}
 
 
+def test_the_owner_is_asked_for_first(admin):
+    assert "Create the App" not in admin.open("/-/setup/").text
+
+
 def test_an_app_that_this_browser_did_not_ask_for_is_not_used(admin, hub):
-    form = admin.open("/-/setup/").soup.select_one("form:has([name=manifest])")
+    form = admin.open("/-/setup/?organization=").soup.select_one("form:has([name=manifest])")
     page = github_app.agree(admin, f"{form['action']}x", {"manifest": form.input["value"]})
     assert (page.status, App.current()) == (400, None)
     assert "did not ask GitHub for that App" in page.text

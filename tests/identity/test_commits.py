@@ -8,9 +8,11 @@ from babysit.demo.github import signatures
 from babysit.errors import Problem
 from babysit.git import conventions, signing
 from babysit.git.trees import Who
-from babysit.pulls.models import Event
+from babysit.proofs import drafts
+from babysit.proofs.models import Fix
+from babysit.pulls.models import Event, Pull
 from babysit.scope.models import Delivery
-from tests.support.sample import ADD, CALC, HALF
+from tests.support.sample import ADD, CALC, HALF, diff
 
 SIGNER = "signer@example.com"
 SIGNED_OFF = "Signed-off-by: Sample Ada <ada@example.com>"
@@ -125,7 +127,58 @@ def test_a_github_that_does_not_sign_is_told_of_and_not_asked_again(babysit, hub
     approver.scope(pull).tick("", on=False).tick("Push", nth=0).press("Approve")
     babysit.sync()
     assert Event.objects.filter(text__startswith=f"GitHub did not sign {pull.head[:7]}").exists()
-    assert "this GitHub does not sign them" in approver.scope(pull).text
+    assert f"Commits must be signed here. GitHub did not sign {pull.head[:7]}" in approver.scope(pull).text
+
+
+def test_a_key_that_github_does_not_know_is_told_of_and_not_used_again(babysit, hub, repo, pull, admin):
+    repo.signed_branches.add("main")
+    give_key(admin, hub)
+    public = hub.signing_keys.pop(SIGNER)
+    babysit.settle(pull, ADD, HALF)
+    admin.scope(pull).tick("", on=False).tick("Push", nth=0).press("Approve")
+    babysit.sync()
+    fault = f"Commits must be signed here. GitHub could not verify the signature of {pull.head[:7]} (unknown_key)"
+    assert fault in admin.scope(pull).text
+
+    hub.signing_keys[SIGNER] = public
+    admin.open("/-/setup/").press("Apply")
+    admin.approve(pull)
+    babysit.sync()
+    verify(pull, pull.head)
+
+
+def test_another_committer_than_was_shown_holds_the_push(babysit, hub, repo, pull, admin):
+    repo.signed_branches.add("main")
+    give_key(admin, hub)
+    babysit.settle(pull, ADD)
+    admin.approve(pull)
+    admin.open("/-/setup/").press("Apply", signer_name="Another sample signer")
+    babysit.sync()
+    assert (hub.writes, "how commits are signed here has changed" in babysit.reasons(pull)["write_held"]) == ([], True)
+
+
+def test_a_commit_that_github_may_yet_make_is_not_asked_for_again_at_once(babysit, hub, repo, pull, approver, clock):
+    repo.signed_branches.add("main")
+    babysit.settle(pull, ADD)
+    approver.approve(pull)
+    hub.fail("Commit", how="drop")
+    with pytest.raises(Problem):
+        babysit.sync()
+    babysit.sync()
+    assert hub.writes == []
+    clock(61)
+    babysit.sync()
+    assert [write.kind for write in hub.writes] == ["commit", "reply", "resolve"]
+
+
+def test_undoing_one_fix_of_a_shared_commit_is_noticed(babysit, repo, pull, approver):
+    repo.signed_branches.add("main")
+    babysit.settle(pull, ADD, HALF)
+    approver.approve(pull)
+    babysit.sync()
+    now = pull.file("calc.py")
+    undoing = Fix(pull=Pull.objects.get(), patch=diff("calc.py", now, now.replace("n / 2", "n // 2")))
+    assert drafts.check(undoing, pull.head).check.undoes == [pull.head]
 
 
 WANTING_A_SIGN_OFF = [

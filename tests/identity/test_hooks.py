@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from babysit.cycle import polling
-from babysit.cycle.models import Task
+from babysit.cycle.models import Summary, Task
 from babysit.demo.github import hooks
 from babysit.pulls.models import Site
 from babysit.worker import runner
@@ -74,3 +74,15 @@ def test_polling_slows_down_while_deliveries_come_and_catches_a_dropped_one(deli
     assert turns_until_it_shows("Why is it so?") == 4
     clock(15 * 60)
     assert turns_until_it_shows("And this?") == 1
+
+
+def test_what_only_waits_for_time_to_pass_is_not_left_to_deliveries(deliver, babysit, pull, clock, settings):
+    settings.QUIET_SECONDS = 20
+    pull.push({"more.py": ""})
+    deliver("pull_request", pull_request={"number": 1})
+    runner.drain()
+    assert Summary.objects.get().state == "waiting"
+    clock(30, poll=False)
+    polling.poll_if_due()
+    runner.drain()
+    assert Summary.objects.get().state == "ready"

@@ -71,6 +71,15 @@ def test_a_revoked_sign_in_holds_that_reply_until_it_is_renewed(ada, app, babysi
     assert [write.by for write in hub.writes] == ["sample-ada"]
 
 
+def test_it_does_not_go_under_an_account_that_was_linked_since(ada, babysit, hub, pull):
+    approve_as_herself(ada, pull)
+    Link.objects.filter(person=ada.user).delete()
+    github_app.sign_in(ada, "sample-bo")
+    babysit.sync()
+    assert hub.writes == []
+    assert "go out as sample-ada, and sample-ada is now linked to sample-bo" in babysit.reasons(pull)["write_held"]
+
+
 def test_a_persons_spent_quota_stops_nothing_else(ada, app, babysit, hub, pull):
     approve_as_herself(ada, pull)
     app.peoples_quotas["sample-ada"]["core"].reset(0)
@@ -86,7 +95,7 @@ def test_only_one_worker_renews_a_sign_in(ada, app, babysit, hub, pull, clock, m
     provider = links.provider
 
     def while_another_worker_tries():
-        with pytest.raises(Later, match="being renewed"), links.client(ada.user):
+        with pytest.raises(Later, match="being renewed"), links.client(ada.user, "sample-ada"):
             pass
         return provider()
 

@@ -5,9 +5,11 @@ import threading
 import pytest
 from django.core.management import CommandError
 
+from babysit.cycle.models import Task
 from babysit.errors import Problem
 from babysit.ops import awaiting
 from babysit.pulls.models import Pull
+from babysit.worker import handlers
 from tests.support.sample import ADD
 
 
@@ -34,6 +36,26 @@ def test_it_does_not_call_the_old_head_ready(babysit, pull):
     with pytest.raises(CommandError, match="Gave up on acme/widgets#1 after 2 seconds") as caught:
         babysit.run("wait", pull.url, "--timeout", 2)
     assert caught.value.returncode == 124
+
+
+def test_it_does_not_believe_an_api_that_lags_behind_git(babysit, repo, pull):
+    babysit.watch(pull)
+    pushed = repo.git("commit-tree", f"{pull.head}^{{tree}}", "-p", pull.head, "-m", "A sample commit")
+    repo.git("update-ref", f"refs/heads/{pull.branch}", pushed)
+    with pytest.raises(CommandError, match="Gave up"):
+        babysit.run("wait", pull.url, "--timeout", 2)
+
+
+def test_a_task_that_it_cuts_short_keeps_its_attempts(babysit, pull, monkeypatch):
+    def time_runs_out(task):
+        raise awaiting.TimeUp
+
+    pull.check("lint", "failure", log="A sample error.")
+    babysit.run("watch", pull.url)
+    monkeypatch.setattr(handlers, "handle", time_runs_out)
+    with pytest.raises(CommandError, match="Gave up"):
+        babysit.run("wait", pull.url, "--timeout", 60)
+    assert set(Task.objects.values_list("attempts", "leased_until")) == {(0, None)}
 
 
 @pytest.mark.parametrize(

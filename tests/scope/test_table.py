@@ -59,7 +59,7 @@ def test_a_reply_is_approvable_only_with_the_commit_that_it_cites(steps, chosen,
         ),
         (
             lambda s: drafted(s).approved().github(can_push=False),
-            ["The token's account may not push to this branch.", "It cites a commit that cannot be pushed."],
+            ["Babysit may not push to this branch.", "It cites a commit that cannot be pushed."],
         ),
     ],
 )

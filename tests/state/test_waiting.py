@@ -138,6 +138,7 @@ BRANCH = {
     "behind, where updating is only an offer": (lambda s: s.github(merge_state="BEHIND"), "behind: the author"),
     "not worked out": (lambda s: s.github(merge_state="UNKNOWN"), "mergeability_unknown: automation"),
     "blocked": (lambda s: s.github(merge_state="BLOCKED"), "blocked_by_rules: a maintainer"),
+    "in the merge queue": (lambda s: s.github(in_merge_queue=True), "in_merge_queue: automation"),
     "activity": (lambda s: s.with_pull(changed_at=s.now.replace(hour=23)), "not_quiet: time"),
 }
 REVIEWERS = {

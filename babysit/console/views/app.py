@@ -52,6 +52,8 @@ def section(request: Request) -> dict[str, Any]:
     credentials = CredentialsForm(initial={"number": app and app.number}, label_suffix="")
     if app:
         return {"app": app, "credentials": credentials}
+    if "organization" not in request.GET:  # a private App cannot be installed anywhere but on its owner
+        return {"credentials": credentials}
     typed = request.GET.get("organization", "").strip()
     organization = typed.removeprefix(access.server().url).strip("/@")
     if organization and not ORGANIZATION.fullmatch(organization):

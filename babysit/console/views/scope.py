@@ -109,13 +109,15 @@ def _page(request: Request, pull: Pull, refused: QueryDict | None = None) -> Htt
     to_decide = [state.finding.pk for state in overview.findings if state.stage is Stage.DECIDE]
     plan = digest([action.digest for action in overview.table.undecided], to_decide)
     plan_in_form = request.GET.get("plan", plan)
+    standing = overview.ledger.standing_grant
     context = heading(overview) | _delivery(overview)
     context |= {
         "form": form,
         "plan": plan_in_form,
         "plan_moved": plan_in_form != plan,
         "in_progress": sum(1 for state in overview.findings if state.need),
-        "standing": overview.ledger.standing_grant,
+        "standing": standing,
+        "standing_lacks_access": standing and approvers.for_access(pull, standing.person),
         "passes_left": overview.ledger.passes_left,
         "cautions": cautions_for(overview),
         "objection": approvers.objection(pull, request.user),

@@ -166,7 +166,10 @@ def page(request: Request) -> HttpResponse:
         configuring.change_site(saving, shown[saving].changes(), request.user)
         messages.success(request, "Saved.")
         return redirect("setup")
-    healths = [health.examine(part, test=part == testing, hidden=request.sight.hidden) for part in health.PARTS]
+    hidden = request.sight.hidden
+    if request.user.is_superuser:  # who could not mend a repository that Babysit cannot read without hearing of it
+        hidden -= request.sight.unknown
+    healths = [health.examine(part, test=part == testing, hidden=hidden) for part in health.PARTS]
     parts = [(examined, shown.get(examined.part), _override(examined.part)) for examined in healths]
     context: dict[str, Any] = {"parts": parts, "tested": testing, "spent": budgets.today(), "signing": shown["signing"]}
     if request.user.is_superuser:

@@ -117,8 +117,6 @@ class App:
             return None
         covered = {repo.number for repo in every if installation.covers(repo)}
         reached = covered if token.repositories is None else covered & set(token.repositories)
-        if not reached:
-            return None
         still_granted = {
             name: level
             for name, level in token.permissions.items()

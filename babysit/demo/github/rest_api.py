@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import urlencode
 
+from babysit.demo.github import signatures
 from babysit.demo.github.checks import CheckRun, Results, Run
 from babysit.demo.github.pull import Pull
 from babysit.demo.github.repository import Repository
@@ -119,6 +120,13 @@ def _permission(hub: State, repo: Repository, request: Request, login: str) -> R
     role = repo.role_of(login)
     permission = {"maintain": "write", "triage": "read"}.get(role, role)
     return respond({"permission": permission, "role_name": role, "user": {"id": hub.account_number(login)}})
+
+
+@_route("GET", r"/git/commits/(\w+)", "contents")
+def _commit(hub: State, repo: Repository, request: Request, sha: str) -> Response:
+    is_verified = sha not in signatures.unverified(repo, f"{sha}^", sha)
+    reason = "valid" if is_verified else "unknown_key"
+    return respond({"sha": sha, "verification": {"verified": is_verified, "reason": reason}})
 
 
 @_route("GET", "/actions/runs", "actions")

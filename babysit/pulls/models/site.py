@@ -52,7 +52,7 @@ class Site(Metered):
     signing_key = models.TextField(blank=True)
     signer_name = models.CharField(max_length=150, blank=True)
     signer_email = models.CharField(max_length=254, blank=True)
-    github_signs = models.BooleanField(default=True)  # until it has left a commit unsigned
+    signing_fault = models.TextField(blank=True)  # why the last commit has no valid signature, with the remedy
     paused = models.BooleanField(default=False)
     job_tokens = models.PositiveBigIntegerField(default=2_000_000)
     pull_tokens = models.PositiveBigIntegerField(default=30_000_000)
