@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 
 from babysit.console import accounts, screening
+from babysit.errors import Problem
 from babysit.findings.models import Finding
 from babysit.learning import notes
 from babysit.pulls import sight
@@ -130,7 +131,8 @@ def test_a_repository_that_babysit_loses_takes_nobodys_grant(app, babysit, repo,
     ada = linked("sample-ada")
     ada.scope(pull).press("Grant routine work")
     app.installations[0].chosen = []  # its tokens hold, and GitHub answers 404
-    clock(301)
+    with pytest.raises(Problem):
+        clock(301)
     assert Grant.objects.get().is_in_force
     assert "is not installed on acme/widgets" in ada.pull(pull).text
 
@@ -171,7 +173,7 @@ def test_only_someone_with_write_access_sends_a_held_write_again(app, babysit, h
 def test_a_token_that_is_not_told_of_access_lets_any_approver_reply(app, babysit, hub, linked, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", hub.token)
     upstream = hub.repository("other/tools")
-    upstream.is_writable = False
+    upstream.can_push = False
     pull = upstream.open_pull("More", BRANCH)
     babysit.watch(pull)
     assert "now goes ahead" in linked("sample-ada").scope(pull).press("Grant routine work").text

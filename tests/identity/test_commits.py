@@ -177,7 +177,8 @@ def test_undoing_one_fix_of_a_shared_commit_is_noticed(babysit, repo, pull, appr
     approver.approve(pull)
     babysit.sync()
     now = pull.file("calc.py")
-    undoing = Fix(pull=Pull.objects.get(), patch=diff("calc.py", now, now.replace("n / 2", "n // 2")))
+    patch = diff("calc.py", now, now.replace("n / 2", "n // 2"))
+    undoing = Fix(pull=Pull.objects.get(), patch=f"diff --git a/calc.py b/calc.py\n{patch}")
     assert drafts.check(undoing, pull.head).check.undoes == [pull.head]
 
 

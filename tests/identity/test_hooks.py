@@ -77,12 +77,12 @@ def test_polling_slows_down_while_deliveries_come_and_catches_a_dropped_one(deli
 
 
 def test_what_only_waits_for_time_to_pass_is_not_left_to_deliveries(deliver, babysit, pull, clock, settings):
-    settings.QUIET_SECONDS = 20
+    settings.SETTLE_SECONDS = 20
     pull.push({"more.py": ""})
     deliver("pull_request", pull_request={"number": 1})
     runner.drain()
-    assert Summary.objects.get().state == "waiting"
+    assert Summary.objects.get().code == "not_quiet"
     clock(30, poll=False)
     polling.poll_if_due()
     runner.drain()
-    assert Summary.objects.get().state == "ready"
+    assert Summary.objects.get().group == "ready"

@@ -5,6 +5,7 @@ import threading
 import pytest
 from django.core.management import CommandError
 
+from babysit.cycle import polling
 from babysit.cycle.models import Task
 from babysit.errors import Problem
 from babysit.ops import awaiting
@@ -40,8 +41,7 @@ def test_it_does_not_call_the_old_head_ready(babysit, pull):
 
 def test_it_does_not_believe_an_api_that_lags_behind_git(babysit, repo, pull):
     babysit.watch(pull)
-    pushed = repo.git("commit-tree", f"{pull.head}^{{tree}}", "-p", pull.head, "-m", "A sample commit")
-    repo.git("update-ref", f"refs/heads/{pull.branch}", pushed)
+    repo.bare.git("update-ref", f"refs/heads/{pull.branch}", repo.head)  # unnoticed by its API
     with pytest.raises(CommandError, match="Gave up"):
         babysit.run("wait", pull.url, "--timeout", 2)
 
@@ -50,8 +50,9 @@ def test_a_task_that_it_cuts_short_keeps_its_attempts(babysit, pull, monkeypatch
     def time_runs_out(task):
         raise awaiting.TimeUp
 
-    pull.check("lint", "failure", log="A sample error.")
+    pull.check("test", None)
     babysit.run("watch", pull.url)
+    monkeypatch.setattr(polling, "poll", lambda pulls: polling.want_read(*pulls))
     monkeypatch.setattr(handlers, "handle", time_runs_out)
     with pytest.raises(CommandError, match="Gave up"):
         babysit.run("wait", pull.url, "--timeout", 60)
