@@ -19,7 +19,7 @@ def queries_to_load(pulls):
 
 def open_troubled(repo, babysit):
     """With a failed check, and the findings of a bot and a person."""
-    pull = repo.open_pull("Sample change", BRANCH)
+    pull = repo.open_pull(f"Sample change {len(repo.pulls)}", BRANCH)  # or two could share their commit
     pull.check("lint", "failure", log=f"Sample error {pull.number}.")
     pull.thread(BOT, "calc.py", 2, "A sample claim about adding.")
     pull.thread(PERSON, "calc.py", 21, "Please give `double` a sample name.")
