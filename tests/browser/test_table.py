@@ -31,8 +31,14 @@ def saved(page):
     expect(page.locator("#saved")).to_have_text("Saved")
 
 
+def leave_by(page, control):
+    """The page saves its edits first, so it may still be there when the click returns."""
+    with page.expect_navigation():
+        control.click()
+
+
 def approve(page):
-    page.locator("#approve").click()
+    leave_by(page, page.locator("#approve"))
 
 
 def forgive(page, status):
@@ -63,7 +69,7 @@ def test_edits_and_unticks_outlive_a_reload_other_actions_and_a_withdrawn_approv
     expect(text(page, 1)).to_have_value("Typed just before a decision.")
 
     text(page, 1).fill("Typed just before leaving.")
-    page.get_by_role("link", name="Findings").click()
+    leave_by(page, page.get_by_role("link", name="Findings"))
     page.get_by_role("link", name="Authorize").click()
     box(page, 2).uncheck()
     approve(page)
