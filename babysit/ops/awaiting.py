@@ -29,15 +29,19 @@ def outcome(pull: Pull, seconds: float | None) -> Overview | None:
     """The first overview whose state is not `waiting`. None if the time runs out."""
     try:
         with _within(seconds):
-            while True:
-                _read(pull)
-                overview = _settled(pull)
-                if not _is_of_an_old_head(overview):
-                    return overview
-                time.sleep(LOOK_SECONDS)
+            return _settled_on_the_present_head(pull)
     except TimeUp:
         leases.give_back()
         return None
+
+
+def _settled_on_the_present_head(pull: Pull) -> Overview:
+    while True:
+        _read(pull)
+        overview = _settled(pull)
+        if not _is_of_an_old_head(overview):
+            return overview
+        time.sleep(LOOK_SECONDS)
 
 
 def _settled(pull: Pull) -> Overview:
@@ -60,9 +64,10 @@ def _settled(pull: Pull) -> Overview:
 def _is_of_an_old_head(overview: Overview) -> bool:
     if waiting.readiness(overview).state not in (State.READY, State.BLOCKED):
         return False
-    with contextlib.suppress(GitError):  # as for a private fork; the API's word then stands
+    try:
         return refresh.lags_behind_git(overview.pull, overview.pull.snapshot)
-    return False
+    except GitError:
+        return False  # as for a private fork; the API's word then stands
 
 
 def _read(pull: Pull) -> None:

@@ -1,7 +1,6 @@
 """Putting a verified batch on the branch: with git, or through GitHub's API where that has to sign."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from babysit import limits
@@ -38,12 +37,14 @@ def land(pull: Pull, delivery: Delivery, client: "Client") -> None:
     _, tip = commits.build(delivery, approvals)[-1]  # again, since another machine may have verified them
     if tip != delivery.tip:
         raise push.PushRefused("The commits came out other than those that were verified. Withdraw and approve again.")
-    if approvals[0].signing == Signing.GITHUB:
-        _through_github(pull, delivery, commits.message(approvals), client)
-    else:
-        _with_git(pull, delivery)
-    if approvals[0].signing == Signing.KEY:
-        _check_signature(pull, delivery.tip, client)
+    match Signing(approvals[0].signing):
+        case Signing.GITHUB:
+            _through_github(pull, delivery, commits.message(approvals), client)
+        case Signing.KEY:
+            _with_git(pull, delivery)
+            _check_signature(pull, delivery.tip, client)
+        case Signing.NONE:
+            _with_git(pull, delivery)
 
 
 def has_landed(pull: Pull, delivery: Delivery) -> bool:
@@ -80,9 +81,10 @@ def _with_git(pull: Pull, delivery: Delivery) -> None:
 
 def _check_signature(pull: Pull, commit: str, client: "Client") -> None:
     """Where only the base has the rule, GitHub takes a signature that it cannot verify, and then blocks the merge."""
-    objection = ""
-    with suppress(GitHubError):  # the push has been made, whatever becomes of this
+    try:
         objection = read.signature_fault(client, pull.snapshot.head_repository or pull.repository.name, commit)
+    except GitHubError:
+        return  # the push has been made all the same
     if objection:
         _stop_signing(pull, f"GitHub could not verify the signature of {commit[:7]} ({objection}).", CHECK_THE_KEY)
 
