@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 TEST_PATH = re.compile(
@@ -47,32 +47,20 @@ def is_test(path: str) -> bool:
 
 
 def parse(patch: str) -> list[FilePatch]:
-    return list(_files(patch))
-
-
-def _files(patch: str) -> Iterator[FilePatch]:
+    files = []
     for text in re.split(r"(?m)^(?=diff --git )", patch)[1:]:
         names = text.partition("\n")[0].removeprefix("diff --git ")
         rows = text.partition("\n@@")[2].split("\n")[1:]
         added, removed = (tuple(row[1:] for row in rows if row.startswith(sign)) for sign in "+-")
-        yield FilePatch(unquoted(names[: len(names) // 2]).removeprefix("a/"), text, added, removed)
+        files.append(FilePatch(unquoted(names[: len(names) // 2]).removeprefix("a/"), text, added, removed))
+    return files
 
 
 def undoes(patch: str, earlier: str) -> bool:
     """Whether, outside tests, the patch takes out all that the earlier one put in, and the reverse."""
-    now = parse(patch)
-    takes_out = _lines(now, "removed")
-    puts_in = _lines(now, "added")
-    undoes_any = False
-    for file in _files(earlier):  # one at a time: a large commit is ruled out by its first few
-        if is_test(file.path):
-            continue
-        put_in = _lines([file], "added")
-        taken_out = _lines([file], "removed")
-        if not (put_in <= takes_out and taken_out <= puts_in):
-            return False
-        undoes_any = undoes_any or bool(put_in or taken_out)
-    return undoes_any
+    now, then = parse(patch), [file for file in parse(earlier) if not is_test(file.path)]
+    put_in, taken_out = _lines(then, "added"), _lines(then, "removed")
+    return bool(put_in or taken_out) and put_in <= _lines(now, "removed") and taken_out <= _lines(now, "added")
 
 
 def _lines(files: Iterable[FilePatch], side: str) -> Counter[tuple[str, str]]:
