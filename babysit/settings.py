@@ -101,6 +101,7 @@ INSTALLED_APPS = [
     "babysit.agents",
     "babysit.findings",
     "babysit.proofs",
+    "babysit.merges",
     "babysit.checks",
     "babysit.scope",
     "babysit.readiness",

@@ -4,6 +4,7 @@ from django.urls import include, path
 from babysit.console.views import (
     app,
     check_log,
+    conflict,
     evidence,
     finding,
     finding_buttons,
@@ -42,6 +43,7 @@ own = [
     path("runs/<int:pk>/raw/", evidence.raw_output, name="run-raw"),
     path("screenshots/<int:pk>/", evidence.screenshot, name="screenshot"),
     path("fixes/<int:pk>/patch/", evidence.patch, name="patch"),
+    path("merges/<int:pk>/patch/", conflict.patch, name="resolution"),
     path("jobs/<int:pk>/", job.page, name="job"),
     path("approve/", routine.page, name="routine"),
     path("edits/", rows.save, name="save"),
@@ -68,6 +70,7 @@ own = [
 of_a_pull = [
     path("", pull.page, name="pull"),
     path("authorize/", scope.authorize, name="authorize"),
+    path("conflict/", conflict.page),
     path("row/", rows.row, {"editing": False}),
     path("do/act/", rows.act, {"editing": False}),
     path("do/decide/", rows.decide_many),

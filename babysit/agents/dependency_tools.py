@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import Field
 
 from babysit import limits
+from babysit.agents import origins
 from babysit.agents.models import Job
 from babysit.agents.roles import Tool, numbered_lines
 from babysit.errors import Problem
@@ -45,9 +46,7 @@ class ReadDependency(Tool):
     find: str = Field("", max_length=1000)
 
     def use(self, job: Job) -> dict[str, Any]:
-        from babysit.environments.workbench import workbench  # late, for start-up time
-
-        with workbench(job.pull, job.head, job.path, job.finding) as bench:
+        with origins.bench(job) as bench:
             installed = bench.environment.dependencies
             if not installed:
                 raise Problem(NOTHING_INSTALLED)

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from babysit.agents import questions
-from babysit.agents.questions import AboutFinding, Question, RoleName
+from babysit.agents.questions import AboutFinding, Question, RoleName, ToResolve
 from babysit.pulls.models import Pull
 
 Q = TypeVar("Q", bound=Question)
@@ -79,6 +79,8 @@ class Job(models.Model):
     def path(self) -> str:
         """The file that it is about, which chooses the project to run commands in."""
         question = self.question
+        if isinstance(question, ToResolve):
+            return question.paths[0]
         return question.path if isinstance(question, AboutFinding) else ""
 
     def present_edits(self) -> Edits:

@@ -15,6 +15,7 @@ class RoleName(StrEnum):
     JUDGE = "judge"
     REVIEW = "review"
     SETUP = "setup"
+    RESOLVE = "resolve"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +105,15 @@ class ToSetUp(Question):
     tryout: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class ToResolve(ForDraft):
+    role = RoleName.RESOLVE
+    base: str
+    paths: list[str]  # that conflict
+    guidance: int | None = None  # a person's latest
+    after: int | None = None  # the last resolution that was pushed
+
+
 def read(role: RoleName, stored: Mapping[str, Any]) -> Question:
     match role:
         case RoleName.GROUP:
@@ -122,5 +132,7 @@ def read(role: RoleName, stored: Mapping[str, Any]) -> Question:
             return ToReview(**stored)
         case RoleName.SETUP:
             return ToSetUp(**stored)
+        case RoleName.RESOLVE:
+            return ToResolve(**stored)
         case _:
             assert_never(role)

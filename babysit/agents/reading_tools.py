@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from babysit.agents import symbols
+from babysit.agents import origins, symbols
 from babysit.agents.dependency_tools import ReadDependency
 from babysit.agents.history_tools import LineHistory, ReadBase
 from babysit.agents.models import Job
@@ -22,10 +22,10 @@ MOST_FILES = 500
 
 
 def view(job: Job) -> tuple[Mirror, str]:
-    """The code as this job sees it: the head, with the job's own edits."""
-    mirror = access.mirror(job.pull, job.head)
+    """The code as this job sees it, with its own edits."""
+    mirror, origin = origins.code(job)
     edits = job.present_edits()
-    revision = trees.edited(mirror, job.head, edits) if edits else job.head
+    revision = trees.edited(mirror, origin, edits) if edits else origin
     return mirror, revision
 
 

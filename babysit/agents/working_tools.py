@@ -6,25 +6,33 @@ from typing import Any
 from pydantic import Field
 
 from babysit import limits
-from babysit.agents import jobs
+from babysit.agents import jobs, origins
 from babysit.agents.models import Edits, Job
 from babysit.agents.questions import ToFixFinding
 from babysit.agents.reading_tools import view
-from babysit.agents.roles import Tool
+from babysit.agents.roles import Refusal, Tool
 from babysit.environments.models import Run
-from babysit.environments.workbench import workbench
 from babysit.errors import Problem
 from babysit.git import handwritten, layout, trees
 from babysit.git.mirror import SUBMODULE, SYMLINK, Mirror
-from babysit.pulls import access
 from babysit.text import clip, plain
 
 LONGEST_COMMAND = 20_000
 
 
 def edits_as_patch(job: Job, edits: Edits) -> str:
-    mirror = access.mirror(job.pull, job.head)
-    return trees.patch_between(mirror, job.head, trees.edited(mirror, job.head, edits))
+    mirror, origin = origins.code(job)
+    return trees.patch_between(mirror, origin, trees.edited(mirror, origin, edits))
+
+
+def handed_in(job: Job, diff: str | None, edits: Edits) -> str:
+    """The patch of a result: the diff that it gives, or else the job's edits."""
+    if not diff:
+        return edits_as_patch(job, edits)
+    try:
+        return handwritten.as_patch(*origins.code(job), diff)
+    except trees.DoesNotApply as problem:
+        raise Refusal(f"{problem}\nOr use edit_file, and leave `patch` out.") from None
 
 
 def checked_files(files: Mapping[str, str], existing: Mapping[str, object]) -> dict[str, str]:
@@ -54,7 +62,7 @@ def report(run: Run) -> dict[str, Any]:
 class RunCommand(Tool):
     """Run a shell command at the repository's root, in a fresh sandbox that has the dependencies, the build
     and the services, and no network. Nothing that it writes is kept. `files` (path to text) are added and `patch`
-    (a unified diff) is applied for this run only. In a fix job, your edits and the proof's files are in place too.
+    (a unified diff) is applied for this run only. Your edits, and a fix job's proof, are in place too.
     `browser` puts a headless `chromium` on PATH."""
 
     name = "run"
@@ -68,8 +76,8 @@ class RunCommand(Tool):
         if self.patch:
             revision = handwritten.applied(mirror, revision, self.patch)
         files = _proof_files(job) | checked_files(self.files, mirror.files(revision))
-        patch = trees.patch_between(mirror, job.head, revision)
-        with workbench(job.pull, job.head, job.path, job.finding) as bench:
+        patch = trees.patch_between(*origins.code(job), revision)
+        with origins.bench(job) as bench:
             return report(bench.run("trial", self.command, patch=patch, files=files, browser=self.browser))
 
 
@@ -133,12 +141,12 @@ def _proof_files(job: Job) -> dict[str, str]:
 
 
 def _change(job: Job, given: str, new_text: Callable[[Mirror, str, str, Edits], str | None]) -> dict[str, Any]:
-    mirror = access.mirror(job.pull, job.head)
+    mirror, origin = origins.code(job)
 
     def change(edits: Edits) -> Edits:
-        files = {**mirror.files(job.head), **edits}
+        files = {**mirror.files(origin), **edits}
         path = trees.check_path(given, {path: file for path, file in files.items() if file is not None})
-        text = new_text(mirror, job.head, path, edits)
+        text = new_text(mirror, origin, path, edits)
         if text and (len(text.encode()) > limits.FILE or "\0" in text):
             raise Problem(f"A file must be text, of at most {limits.FILE:,} bytes.")
         return edits | {path: text}

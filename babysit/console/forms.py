@@ -151,6 +151,11 @@ class DiagnoseForm(ButtonForm):
     reason = Text()
 
 
+class GuideForm(ButtonForm):
+    guidance = Text()
+    seen = Id()  # the guidance that the page showed, and 0 for none
+
+
 class FindingForm(ButtonForm):
     round = forms.IntegerField(required=False, error_messages={"invalid": staleness.MOVED_ON})
     decided = Id()  # the decision that the page showed, and 0 for none

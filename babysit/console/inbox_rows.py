@@ -29,6 +29,8 @@ NEXT_STEP: dict[str, str] = {
     Code.SECURITY_ALERT: "See the alert",
     Code.THREAD_OPEN: "See the thread",
     Code.CONFLICTS: "Resolve on GitHub",
+    Code.RESOLVING: "Work the job",
+    Code.RESOLVE_BY_HAND: "See the conflicts",
     Code.CHECK_FAILED: "See the failure",
     Code.RERUNS_SPENT: "See the failure",
     Code.CHANGES_REQUESTED: "Answer on GitHub",
@@ -36,6 +38,7 @@ NEXT_STEP: dict[str, str] = {
     Code.DRAFT: "Finish on GitHub",
 }
 ON_SCOPE_PAGE = (*APPROVALS, Code.PUSH_HELD, Code.WRITE_HELD, Code.BRAKED, Code.DECISION_NEEDED)
+ON_CONFLICT_PAGE = (Code.RESOLVING, Code.RESOLVE_BY_HAND)
 ON_GITHUB = (Code.CONFLICTS, Code.CHANGES_REQUESTED, Code.BEHIND, Code.DRAFT)
 
 
@@ -83,6 +86,8 @@ class Row:
         if self.place == Group.READY:
             return Step("Merge on GitHub", pull.url)
         page = pull.scope_url if code in ON_SCOPE_PAGE else pull.get_absolute_url()
+        if code in ON_CONFLICT_PAGE:
+            page = pull.conflict_url
         if self.place != Group.NEEDS_YOU:
             return Step("Open", page)
         return Step(NEXT_STEP.get(code, "Open"), pull.url if code in ON_GITHUB else page)

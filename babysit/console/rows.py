@@ -12,8 +12,10 @@ from django.contrib.auth.models import User
 from babysit.console.models import Handoff
 from babysit.console.scope_form import Change, Field, ScopeForm
 from babysit.git import patches
+from babysit.merges.models import Merge
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix
+from babysit.scope import merge_offer
 from babysit.scope.actions import Commit
 from babysit.state import sentences, urgency
 from babysit.state.facts import latest
@@ -31,6 +33,7 @@ class Row:
     answered_in: Sequence[str] = ()  # the rows of the combined replies that answer it
     failure: Failure | None = None
     fix: Fix | None = None
+    merge: Merge | None = None
     handoff: Handoff | None = None
     whereabouts: str = ""
     is_new: bool = False
@@ -132,6 +135,7 @@ def to_approve(form: ScopeForm, handoffs: Mapping[int, Handoff], last_visit: dat
                 answers=[states[pk] for pk in field.action.findings],
                 failure=failures.get(field.action.key),
                 fix=_fix(form, [field]),
+                merge=overview.conflict.merge if overview.conflict and field.action.key == merge_offer.KEY else None,
                 needs_me=_is_open(field),
             )
         )

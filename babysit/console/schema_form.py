@@ -15,6 +15,7 @@ EXAMPLES = {
     "citations": '[{"path": "app.py", "line": 12, "code": "the line, copied exactly"}]',
     "files": '{"proof/check.py": "the file\'s text"}',
     "merge": "[[1, 2]]",
+    "take": '{"logo.png": "base"}',
     "cites": '["the URL of an item in the brief"]',
 }
 

@@ -32,6 +32,7 @@ class Words(NamedTuple):
 
 WORDS = {
     ActionKind.COMMIT: Words("push", "commit", "commits"),
+    ActionKind.MERGE_BASE: Words("push", "merge commit", "merge commits"),
     ActionKind.REPLY: Words("post", "reply", "replies"),
     ActionKind.RERUN: Words("re-run", "workflow", "workflows"),
     ActionKind.UPDATE_BRANCH: Words("update", "branch", "branches"),
@@ -137,7 +138,7 @@ class ScopeForm:
 
     @property
     def has_commits(self) -> bool:
-        return any(field.action.kind is ActionKind.COMMIT for field in self.fields)
+        return any(field.action.kind.is_pushed for field in self.fields)
 
     def commits_saved(self, actions: Sequence[Action]) -> int:
         """How many fewer commits than fixes these make."""

@@ -9,6 +9,7 @@ from django.utils.deprecation import MiddlewareMixin
 from babysit.agents.models import Job
 from babysit.environments.models import Run, Screenshot
 from babysit.findings.models import Finding
+from babysit.merges.models import Merge
 from babysit.proofs.models import Fix, Proof
 from babysit.pulls import sight
 from babysit.pulls.models import Repository
@@ -18,6 +19,7 @@ SUBJECTS: dict[str, tuple[type[Model], str]] = {
     "findings": (Finding, "pull__repository"),
     "fixes": (Fix, "pull__repository"),
     "jobs": (Job, "pull__repository"),
+    "merges": (Merge, "pull__repository"),
     "proofs": (Proof, "finding__pull__repository"),
     "runs": (Run, "pull__repository"),
     "screenshots": (Screenshot, "run__pull__repository"),

@@ -13,7 +13,7 @@ from babysit.git.push import BranchMoved
 from babysit.github.errors import DraftReviewOpen, StillRunning, Unavailable
 from babysit.pulls.models import Pull
 from babysit.scope import outbox, verification
-from babysit.scope.actions import Reply
+from babysit.scope.actions import ActionKind, Reply
 from babysit.scope.ledger import Ledger
 from babysit.scope.models import Approval, Write, WriteKind
 from babysit.scope.writes import ThreadChanged
@@ -29,6 +29,11 @@ NO_ANSWER = "GitHub gave no answer to a write, and does not show it yet. Babysit
 def verify(pull: Pull) -> None:
     overview = overview_of(pull)
     if not overview.schedule.needs_verifying:
+        return
+    first = overview.schedule.commits[0]
+    if first.kind == ActionKind.MERGE_BASE:
+        assert overview.conflict and overview.conflict.merge
+        verification.adopt(overview.conflict.merge, first)
         return
     if rechecks.complete(pull, [approval.fix for approval in overview.schedule.commits if approval.fix]):
         return  # `advance` asks again, for the fixes that still hold

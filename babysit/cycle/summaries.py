@@ -19,7 +19,7 @@ Group = Summary.Group
 UNSEEN_BY_POLLS = (Code.WORKFLOW_RUNNING, Code.WORKFLOW_HELD)
 LOOK_AGAIN = timedelta(minutes=2)
 # Reasons lead in this order. One that is not listed has the rank 0.
-LEADING = {Code.SECURITY_ALERT: -4, Code.APPROVAL_NEEDED: -1}
+LEADING = {Code.SECURITY_ALERT: -4, Code.APPROVAL_NEEDED: -1, Code.RESOLVE_BY_HAND: -1}
 LEADING_FOR_AUTHOR = LEADING | {Code.CONFLICTS: -3, Code.CHECK_FAILED: -2, Code.DRAFT: 1}
 MANY = {
     Code.APPROVAL_NEEDED: "{} wait for approval.",

@@ -24,6 +24,7 @@ ROLES = {
     RoleName.JUDGE: "babysit.readiness.judge",
     RoleName.REVIEW: "babysit.findings.review",
     RoleName.SETUP: "babysit.agents.setup",
+    RoleName.RESOLVE: "babysit.merges.resolve",
 }
 
 

@@ -109,12 +109,22 @@ class Environment:
 @contextlib.contextmanager
 def prepared(subject: Subject, path: str, copies: Copies, *, afresh: bool = False) -> Iterator[Environment]:
     """Raises Unready. `afresh` installs again, whether that worked or failed before."""
+    with supplied(subject, path) as environment, contextlib.ExitStack() as in_use:
+        try:
+            if environment.recipe.installs:
+                environment = _installed(environment, copies, in_use, afresh)
+        except SandboxError as error:
+            raise obstacles.unready(subject, path, environment.key, str(error)) from error
+        yield environment
+
+
+@contextlib.contextmanager
+def supplied(subject: Subject, path: str) -> Iterator[Environment]:
+    """With its tools, and nothing installed. Raises Unready."""
     environment = _planned(subject, path)
     with contextlib.ExitStack() as in_use:
         try:
-            environment = _supplied(environment, in_use)
-            if environment.recipe.installs:
-                environment = _installed(environment, copies, in_use, afresh)
+            environment = _with_supplies(environment, in_use)
         except SandboxError as error:
             raise obstacles.unready(subject, path, environment.key, str(error)) from error
         yield environment
@@ -153,7 +163,7 @@ def _planned(subject: Subject, path: str) -> Environment:
     return Environment(subject=subject, path=path, sandbox=sandbox, recipe=recipe_of(subject, path))
 
 
-def _supplied(environment: Environment, in_use: contextlib.ExitStack) -> Environment:
+def _with_supplies(environment: Environment, in_use: contextlib.ExitStack) -> Environment:
     try:
         supplies = supply.provide(environment.recipe, environment.sandbox, in_use)
     except Lacking as lacking:

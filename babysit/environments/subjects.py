@@ -59,6 +59,13 @@ class Subject:
         return replace(subject, trunk=trunk, installed_from=trunk, owner=owner, meets_obstacles=False)
 
     @classmethod
+    def of_merge(cls, pull: Pull, commit: str, installed_from: str = "") -> Self:
+        """A merge of the base, or one of its parents. Its failure to install holds up no finding."""
+        subject = cls.of_pull(pull, pull.head)
+        installed_from = install_commit(pull, installed_from or commit)
+        return replace(subject, head=commit, installed_from=installed_from, meets_obstacles=False)
+
+    @classmethod
     def of_checkout(cls, checkout: Checkout) -> Self:
         owner = str(checkout.top)
         mirror = Mirror.open(settings.HOME / "cache" / "git" / digest(owner))
@@ -76,9 +83,13 @@ def is_outside(pull: Pull) -> bool:
     return pull.snapshot.from_fork or not pull.snapshot.author.is_insider
 
 
-def install_commit(pull: Pull, head: str) -> str:
+def may_install(pull: Pull) -> bool:
     """An install has the network, so an outsider's manifests and scripts take part only if a person allows it."""
-    return pull.snapshot.base if is_outside(pull) and not pull.installs_from_head else head
+    return pull.installs_from_head or not is_outside(pull)
+
+
+def install_commit(pull: Pull, head: str) -> str:
+    return head if may_install(pull) else pull.snapshot.base
 
 
 def proposed(parts: Mapping[str, object], folder: str, language: str) -> Override:

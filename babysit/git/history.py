@@ -1,5 +1,6 @@
 """Questions about commits."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -12,6 +13,19 @@ class Change:
     path: str
     added: int
     removed: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A commit in a log."""
+
+    commit: str
+    author: str
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
 
 
 def merge_base(mirror: Mirror, one: str, other: str) -> str:
@@ -62,6 +76,14 @@ def of_line(mirror: Mirror, tip: str, path: str, line: int, most: int = 10) -> s
     """The latest commits that changed a line, each with its message and that part of its patch."""
     header = "--format=commit %H%n%an, %as%n%n%B"
     return mirror.text("log", f"-n{most}", header, "--no-ext-diff", "--no-textconv", f"-L{line},{line}:{path}", tip)
+
+
+def touching(mirror: Mirror, tip: str, since: str, paths: Iterable[str], most: int) -> list[Entry]:
+    """The latest commits that `tip` has and `since` lacks, and that change one of these files."""
+    options = (f"-n{most}", "--no-merges", "-z", "--format=%H%n%an%n%B")
+    log = mirror.git("--literal-pathspecs", "log", *options, tip, f"^{since}", "--", *paths).decode(errors="replace")
+    fields = (entry.split("\n", 2) for entry in log.split("\0") if entry)
+    return [Entry(commit, author, message.strip()) for commit, author, message in fields]
 
 
 def patches_touching(mirror: Mirror, since: str, until: str, paths: list[str]) -> dict[str, str]:

@@ -23,6 +23,13 @@ class DoesNotApply(Problem):
     pass
 
 
+class Version(NamedTuple):
+    """Of a file."""
+
+    mode: str
+    blob: str
+
+
 class Who(NamedTuple):
     """A commit's author or committer."""
 
@@ -93,14 +100,27 @@ def has_change(mirror: Mirror, revision: str, patch: str) -> bool:
 
 def edited(mirror: Mirror, revision: str, edits: Mapping[str, str | None]) -> str:
     """The tree with these files written, or deleted where the text is None."""
-    existing, rows = mirror.files(revision), []
+    existing = mirror.files(revision)
+    versions: dict[str, Version | None] = {}
     for path, text in edits.items():
         if text is None:
-            rows.append(f"0 {'0' * 40}\t{path}\0")
+            versions[path] = None
             continue
         blob = mirror.text("hash-object", "-w", "--stdin", stdin=text.encode(errors="surrogateescape"))
         runs = existing[path].mode == EXECUTABLE if path in existing else text.startswith("#!")
-        rows.append(f"{EXECUTABLE if runs else REGULAR} {blob}\t{path}\0")
+        versions[path] = Version(EXECUTABLE if runs else REGULAR, blob)
+    return with_versions(mirror, revision, versions)
+
+
+def version(mirror: Mirror, revision: str, path: str) -> Version | None:
+    entry = mirror.files(revision).get(path)
+    return Version(entry.mode, entry.blob) if entry else None
+
+
+def with_versions(mirror: Mirror, revision: str, versions: Mapping[str, Version | None]) -> str:
+    """The tree with these files, and without those whose version is None."""
+    gone = Version("0", "0" * 40)
+    rows = [f"{' '.join(each or gone)}\t{path}\0" for path, each in versions.items()]
     with _index(mirror, revision) as env:
         mirror.git("update-index", "-z", "--index-info", stdin="".join(rows).encode(), env=env)
         return mirror.text("write-tree", env=env)
@@ -115,9 +135,21 @@ def patch_between(mirror: Mirror, old: str, new: str) -> str:
 
 
 def commit(
-    mirror: Mirror, tree: str, parent: str, message: str, *, author: Who, committer: Who, at: datetime, key: str = ""
+    mirror: Mirror,
+    tree: str,
+    parent: str,
+    message: str,
+    *,
+    author: Who,
+    committer: Who,
+    at: datetime,
+    key: str = "",
+    merging: str = "",
 ) -> str:
-    """The same arguments give the same commit on any machine. With an SSH key, it is signed."""
+    """The same arguments give the same commit on any machine. With an SSH key, it is signed.
+
+    `merging` is a second parent.
+    """
     date = f"{int(at.timestamp())} +0000"
     env = {
         "GIT_AUTHOR_NAME": author.name,
@@ -127,7 +159,7 @@ def commit(
         "GIT_COMMITTER_EMAIL": committer.email,
         "GIT_COMMITTER_DATE": date,
     }
-    parents = ["-p", parent] if parent else []
+    parents = [option for each in (parent, merging) if each for option in ("-p", each)]
     with signing.options(key) as signed:
         return mirror.text("commit-tree", *signed, tree, *parents, stdin=f"{message.strip()}\n".encode(), env=env)
 

@@ -75,9 +75,11 @@ def rules(client: Client, repository: str, branch: str, update_rule: Json | None
     return _union(sources)
 
 
-def wants_signatures(ref: Json | None) -> bool:
-    by_ruleset = any(rule["type"] == "REQUIRED_SIGNATURES" for rule in parse.nodes(dig(ref, "rules")))
-    return by_ruleset or bool(dig(ref, "refUpdateRule", "requiresSignatures"))
+def with_those_of_the_head(rules: Rules, ref: Json | None) -> Rules:
+    """Only what it says of commits."""
+    kinds = {rule["type"] for rule in parse.nodes(dig(ref, "rules"))}
+    by_ruleset = Rules(signatures="REQUIRED_SIGNATURES" in kinds, linear_history="REQUIRED_LINEAR_HISTORY" in kinds)
+    return _union([rules, by_ruleset, _from_update_rule(dig(ref, "refUpdateRule"))])
 
 
 def _from_ruleset(rule: Json) -> Rules:
@@ -89,6 +91,7 @@ def _from_ruleset(rule: Json) -> Rules:
         last_push_needs_approval=bool(given.get("require_last_push_approval")),
         threads_must_be_resolved=bool(given.get("required_review_thread_resolution")),
         signatures=rule.get("type") == "required_signatures",
+        linear_history=rule.get("type") == "required_linear_history",
     )
 
 
@@ -97,6 +100,7 @@ def _from_update_rule(rule: Json | None) -> Rules:
         checks=tuple(_required(name) for name in dig(rule, "requiredStatusCheckContexts") or () if name),
         threads_must_be_resolved=bool(dig(rule, "requiresConversationResolution")),
         signatures=bool(dig(rule, "requiresSignatures")),
+        linear_history=bool(dig(rule, "requiresLinearHistory")),
     )
 
 
@@ -114,6 +118,7 @@ def _from_protection(protection: Json | None) -> Rules:
         last_push_needs_approval=bool(dig(reviews, "require_last_push_approval")),
         threads_must_be_resolved=bool(dig(protection, "required_conversation_resolution", "enabled")),
         signatures=bool(dig(protection, "required_signatures", "enabled")),
+        linear_history=bool(dig(protection, "required_linear_history", "enabled")),
     )
 
 
@@ -130,6 +135,7 @@ def _union(sources: list[Rules]) -> Rules:
         last_push_needs_approval=any(source.last_push_needs_approval for source in sources),
         threads_must_be_resolved=any(source.threads_must_be_resolved for source in sources),
         signatures=any(source.signatures for source in sources),
+        linear_history=any(source.linear_history for source in sources),
     )
 
 

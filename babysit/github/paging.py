@@ -45,8 +45,7 @@ class Pager:
         base = snapshot.repository, snapshot.base_branch
         if base not in rules:
             rules[base] = ci.rules(self._client, *base, dig(self._pull, "baseRef", "refUpdateRule"))
-        signatures = rules[base].signatures or ci.wants_signatures(self._pull["headRef"])
-        return replace(snapshot, rules=replace(rules[base], signatures=signatures))
+        return replace(snapshot, rules=ci.with_those_of_the_head(rules[base], self._pull["headRef"]))
 
     def feedback(self) -> Snapshot:
         """With no checks and no rules."""

@@ -83,9 +83,14 @@ _FEEDBACK = f"""
     {_EVENTS}
 """
 _CHECKS = f"statusCheckRollup {{ {_list('contexts', _CHECK)} }}"
-_RULES = """
-    baseRef { refUpdateRule { requiredStatusCheckContexts requiresConversationResolution requiresSignatures } }
-    headRef { refUpdateRule { requiresSignatures } rules(first: 100) { nodes { type } } }
+_UPDATE_RULE = """
+    refUpdateRule {
+        requiredStatusCheckContexts requiresConversationResolution requiresSignatures requiresLinearHistory
+    }
+"""
+_RULES = f"""
+    baseRef {{ {_UPDATE_RULE} }}
+    headRef {{ refUpdateRule {{ requiresSignatures requiresLinearHistory }} rules(first: 100) {{ nodes {{ type }} }} }}
 """
 _PULL = f"{_FINGERPRINT} {_FEEDBACK} {_CHECKS} {_RULES}"
 

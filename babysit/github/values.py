@@ -164,6 +164,7 @@ class Rules:
     last_push_needs_approval: bool = False
     threads_must_be_resolved: bool = False
     signatures: bool = False  # commits must be signed, by a rule of the base or of the head
+    linear_history: bool = False  # no merge commits; likewise
 
 
 @dataclass(frozen=True, kw_only=True)

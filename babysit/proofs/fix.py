@@ -10,11 +10,11 @@ from babysit.agents.models import Edits, Job
 from babysit.agents.questions import ForDraft, RoleName, ToFixFinding
 from babysit.agents.reading_tools import READ
 from babysit.agents.roles import Refusal, Role, Shape
-from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, edits_as_patch
+from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, handed_in
 from babysit.environments import briefing
 from babysit.findings import coverage
 from babysit.findings.models import Finding
-from babysit.git import conventions, handwritten, history, patches, trees
+from babysit.git import conventions, history, patches
 from babysit.outcomes import Outcome
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
@@ -48,7 +48,7 @@ class Result(Shape):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if not self.message.strip() and not (self.unable or "").strip():
-            raise ValueError("The fix lacks its commit `message`. Add that, or give only `unable`.")
+            raise ValueError("The result lacks its commit `message`. Add that, or give only `unable`.")
         return self
 
 
@@ -119,14 +119,7 @@ def _proof(job: Job) -> Proof | None:
 
 
 def _patch(job: Job, given: str | None, edits: Edits) -> str:
-    mirror = access.mirror(job.pull, job.head)
-    if given:
-        try:
-            patch = handwritten.as_patch(mirror, job.head, given)
-        except trees.DoesNotApply as problem:
-            raise Refusal(f"{problem}\nOr use edit_file, and leave `patch` out.") from None
-    else:
-        patch = edits_as_patch(job, edits)
+    patch = handed_in(job, given, edits)
     if not patch:
         raise Refusal("The fix changes nothing. Edit a file, or give a `patch`.")
     return patch

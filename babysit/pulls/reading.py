@@ -175,12 +175,12 @@ def _ask_git(pull: Pull, snapshot: Snapshot, now: datetime) -> dict[str, Any]:
     began_at = min(now, history.committed_at(mirror, snapshot.head))
     if pull.confirmed_at:
         began_at = max(began_at, pull.confirmed_at.replace(microsecond=0))
-    conflicted = snapshot.mergeable == "CONFLICTING"
+    may_conflict = snapshot.mergeable != "MERGEABLE"  # after each move of the base, GitHub does not know for a while
     return {
         "began_at": began_at,
         "merge_base": merge_base,
         "commits": history.commits(mirror, merge_base, snapshot.head),
         "changes": [asdict(change) for change in history.changes(mirror, merge_base, snapshot.head)],
-        "conflicts": history.conflicts(mirror, snapshot.base, snapshot.head) if conflicted else [],
+        "conflicts": history.conflicts(mirror, snapshot.base, snapshot.head) if may_conflict else [],
         **asdict(conventions.of(mirror, merge_base, snapshot.head)),
     }

@@ -28,6 +28,7 @@ class Situation:
     is_shut_out: bool = False
     has_no_ci: bool = False
     conflicts: Sequence[str] = ()
+    conflicts_are_in_hand: bool = False  # Babysit is resolving them, or has a merge to offer
     review_checks: Collection[Check] = ()  # by review bots: no CI, whatever their colour
     feedback: Sequence[Reason] = ()  # open findings, threads and reviewers
     waived: Collection[str] = ()
@@ -98,7 +99,8 @@ def _branch(situation: Situation) -> Iterator[Reason]:
         yield Reason(Code.IN_MERGE_QUEUE, f"It is in the merge queue of {snapshot.base_branch}.", Move.AUTOMATION)
     if snapshot.mergeable == "CONFLICTING" or snapshot.merge_state == "DIRTY":
         files = f", in {', '.join(situation.conflicts)}" if situation.conflicts else ""
-        yield Reason(Code.CONFLICTS, f"It conflicts with {snapshot.base_branch}{files}.", Move.AUTHOR)
+        move = Move.BABYSIT if situation.conflicts_are_in_hand else Move.AUTHOR
+        yield Reason(Code.CONFLICTS, f"It conflicts with {snapshot.base_branch}{files}.", move)
     elif snapshot.mergeable != "MERGEABLE" or snapshot.merge_state == "UNKNOWN":
         text = "GitHub has not yet worked out whether it can be merged."
         yield Reason(Code.MERGEABILITY_UNKNOWN, text, Move.AUTOMATION)

@@ -43,6 +43,8 @@ class Code(StrEnum):
     # The branch
     DRAFT = auto()
     CONFLICTS = auto()
+    RESOLVING = auto()
+    RESOLVE_BY_HAND = auto()
     MERGEABILITY_UNKNOWN = auto()
     BEHIND = auto()
     BLOCKED_BY_RULES = auto()

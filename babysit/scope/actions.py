@@ -11,10 +11,15 @@ from babysit.text import digest
 
 class ActionKind(StrEnum):
     COMMIT = "commit"
+    MERGE_BASE = "merge_base"  # into the branch
     REPLY = "reply"
     RERUN = "rerun"
     UPDATE_BRANCH = "update_branch"
     ASK_AGAIN = "ask_again"
+
+    @property
+    def is_pushed(self) -> bool:
+        return self in (ActionKind.COMMIT, ActionKind.MERGE_BASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +29,14 @@ class Commit:
     patch: str  # its digest
     nth: int  # how many times the finding will then have been fixed
     undoes_a_fix: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergeBase:
+    kind: ClassVar = ActionKind.MERGE_BASE
+    resolution: int
+    decided: str  # a digest of what the person was shown
+    base_branch: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +81,7 @@ class AskAgain:
 
 # All that decides what is written, besides the text. The fields are part of the digest that an approval names, so a
 # change to them voids stored approvals.
-Terms = Commit | Reply | Rerun | UpdateBranch | AskAgain
+Terms = Commit | MergeBase | Reply | Rerun | UpdateBranch | AskAgain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +129,8 @@ def read_terms(kind: ActionKind, details: Mapping[str, Any]) -> Terms:
     match kind:
         case ActionKind.COMMIT:
             return Commit(**details)
+        case ActionKind.MERGE_BASE:
+            return MergeBase(**details)
         case ActionKind.REPLY:
             return Reply(**details)
         case ActionKind.RERUN:

@@ -1,4 +1,4 @@
-"""Turning approved fixes into commits."""
+"""Turning approved fixes, or an approved merge of the base, into commits."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from babysit.git import conventions, trees
 from babysit.git.mirror import Mirror
 from babysit.git.trees import Who
+from babysit.merges import resolved
 from babysit.pulls import access, logins
 from babysit.pulls.models import Secret, Site
 from babysit.scope.manner import Signing
@@ -14,20 +15,29 @@ from babysit.scope.models import Approval, Delivery
 
 def build(delivery: Delivery, approvals: Sequence[Approval]) -> list[tuple[Approval, str]]:
     """Each approval with its commit, in order. A fix that overlaps an earlier one is left out."""
-    mirror = access.mirror(delivery.pull, delivery.head)
+    merge = delivery.merge
+    mirror = resolved.rebuilt(merge) if merge else access.mirror(delivery.pull, delivery.head)
     babysit = Who(delivery.author, logins.private_address(delivery.author))
     signer, key = _signer() if any(each.signing == Signing.KEY for each in approvals) else (None, "")
     built: list[tuple[Approval, str]] = []
     tip = delivery.head
     for together in _by_commit(approvals):
-        tree, applied = _applied(mirror, mirror.tree(tip), together)
+        tree, applied = (merge.tree, together) if merge else _applied(mirror, mirror.tree(tip), together)
         if not applied:
             continue
         first = applied[0]
         author = Who.parse(first.sign_off) if first.sign_off else babysit
         committer = signer or Who(f"{first.grant.person} with Babysit", babysit.email)
         tip = trees.commit(
-            mirror, tree, tip, message(applied), author=author, committer=committer, at=delivery.built_at, key=key
+            mirror,
+            tree,
+            tip,
+            message(applied),
+            author=author,
+            committer=committer,
+            at=delivery.built_at,
+            key=key,
+            merging=merge.base if merge else "",
         )
         built += [(approval, tip) for approval in applied]
     return built

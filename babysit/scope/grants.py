@@ -39,7 +39,7 @@ def approve(
     _check_approver(pull, person)
     manner = table.manner
     voice = voices.of(person, manner)
-    if manner.signs_off and not voice.author and any(action.kind is ActionKind.COMMIT for action in chosen):
+    if manner.signs_off and not voice.author and any(action.kind.is_pushed for action in chosen):
         raise Problem(voices.NO_AUTHOR)
     grant = pull.grants.create(person=person)
     approvals = []
@@ -128,10 +128,11 @@ def _approval(grant: Grant, action: Action, text: str, manner: Manner, sign_off:
     )
     if isinstance(action.terms, Commit):
         approval.fix_id = action.terms.fix
+        approval.shared_subject = manner.subject_of_all if manner.in_one_commit else ""
+    if action.kind.is_pushed:
         approval.signing = manner.signing
         approval.signer = manner.signer
         approval.sign_off = sign_off if manner.signs_off else ""
-        approval.shared_subject = manner.subject_of_all if manner.in_one_commit else ""
     return approval
 
 

@@ -46,17 +46,27 @@ class Ledger:
 
     @property
     def passes_left(self) -> int:
-        """Of the standing grant. A pass is a push."""
+        """Of the standing grant."""
         grant = self.standing_grant
         if not grant or not grant.passes:
             return 0
-        used = sum(1 for delivery in self.deliveries if delivery.pushed_at and delivery.pushed_at >= grant.at)
+        used = sum(1 for pushed_at in self.passes if pushed_at >= grant.at)
         return max(0, grant.passes - used)
+
+    @property
+    def passes(self) -> list[datetime]:
+        """When fixes were pushed."""
+        return [each.pushed_at for each in self.deliveries if each.pushed_at and not each.merge_id]
+
+    @property
+    def last_merge(self) -> Approval | None:
+        """Of the base, among those that were pushed."""
+        return next(reversed(self._done(ActionKind.MERGE_BASE)), None)
 
     @cached_property
     def pushed(self) -> list[Approval]:
-        """In the order of their pushes."""
-        commits = [approval for approval in self.approvals if approval.commit]
+        """The fixes, in the order of their pushes."""
+        commits = [approval for approval in self.approvals if approval.commit and approval.fix_id]
         return sorted(commits, key=lambda approval: (approval.done_at, approval.pk))
 
     @cached_property

@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from babysit.environments.models import Obstacle, Run
+from babysit.merges.models import Merge
 from babysit.proofs.models import Fix
 from babysit.pulls.models import Pull
 from babysit.scope.actions import ActionKind, Terms, read_terms
@@ -81,7 +82,7 @@ class Approval(models.Model):
 
 
 class Delivery(models.Model):
-    """A batch of approved commits, built on one head and verified together."""
+    """A batch of approved commits, built on one head and verified together. A merge commit goes by itself."""
 
     class Result(models.TextChoices):
         PASSED = "passed"
@@ -95,6 +96,7 @@ class Delivery(models.Model):
     built_at = models.DateTimeField()  # the commits' date, so that any worker builds the same ones
     author = models.CharField(max_length=100)  # Babysit's account
     commits = models.JSONField(default=list)  # approval and sha, in order
+    merge = models.ForeignKey(Merge, models.CASCADE, null=True, related_name="+")
     result = models.CharField(max_length=20, choices=Result)
     notes = models.JSONField(default=list)  # what failed, was left out or was not covered
     runs = models.ManyToManyField(Run, related_name="+")

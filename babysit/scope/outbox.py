@@ -196,5 +196,5 @@ def _finish(write: Write, url: str) -> None:
 
 def _tell(write: Write, approval: Approval, url: str) -> None:
     text = writes.writer(WriteKind(write.kind)).told.format(title=approval.title, commit=approval.commit[:7], url=url)
-    outcome = Outcome.FIXED if approval.commit else None
+    outcome = Outcome.FIXED if approval.commit and approval.fix_id else None
     write.pull.record(text, by=approval.grant.person, finding=approval.first_finding, outcome=outcome)

@@ -29,11 +29,15 @@ def about(draft: Draft, circumstances: Circumstances) -> Iterator[str]:
         warning = _about_form(file) or ("" if mends_a_document else _about_kind(file, circumstances))
         if warning:
             yield warning
-        if any(_matches(file.path, glob) for glob in circumstances.protected):
+        if is_protected(file.path, circumstances):
             yield f"It changes {file.path}, which is protected."
     for sha in draft.undoes:
         what = "the earlier fix" if sha in circumstances.own_commits else "commit"
         yield f"It undoes {what} {sha[:7]}."
+
+
+def is_protected(path: str, circumstances: Circumstances) -> bool:
+    return any(_matches(path, glob) for glob in circumstances.protected)
 
 
 def _about_form(file: patches.FilePatch) -> str:

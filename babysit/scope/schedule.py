@@ -12,7 +12,7 @@ from babysit.scope.table import Table
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    commits: Sequence[Approval] = ()  # sound on this head
+    commits: Sequence[Approval] = ()  # sound on this head: fixes, or else a merge of the base
     batch: Delivery | None = None  # those commits, once they have been verified
     to_post: Sequence[Approval] = ()  # all other kinds
     to_resolve: Sequence[Approval] = ()  # replies that are posted, and whose thread comes next
@@ -40,15 +40,22 @@ class Schedule:
 
 
 def draw_up(
-    table: Table, ledger: Ledger, snapshot: Snapshot, *, resolvable: Collection[str], rechecking: Collection[int]
+    table: Table,
+    ledger: Ledger,
+    snapshot: Snapshot,
+    *,
+    resolvable: Collection[str],
+    rechecking: Collection[int],
+    merge: int | None = None,
 ) -> Schedule:
-    """`rechecking` are the findings whose evidence is being renewed on this head."""
+    """`rechecking` are the findings whose evidence is being renewed on this head, and `merge` is the one on offer."""
     cleared = _cleared(table)
-    commits = [approval for approval in cleared if approval.kind == ActionKind.COMMIT]
-    others = [each for each in cleared if each.kind != ActionKind.COMMIT and not _may_be_sent(each, ledger)]
+    fixes = [approval for approval in cleared if approval.kind == ActionKind.COMMIT]
+    commits = fixes or [approval for approval in cleared if approval.kind == ActionKind.MERGE_BASE]
+    others = [each for each in cleared if not ActionKind(each.kind).is_pushed and not _may_be_sent(each, ledger)]
     if _is_any_commit_rechecked(ledger, rechecking):
         commits = []  # they wait for one another, so as to go in one push
-    batch = _batch(ledger, commits, snapshot.head)
+    batch = _batch(ledger, commits, snapshot.head, merge)
     is_held = batch is not None and not batch.may_push
     if commits and not is_held:
         others = []  # they go after a push that is on its way
@@ -85,12 +92,13 @@ def _is_any_commit_rechecked(ledger: Ledger, rechecking: Collection[int]) -> boo
     return any(finding in rechecking for approval in unpushed for finding in approval.findings)
 
 
-def _batch(ledger: Ledger, commits: Sequence[Approval], head: str) -> Delivery | None:
+def _batch(ledger: Ledger, commits: Sequence[Approval], head: str, merge: int | None) -> Delivery | None:
     """The verified batch for this head, while all that is in it is still approved."""
     approved = {approval.pk for approval in commits}
     for delivery in reversed(ledger.deliveries):
         members = delivery.members.keys()
-        if delivery.head == head and not delivery.is_spent and members and members <= approved:
+        is_current = delivery.head == head and delivery.merge_id in (None, merge)
+        if is_current and not delivery.is_spent and members and members <= approved:
             return delivery
     return None
 

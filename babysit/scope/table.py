@@ -50,6 +50,10 @@ class Table:
     def proposes_commits(self) -> bool:
         return any(action.kind is ActionKind.COMMIT for action in self.actions)
 
+    @property
+    def proposes_a_push(self) -> bool:
+        return any(action.kind.is_pushed for action in self.actions)
+
     def is_approved(self, action: Action) -> bool:
         return action.digest in self.approvals
 
@@ -120,7 +124,7 @@ def _why_held(action: Action, approval: Approval, snapshot: Snapshot) -> str:
     goes_in_a_thread = isinstance(action.terms, Reply) and bool(action.terms.thread)
     if goes_in_a_thread and snapshot.viewer_has_draft_review and not approval.by_approver:
         return DRAFT_REVIEW.format(snapshot.viewer)
-    if snapshot.in_merge_queue and action.kind in (ActionKind.COMMIT, ActionKind.UPDATE_BRANCH):
+    if snapshot.in_merge_queue and (action.kind.is_pushed or action.kind is ActionKind.UPDATE_BRANCH):
         return IN_MERGE_QUEUE
     return approval.held or action.impossible
 
@@ -128,7 +132,7 @@ def _why_held(action: Action, approval: Approval, snapshot: Snapshot) -> str:
 def _not_as_shown(approval: Approval, manner: Manner) -> str:
     if approval.sender not in ("", manner.sender) and not approval.by_approver:  # 0.1 did not record it
         return f"It was approved to go out as {approval.sender}, and Babysit now writes as {manner.sender}. {AGAIN}"
-    if approval.kind != ActionKind.COMMIT:
+    if not ActionKind(approval.kind).is_pushed:
         return ""
     if (approval.signing, approval.signer) != (manner.signing, manner.signer):
         return f"Whether and how commits are signed here has changed since it was approved. {AGAIN}"

@@ -12,6 +12,7 @@ from babysit.environments.obstacles import Blocked
 from babysit.environments.subjects import Subject
 from babysit.environments.workbench import workbench
 from babysit.git import patches
+from babysit.merges.models import Merge
 from babysit.proofs import faults, rule, trials
 from babysit.proofs.models import Fix, Proof
 from babysit.pulls import access
@@ -63,6 +64,18 @@ def verify(pull: Pull, approvals: Sequence[Approval], passing: Sequence[Proof]) 
             why = f"It failed verification. {' '.join(fault.notes)}\n{clip(plain(fault.output), 4_000)}"
             Fix.objects.filter(approvals=approval).update(sent_back=why)
         pull.record(" ".join([f"Verification: {report.result.label.lower()}.", *delivery.notes]))
+
+
+def adopt(merge: Merge, approval: Approval) -> None:
+    """Record the delivery of a merge. It was verified before it was offered."""
+    pull = merge.pull
+    delivery = Delivery(pull=pull, head=merge.head, built_at=timezone.now(), author=pull.snapshot.sender, merge=merge)
+    delivery.result = Result(merge.result)
+    delivery.notes = merge.notes
+    delivery.commits = [{"approval": approval.pk, "sha": sha} for _, sha in commits.build(delivery, [approval])]
+    with changing(pull):
+        delivery.save()
+        delivery.runs.set(merge.runs.all())
 
 
 @dataclass

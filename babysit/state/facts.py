@@ -11,6 +11,7 @@ from babysit.agents.questions import RoleName
 from babysit.checks.models import Diagnosis, JobLog
 from babysit.environments.models import Obstacle, Tryout
 from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation, Review
+from babysit.merges.models import Guidance, Merge, Resolution
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
 from babysit.pulls.models import Head, Pull
 from babysit.readiness.models import Judgment
@@ -134,6 +135,11 @@ class PullFacts:
     diagnoses: Sequence[Diagnosis] = ()
     fixes: Sequence[Fix] = ()
     checks: Sequence[FixCheck] = ()
+
+    # While the branch conflicts with its base.
+    resolutions: Sequence[Resolution] = ()
+    merges: Sequence[Merge] = ()  # for this head and base
+    guidance: Sequence[Guidance] = ()
 
     # For the brake, once Babysit has pushed.
     release: Release | None = None

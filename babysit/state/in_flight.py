@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from babysit.agents.models import Job
-from babysit.agents.questions import AboutFinding, ForDraft, Question, RoleName, ToFixFailure
+from babysit.agents.questions import AboutFinding, ForDraft, Question, RoleName, ToFixFailure, ToResolve
 from babysit.state.needs import JobNeed
 from babysit.state.overview import Overview
 from babysit.state.progress import Stage
 
 # The others are about one head's checks and reviews, or follow no head.
-OUTLASTING = (RoleName.INVESTIGATE, RoleName.PROVE, RoleName.FIX, RoleName.REVIEW)
+OUTLASTING = (RoleName.INVESTIGATE, RoleName.PROVE, RoleName.FIX, RoleName.REVIEW, RoleName.RESOLVE)
 
 
 def meets(job: Job, need: JobNeed) -> bool:
@@ -49,4 +49,6 @@ def _goes_on(job: Job) -> bool:
 
 def _work(question: Question) -> Question:
     """Why a draft must be replaced may quote output, which differs from head to head."""
+    if isinstance(question, ToResolve):
+        question = replace(question, base="")
     return replace(question, because=None) if isinstance(question, ForDraft) else question

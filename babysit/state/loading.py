@@ -20,6 +20,7 @@ from babysit.environments.models import Proposal, Tryout
 from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation, Review
 from babysit.github import attempts
 from babysit.github.values import Access
+from babysit.merges.models import Guidance, Merge, Resolution
 from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
 from babysit.pulls.batches import fetch_latest, rows_of
 from babysit.pulls.models import Head, Pull, Site
@@ -51,7 +52,7 @@ def load_all(pulls: Iterable[Pull], site: Site | None = None) -> list[PullFacts]
     if not pulls:
         return []
     loaded = {facts.pull.pk: facts for facts in _basics(pulls, site or Site.load())}
-    steps = (_with_work, _with_doubts, _with_findings, _with_proposals, _with_logs, _with_brake)
+    steps = (_with_work, _with_doubts, _with_findings, _with_proposals, _with_logs, _with_resolutions, _with_brake)
     for step in steps:
         read = [facts for facts in loaded.values() if facts.pull.head]
         loaded |= {facts.pull.pk: facts for facts in step(read)}
@@ -254,6 +255,20 @@ def _with_logs(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
 
 def _failed_checks(pull: Pull) -> list[int]:
     return [check.number for check in pull.snapshot.checks if check.conclusion in attempts.FAILED]
+
+
+def _with_resolutions(every: Sequence[PullFacts]) -> Iterator[PullFacts]:
+    conflicted = [facts for facts in every if facts.pull.latest_head.conflicts]
+    pulls = _pulls(conflicted)
+    without_texts = Resolution.objects.select_related("job").defer("patch", "job__brief", "job__rest_of_brief")
+    resolutions = rows_of(pulls, without_texts)
+    on_a_base = Merge.objects.filter(base__in=[pull.snapshot.base for pull in pulls])
+    merges = rows_of(pulls, on_a_base.select_related("resolution"))
+    guidance = rows_of(pulls, Guidance.objects.select_related("person"))
+    for facts in conflicted:
+        pull = facts.pull
+        current = [each for each in merges[pull.pk] if (each.head, each.base) == (pull.head, pull.snapshot.base)]
+        yield replace(facts, resolutions=resolutions[pull.pk], merges=current, guidance=guidance[pull.pk])
 
 
 def _with_brake(every: Sequence[PullFacts]) -> Iterator[PullFacts]:

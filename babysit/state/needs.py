@@ -16,6 +16,7 @@ class TaskKind(StrEnum):
     JOB = "job"  # a job, for the agent that Babysit starts
     PROVE = "prove"  # a proof
     CHECK_FIX = "check_fix"  # a fix
+    CHECK_MERGE = "check_merge"  # a resolution
     CHECK_CITATIONS = "check_citations"
     TRYOUT = "tryout"  # a tryout
     VERIFY = "verify"

@@ -15,7 +15,8 @@ from babysit.scope import plan, schedule, table
 from babysit.scope.ledger import Ledger
 from babysit.scope.schedule import Schedule
 from babysit.scope.table import Table
-from babysit.state import answers, asides, failures, planning, pull_jobs, urgency
+from babysit.state import answers, asides, conflicts, failures, planning, pull_jobs, urgency
+from babysit.state.conflicts import Conflict
 from babysit.state.facts import FindingFacts, PullFacts
 from babysit.state.failures import Failure
 from babysit.state.findings import state_of
@@ -28,6 +29,7 @@ class Overview:
     facts: PullFacts
     findings: Sequence[FindingState] = ()
     failures: Sequence[Failure] = ()
+    conflict: Conflict | None = None
     reviews: Sequence[HeadReview] = ()
     review_checks: Sequence[Check] = ()  # those of review bots, which are no CI
     brake: str = ""  # why work stops for a person
@@ -90,27 +92,34 @@ def derive(facts: PullFacts) -> Overview:
     ci_checks = [check for check in attempts.newest_checks(snapshot) if check not in review_checks]
     failed = [with_job(failure, facts.jobs) for failure in failures.of(facts, ci_checks)]
 
+    conflict = conflicts.of(facts)
+    merge = conflict.merge.pk if conflict and conflict.merge else None
+
     brake = planning.why_braked(facts, findings)
     circumstances = planning.circumstances_of(facts, braked=bool(brake))
     to_say = [answer for state in claimed for answer in answers.of(state, facts.peoples_threads)]
-    actions = planning.actions(facts, circumstances, findings, to_say, failed, on_head)
+    actions = planning.actions(facts, circumstances, findings, to_say, failed, on_head, conflict)
     rechecking = {state.finding.pk for state in findings if state.stage is Stage.RECHECK}
     scope = table.lay_out(actions, facts.ledger.approvals, snapshot, rechecking, circumstances.manner)
     may_hold_an_objection = pull_jobs.unsorted_threads(findings) | asides.unseen(facts)
     resolvable = frozenset(plan.resolvable(to_say, circumstances) - may_hold_an_objection)
 
+    needs = (grouping, conflict.need if conflict else None, *_needs(facts, claimed, failed, on_head))
     return Overview(
         facts=facts,
         findings=findings,
         failures=failed,
+        conflict=conflict,
         reviews=on_head,
         review_checks=review_checks,
         brake=brake,
         table=scope,
         resolvable=resolvable,
-        schedule=schedule.draw_up(scope, facts.ledger, snapshot, resolvable=resolvable, rechecking=rechecking),
+        schedule=schedule.draw_up(
+            scope, facts.ledger, snapshot, resolvable=resolvable, rechecking=rechecking, merge=merge
+        ),
         reviewing=pull_jobs.reviewing(facts),
-        needs=[need for need in (grouping, *_needs(facts, claimed, failed, on_head)) if need and need not in held],
+        needs=[need for need in needs if need and need not in held],
         held=held,
     )
 

@@ -7,11 +7,12 @@ from dataclasses import replace
 from babysit.checks.models import Blame
 from babysit.github.values import Snapshot
 from babysit.readiness.judging import HeadReview, ReviewState
-from babysit.scope import brake, offers, plan
+from babysit.scope import brake, merge_offer, offers, plan
 from babysit.scope.actions import Action, ActionKind
 from babysit.scope.manner import Manner, Signing
 from babysit.scope.values import Answer, Circumstances, Draft
 from babysit.state import asides, messages, pull_jobs
+from babysit.state.conflicts import Conflict
 from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
 from babysit.state.progress import FindingState, Progress, Stage
@@ -22,7 +23,7 @@ UNREAD_REPLY = "A reply in the finding's thread has yet to be read, and may obje
 
 def why_braked(facts: PullFacts, findings: Sequence[FindingState]) -> str:
     """Why work stops for a person, or nothing."""
-    pushes = [delivery.pushed_at for delivery in facts.ledger.deliveries if delivery.pushed_at]
+    pushes = facts.ledger.passes
     size_then = 0
     if facts.release:
         pushes = [pushed_at for pushed_at in pushes if pushed_at > facts.release.at]
@@ -78,6 +79,7 @@ def actions(
     answers: Sequence[Answer],
     failures: Sequence[Failure],
     reviews: Sequence[HeadReview],
+    conflict: Conflict | None = None,
 ) -> list[Action]:
     snapshot = facts.pull.snapshot
     in_question = pull_jobs.with_unread_replies(findings)
@@ -87,7 +89,9 @@ def actions(
     reworded = messages.rewordings(findings, facts.ledger)
     approvals = {approval.digest: approval for approval in facts.ledger.approvals}
     planned = [messages.with_subjects(action, reworded, approvals) for action in planned]
-    planned += _mending(snapshot, failures, circumstances)
+    drafted = [failure for failure in failures if failure.stage is Stage.DRAFTED]
+    planned += [plan.commit(failure.key, _draft(failure), circumstances) for failure in drafted]
+    planned += _catching_up(snapshot, failures, conflict, circumstances)
     if not any(map(_moves_the_head, planned)):  # a new head has its checks run anyway
         flaky = [check for failure in failures if failure.blame is Blame.FLAKY for check in failure.checks]
         planned += offers.reruns(flaky, snapshot.head, done=facts.ledger.reruns(snapshot.head))
@@ -134,10 +138,14 @@ def _draft(drafted: Progress) -> Draft:
     return Draft(fix=fix.pk, message=fix.message, patch=fix.patch, proven=proven, undoes=tuple(drafted.check.undoes))
 
 
-def _mending(snapshot: Snapshot, failures: Sequence[Failure], circumstances: Circumstances) -> Iterator[Action]:
-    for failure in failures:
-        if failure.stage is Stage.DRAFTED:
-            yield plan.commit(failure.key, _draft(failure), circumstances)
+def _catching_up(
+    snapshot: Snapshot, failures: Sequence[Failure], conflict: Conflict | None, circumstances: Circumstances
+) -> Iterator[Action]:
+    """With the base. GitHub can do that itself only where there is no conflict."""
+    if conflict:
+        if conflict.merge:
+            yield merge_offer.action(conflict.merge, snapshot, circumstances)
+        return
     is_stale = any(failure.blame is Blame.STALE_BASE for failure in failures)
     if is_stale or snapshot.merge_state == "BEHIND":
         can_push = circumstances.can_push

@@ -65,6 +65,8 @@ def _of_role(role: RoleName) -> Level:
             return Level.PREPARING
         case RoleName.DIAGNOSE | RoleName.FIX | RoleName.INVESTIGATE | RoleName.PROVE:
             return Level.MAJOR  # a check has failed
+        case RoleName.RESOLVE:
+            return Level.MAJOR  # no CI runs meanwhile
         case RoleName.JUDGE:
             return Level.LAST
         case _:

@@ -13,7 +13,7 @@ from babysit.github.values import Access
 from babysit.outcomes import Outcome
 from babysit.readiness import judging, rule
 from babysit.readiness.values import Code, Move, Readiness, Reason, State
-from babysit.scope import offers
+from babysit.scope import merge_offer, offers
 from babysit.scope.actions import Action, ActionKind, Reply
 from babysit.state import pull_jobs, sentences
 from babysit.state.facts import PullFacts
@@ -46,6 +46,7 @@ def readiness(overview: Overview) -> Readiness:
             is_shut_out=pull.is_shut_out,
             has_no_ci=pull.repository.has_no_ci,
             conflicts=pull.latest_head.conflicts,
+            conflicts_are_in_hand=_is_in_hand(overview),
             review_checks=overview.review_checks,
             feedback=[
                 *_own_work(overview),
@@ -53,6 +54,7 @@ def readiness(overview: Overview) -> Readiness:
                 *_feedback(overview),
                 *_held_in_doubt(facts),
                 *_failures(overview),
+                *_conflict(overview),
                 *_other_actions(overview),
                 *_reviewers(overview),
             ],
@@ -208,6 +210,29 @@ def _failures(overview: Overview) -> Iterator[Reason]:
         elif failure.blame is Blame.FLAKY and overview.ledger.reruns(overview.pull.head) >= offers.MOST_RERUNS:
             text = f"{title} still fails after {offers.MOST_RERUNS} re-runs. Look into it."
             yield Reason(Code.RERUNS_SPENT, text, Move.YOU)
+
+
+def _conflict(overview: Overview) -> Iterator[Reason]:
+    """What is being done about it. The rule itself reports that there is one."""
+    conflict = overview.conflict
+    if not conflict:
+        return
+    url = overview.pull.conflict_url
+    offer = overview.table.undecided_by_key.get(merge_offer.KEY)
+    if conflict.need:
+        to_do = "be resolved" if conflict.stage is Stage.FIX else "be checked again on this head and base"
+        text, move = _in_progress(overview.facts, conflict.need, f"The conflicts have yet to {to_do}.")
+        yield Reason(Code.RESOLVING, text, move, url=url)
+    elif conflict.stage is Stage.DECIDE:
+        text = f"The conflicts need a person. {one_line(conflict.why, 1_500)}"
+        yield Reason(Code.RESOLVE_BY_HAND, text, Move.YOU, url=url)
+    elif offer and offer.impossible:
+        yield Reason(Code.RESOLVE_BY_HAND, offer.impossible, Move.YOU, url=url)
+
+
+def _is_in_hand(overview: Overview) -> bool:
+    needs_a_person = any(reason.move.needs_a_person for reason in _conflict(overview))
+    return overview.conflict is not None and not needs_a_person and not overview.facts.paused
 
 
 def _other_actions(overview: Overview) -> Iterator[Reason]:

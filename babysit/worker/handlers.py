@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from babysit.checks import logs
-from babysit.cycle import delivery, polling, rechecks, rereading, work
+from babysit.cycle import delivery, polling, rechecks, rereading, resolving, work
 from babysit.cycle.models import Task
 from babysit.environments import tryouts
 from babysit.errors import Later
@@ -30,6 +30,8 @@ def handle(task: Task) -> None:
             rechecks.prove(pull, task.subject)
         case TaskKind.CHECK_FIX:
             rechecks.check_fix(pull, task.subject)
+        case TaskKind.CHECK_MERGE:
+            resolving.check(pull, task.subject)
         case TaskKind.CHECK_CITATIONS:
             rereading.check_citations(pull)
         case TaskKind.TRYOUT:

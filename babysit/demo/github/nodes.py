@@ -153,6 +153,7 @@ def _ref(repo: Trunk, branch: str, tip: str) -> Json:
     protection = {
         "requiredStatusCheckContexts": repo.protected_checks if branch == "main" else [],
         "requiresConversationResolution": False,
+        "requiresLinearHistory": False,
         "requiresSignatures": branch in repo.protected_signed_branches,
     }
     rules = ["REQUIRED_SIGNATURES"] if branch in repo.signed_branches else []

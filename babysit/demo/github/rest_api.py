@@ -93,6 +93,8 @@ def _rules(hub: State, repo: Repository, request: Request) -> Response:
     rules = [{"type": kind, "parameters": given} for kind, given in parameters.items() if any(given.values())]
     if "main" in repo.signed_branches:
         rules.append({"type": "required_signatures"})
+    if repo.wants_linear_history:
+        rules.append({"type": "required_linear_history"})
     return _page(repo, request, rules)
 
 

@@ -25,6 +25,7 @@ class Trunk:
         self.dismisses_stale_approvals = False
         self.last_push_needs_approval = False
         self.threads_must_be_resolved = False
+        self.wants_linear_history = False
         self.signed_branches: set[str] = set()  # those that take only signed commits
         # Classic branch protection.
         self.protected_checks: list[str] = []

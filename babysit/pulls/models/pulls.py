@@ -93,6 +93,10 @@ class Pull(models.Model):
     def scope_url(self) -> str:
         return reverse("authorize", args=[*self.repository.name.split("/"), self.number])
 
+    @property
+    def conflict_url(self) -> str:
+        return f"{self.get_absolute_url()}conflict/"
+
     @classmethod
     def current(cls, pk: int) -> "Pull":
         return cls.objects.select_related("repository").get(pk=pk)
