@@ -1,7 +1,9 @@
 """A subject's recipe: what was detected, under the settings that people gave."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from django.conf import settings
 
@@ -42,6 +44,19 @@ def reached(subject: Subject, paths: Iterable[str]) -> dict[str, Recipe]:
     for path in reach.reached(folder_of(subject.mirror, subject.installed_from), paths):
         found.setdefault(recipe_of(subject, path), path)
     return {path: recipe for recipe, path in found.items()}
+
+
+def verifying(subject: Subject, paths: Iterable[str]) -> dict[str, tuple[str, Recipe]]:
+    """Each command of the projects that these files reach. One that several share runs in the outermost."""
+    sharers: defaultdict[str, list[tuple[str, Recipe]]] = defaultdict(list)
+    for path, recipe in reached(subject, paths).items():
+        for command in recipe.verify:
+            sharers[command].append((path, recipe))
+    return {command: min(projects, key=_depth) for command, projects in sharers.items()}
+
+
+def _depth(project: tuple[str, Recipe]) -> int:
+    return len(PurePosixPath(project[1].folder).parts)
 
 
 def folder_of(mirror: Mirror, revision: str) -> Folder:

@@ -86,14 +86,12 @@ class Trials:
     def _of_commands(self) -> Iterator[Remark]:
         """Of the projects in which the merge differs from the base."""
         changed = [change.path for change in history.changes(self.attempt.mirror, self.attempt.base, self.merged.head)]
-        commands: dict[str, str] = {}
-        for path, recipe in recipes.reached(self.merged, [*changed, *self.attempt.conflicts]).items():
-            commands |= {text: path for text in recipe.verify if text not in commands}
+        commands = recipes.verifying(self.merged, [*changed, *self.attempt.conflicts])
         if not commands:
             yield Remark(Result.PASSED, NO_COMMANDS)
 
         excused = False
-        for text, path in commands.items():
+        for text, (path, _) in commands.items():
             remark = self._of_command(text, path)
             excused |= remark.result is Result.PASSED and bool(remark.text)
             yield remark

@@ -31,11 +31,8 @@ MAY_HIDE_A_FAULT = (Result.COULD_NOT_RUN, Result.UNCLEAR)
 def commands(pull: Pull, fixes: Iterable[Fix]) -> list[Command]:
     """The commands of every project that these fixes can reach."""
     paths = [file.path for fix in fixes for file in patches.parse(fix.patch)]
-    found: dict[str, Command] = {}
-    for path, recipe in recipes.reached(Subject.of_pull(pull, pull.head), paths).items():
-        for text in recipe.verify:
-            found.setdefault(text, Command(text, path, recipe))
-    return list(found.values())
+    found = recipes.verifying(Subject.of_pull(pull, pull.head), paths)
+    return [Command(text, path, recipe) for text, (path, recipe) in found.items()]
 
 
 def verify(pull: Pull, approvals: Sequence[Approval], passing: Sequence[Proof]) -> None:
