@@ -9,7 +9,7 @@ from django.utils import timezone
 from babysit.pulls.models import Pull
 from babysit.state.needs import TaskKind
 
-RECHECKS = (TaskKind.PROVE, TaskKind.CHECK_FIX, TaskKind.CHECK_MERGE, TaskKind.CHECK_CITATIONS)
+RECHECKS = (TaskKind.PROVE, TaskKind.TRACE, TaskKind.CHECK_FIX, TaskKind.CHECK_MERGE, TaskKind.CHECK_CITATIONS)
 LULL = timedelta(seconds=60)
 LONGEST = timedelta(minutes=10)
 

@@ -58,6 +58,7 @@ class Summary(models.Model):
     reason = models.TextField()
     others = models.PositiveIntegerField(default=0)  # how many more reasons there are
     outcomes = models.JSONField(default=list)  # outcome and count
+    stack = models.JSONField(default=list)  # the numbers of its layers, in order
     review_at = models.DateTimeField(null=True, db_index=True)  # when the clock alone will change it
     asked_at = models.DateTimeField(null=True)  # when the team was last asked for something more
     waits = models.JSONField(default=dict)  # see `cycle.waits`

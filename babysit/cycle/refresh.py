@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from babysit import logs
-from babysit.cycle import advance
+from babysit.cycle import advance, stacking
 from babysit.environments import environment
 from babysit.errors import FULL_DISK, Problem, is_full_disk
 from babysit.findings import intake
@@ -79,7 +79,10 @@ def _read(pull: Pull, part: Part) -> bool:
     except Exception as error:
         note_error(pull, error)
         raise
-    environment.recheck(Pull.current(pull.pk))
+    now = Pull.current(pull.pk)
+    environment.recheck(now)
+    if is_stored and found.is_news:
+        stacking.tell_the_others(pull.snapshot if pull.head else None, now)
     return is_stored
 
 

@@ -59,6 +59,7 @@ def rewrite(overview: Overview) -> bool:
         pull=pull,
         **_fields(line, waited),
         outcomes=overview.counts,
+        stack=[layer.number for layer in pull.snapshot.layers] if pull.head else [],
         review_at=_review_at(readiness, now) if pull.watching else None,
         asked_at=now if waits.asks_more(earlier, waited) else asked_before,
         waits=waited,

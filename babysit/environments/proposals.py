@@ -21,7 +21,7 @@ def ask(pull: Pull, recipe: Recipe, obstacle: Obstacle | None = None) -> None:
     if obstacle and Tryout.objects.filter(obstacle=obstacle).exists():
         return
     with changing(pull):
-        pull.tryouts.get_or_create(path=path, trunk=pull.snapshot.base, obstacle=obstacle, ended_at=None)
+        pull.tryouts.get_or_create(path=path, trunk=pull.snapshot.trunk, obstacle=obstacle, ended_at=None)
 
 
 def of(repository: Repository, *states: State) -> QuerySet[Proposal]:

@@ -34,7 +34,7 @@ class Subject:
 
     @classmethod
     def of_pull(cls, pull: Pull, head: str) -> Self:
-        trunk, installed_from = pull.snapshot.base, install_commit(pull, head)
+        trunk, installed_from = pull.snapshot.trunk, install_commit(pull, head)
         # What an outsider's scripts installed is never handed to another pull request.
         outsider = pull.number if pull.installs_from_head and is_outside(pull) else None
         accepted = pull.repository.proposals.filter(state=Proposal.State.ACCEPTED)
@@ -42,7 +42,7 @@ class Subject:
             mirror=access.mirror(pull, head, trunk),
             head=head,
             trunk=trunk,
-            trunk_name=pull.snapshot.base_branch,
+            trunk_name=pull.snapshot.trunk_branch,
             installed_from=installed_from,
             owner=[pull.repository_id, outsider],
             accepted=tuple(proposed(each.parts, each.folder, each.language) for each in accepted),
@@ -89,7 +89,7 @@ def may_install(pull: Pull) -> bool:
 
 
 def install_commit(pull: Pull, head: str) -> str:
-    return head if may_install(pull) else pull.snapshot.base
+    return head if may_install(pull) else pull.snapshot.trunk
 
 
 def proposed(parts: Mapping[str, object], folder: str, language: str) -> Override:

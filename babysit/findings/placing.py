@@ -114,6 +114,15 @@ def found(pull: Pull, claims: Sequence[Claim], *, pinned: bool = False) -> Findi
     return finding
 
 
+def resembling(claims: Sequence[Claim], findings: Sequence[Finding]) -> Finding | None:
+    """Of another pull request, the one with a claim that one of these repeats."""
+    others = Claim.objects.filter(finding__in=findings, set_aside="", whole=False).select_related("comment", "finding")
+    for other in others.order_by("-pk"):
+        if any(grouping.is_repeat(_item(claim), _item(other)) for claim in claims):
+            return other.finding
+    return None
+
+
 def _name_after(finding: Finding, claim: Claim) -> None:
     finding.title = claim.title
     finding.path = claim.path

@@ -7,7 +7,8 @@ from babysit.github import ci, parse, parts, queries
 from babysit.github.client import MAX_PAGES, Client, Json, endless_list
 from babysit.github.errors import GitHubError
 from babysit.github.parse import dig
-from babysit.github.values import Author, Check, Reaction, Rules, Snapshot, Thread, WorkflowRun
+from babysit.github.stacks import Chain
+from babysit.github.values import Author, Check, Reaction, Rules, Snapshot, Stack, Thread, WorkflowRun
 
 MAX_COMMENTS = 5000
 _MAY_PUSH = ("ADMIN", "MAINTAIN", "WRITE")
@@ -41,14 +42,14 @@ class Pager:
 
     def whole(self, rules: dict[tuple[str, str], Rules]) -> Snapshot:
         """`rules` has those that were just read, by repository and branch, and is added to."""
-        snapshot = self.with_checks(self.feedback())
-        base = snapshot.repository, snapshot.base_branch
-        if base not in rules:
-            rules[base] = ci.rules(self._client, *base, dig(self._pull, "baseRef", "refUpdateRule"))
-        return replace(snapshot, rules=ci.with_those_of_the_head(rules[base], self._pull["headRef"]))
+        snapshot, trunk_ref = self._with_stack(self.with_checks(self.feedback()))
+        trunk = snapshot.repository, snapshot.trunk_branch
+        if trunk not in rules:
+            rules[trunk] = ci.rules(self._client, *trunk, dig(trunk_ref, "refUpdateRule"))
+        return replace(snapshot, rules=ci.with_those_of_the_head(rules[trunk], self._pull["headRef"]))
 
     def feedback(self) -> Snapshot:
-        """With no checks and no rules."""
+        """With no checks, no rules and no stack."""
         pull = self._pull
         threads = self._threads()
         reviews = self._submitted(self._all(pull, queries.MORE_REVIEWS, "reviews"))
@@ -73,6 +74,8 @@ class Pager:
             head_repository=dig(pull, "headRepository", "nameWithOwner"),
             base=seen.base,
             base_branch=seen.base_branch,
+            is_public=not pull["repository"]["isPrivate"],
+            has_issues=pull["repository"]["hasIssuesEnabled"],
             viewer=self._viewer.login,
             viewer_is_app=self._viewer.is_bot,
             can_push=_can_push(pull),
@@ -106,6 +109,25 @@ class Pager:
             return False
         now = self._ask(queries.HEAD, id=self._pull["id"])["node"]["headRefOid"]
         return bool(now != self._pull["headRefOid"])
+
+    def _with_stack(self, snapshot: Snapshot) -> tuple[Snapshot, Json | None]:
+        """Also gives the trunk's ref."""
+        base_ref = self._pull["baseRef"]
+        if snapshot.state != "open":
+            return snapshot, base_ref
+        chain = Chain(self._client, snapshot, dig(self._pull, "repository", "defaultBranchRef", "name") or "")
+        stack = Stack(below=chain.below(), above=chain.above())
+        if stack.below or stack.above:
+            stack = replace(stack, is_native=chain.is_native())
+        if not stack.below:
+            return replace(snapshot, stack=stack), base_ref
+        trunk_branch = stack.below[0].base_branch
+        ref = dig(
+            self._ask(queries.TRUNK, id=snapshot.id, ref=f"refs/heads/{trunk_branch}"), "node", "repository", "ref"
+        )
+        if not ref:
+            raise GitHubError(f"Its stack is built on {trunk_branch}, which is gone. Give it another base on GitHub.")
+        return replace(snapshot, stack=replace(stack, trunk=ref["target"]["oid"])), ref
 
     def _ask(self, query: str, **variables: object) -> Json:
         self._has_asked_again = True

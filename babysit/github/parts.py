@@ -28,7 +28,7 @@ _OF_FEEDBACK = (
 class Part(Enum):
     MERGEABILITY = auto()  # the fingerprint itself holds it, and every read brings it too
     CHECKS = auto()
-    FEEDBACK = auto()  # all but the checks and the branch's rules
+    FEEDBACK = auto()  # all but the checks, the branch's rules and the stack
     ALL = auto()
 
 

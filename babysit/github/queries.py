@@ -73,7 +73,7 @@ _FINGERPRINT = """
 """
 _FEEDBACK = f"""
     number title body {_AUTHOR}
-    repository {{ id nameWithOwner viewerPermission }}
+    repository {{ id nameWithOwner viewerPermission isPrivate hasIssuesEnabled defaultBranchRef {{ name }} }}
     headRefName headRepository {{ nameWithOwner viewerPermission }} maintainerCanModify
     {_list("reviewThreads", _THREAD)}
     {_list("reviews", _REVIEW)}
@@ -124,6 +124,15 @@ MORE_REACTIONS = _more("MoreReactions", _list("reactions", _REACTION, _AFTER))
 MORE_REVIEW_REQUESTS = _more("MoreReviewRequests", _list("reviewRequests", _REVIEW_REQUEST, _AFTER))
 MORE_CHECKS = _more("MoreChecks", f"statusCheckRollup {{ {_list('contexts', _CHECK, _AFTER)} }}")
 
+TRUNK = f"""
+query Trunk($id: ID!, $ref: String!) {{
+    node(id: $id) {{
+        ... on PullRequest {{ repository {{ ref(qualifiedName: $ref) {{ target {{ oid }} {_UPDATE_RULE} }} }} }}
+    }}
+}}
+"""
+# By itself, since a server that has no stacks refuses the whole of a query that names the field.
+NATIVE_STACK = _on_node("NativeStack", "PullRequest", "stack { baseRefName }")
 HEAD = _on_node("Head", "PullRequest", "headRefOid")
 REACTORS = _on_node(
     "Reactors",

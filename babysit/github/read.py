@@ -69,6 +69,7 @@ def part(client: Client, address: Address, which: Part, earlier: Snapshot, known
             checks_readable=earlier.checks_readable,
             workflow_runs=earlier.workflow_runs,
             rules=earlier.rules,
+            stack=earlier.stack,
         )
         return _finished(pager, found)
     return None

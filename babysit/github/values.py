@@ -157,7 +157,7 @@ class RequiredCheck:
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The union of the base branch's rulesets and its classic protection."""
+    """The union of the trunk's rulesets and its classic protection."""
 
     checks: tuple[RequiredCheck, ...] = ()
     dismisses_stale_approvals: bool = False
@@ -177,6 +177,36 @@ class SecretAlert:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Layer:
+    """A pull request of a stack."""
+
+    number: int
+    title: str
+    url: str
+    state: Literal["open", "closed", "merged"] = "open"
+    head: str
+    head_branch: str
+    base_branch: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stack:
+    """The pull requests whose branches a pull request builds on, and those that build on its own."""
+
+    below: tuple[Layer, ...] = ()  # the bottom first
+    above: tuple[Layer, ...] = ()  # each before those on it
+    trunk: str = ""  # the tip of the bottom layer's base; empty where nothing is below
+    is_native: bool = False  # one of GitHub's own, whose history must be linear
+
+    @property
+    def parent(self) -> Layer | None:
+        return self.below[-1] if self.below else None
+
+    def lower(self, number: int | None) -> Layer | None:
+        return next((layer for layer in self.below if layer.number == number), None)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Snapshot:
     id: str
     repository_id: str
@@ -193,6 +223,9 @@ class Snapshot:
     head_repository: str | None  # None once a fork is deleted
     base: str  # the base branch's live tip
     base_branch: str
+    stack: Stack = Stack()
+    is_public: bool = True  # the repository
+    has_issues: bool = True
     viewer: str  # Babysit's own account: the token's, or the App's
     viewer_is_app: bool = False
     can_push: bool = True
@@ -231,6 +264,31 @@ class Snapshot:
     def sender(self) -> str:
         """The name that GitHub shows on what Babysit writes."""
         return f"{self.viewer}[bot]" if self.viewer_is_app else self.viewer
+
+    @property
+    def trunk(self) -> str:
+        """Whose settings count. A lower layer's branch is as unreviewed as this one."""
+        return self.stack.trunk or self.base
+
+    @property
+    def trunk_branch(self) -> str:
+        return self.stack.below[0].base_branch if self.stack.below else self.base_branch
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        """Its whole stack in order, itself included; nothing where it stands alone."""
+        if not self.stack.below and not self.stack.above:
+            return ()
+        own = Layer(
+            number=self.number,
+            title=self.title,
+            url=self.url,
+            state=self.state,
+            head=self.head,
+            head_branch=self.head_branch,
+            base_branch=self.base_branch,
+        )
+        return (*self.stack.below, own, *self.stack.above)
 
     @property
     def from_fork(self) -> bool:

@@ -43,7 +43,11 @@ class Function:
     @property
     def label(self) -> str:
         what = f"`{self.name}`" if self.name else "the function"
-        return f"{what} at {self.source.path}:{symbols.span(self.node)[0]}"
+        return f"{what} at {self.source.path}:{self.first_line}"
+
+    @property
+    def first_line(self) -> int:
+        return symbols.span(self.node)[0]
 
     @property
     def text(self) -> str:

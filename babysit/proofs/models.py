@@ -103,6 +103,21 @@ class Verdict(models.Model):
         return max(on_head, key=lambda run: run.has_tests, default=None)
 
 
+class Trace(models.Model):
+    """Where in a stack a proof's failure begins, and how it fares there since. A proof's latest counts."""
+
+    proof = models.ForeignKey(Proof, models.CASCADE, related_name="traces")
+    at = models.DateTimeField(default=timezone.now)
+    basis = models.CharField(max_length=40)  # a digest of the heads that it was made for
+    layer = models.PositiveIntegerField(null=True)  # the lowest pull request in which it fails, unless the trunk does
+    layer_url = models.TextField(blank=True)
+    failed_on = models.CharField(max_length=64, blank=True)  # a commit of that layer
+    passes_on = models.CharField(max_length=64, blank=True)  # a later one, once there is a fix
+    # In that layer. With none, the bug is to be fixed where it was raised.
+    taken_up_as = models.ForeignKey(Finding, models.SET_NULL, null=True, related_name="traces")
+    runs = models.ManyToManyField(Run, related_name="+")
+
+
 class Fix(models.Model):
     """A draft: a patch and a commit message. Only that of a reproduced finding has a proof."""
 

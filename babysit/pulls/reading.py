@@ -35,7 +35,10 @@ def part_due(pull: Pull) -> Part:
     """The least that makes the snapshot true again."""
     if pull.needs_full_read or pull.read_error or not (pull.head and pull.noticed_at):
         return Part.ALL
-    part = parts.changed(Fingerprint.load(pull.fingerprint), Fingerprint.load(pull.noticed))
+    noticed = Fingerprint.load(pull.noticed)
+    if noticed and pull.snapshot.stack.below and noticed.base != pull.snapshot.base:  # a lower layer has moved
+        return Part.ALL
+    part = parts.changed(Fingerprint.load(pull.fingerprint), noticed)
     if part is Part.MERGEABILITY and pull.noticed != pull.fingerprint and _may_know_more(pull, pull.noticed_at):
         return Part.ALL  # that part is copied from the poll, unchecked
     # Alerts are made from checks and comments together, and the stored comments have lost their text.
@@ -162,12 +165,14 @@ def _note_what_is_known(pull: Pull, reading: Reading) -> None:
 
 
 def _basis(snapshot: Snapshot) -> tuple[str, ...]:
-    return snapshot.head, snapshot.base, snapshot.mergeable
+    return snapshot.head, snapshot.base, snapshot.trunk, snapshot.mergeable
 
 
 def _ask_git(pull: Pull, snapshot: Snapshot, now: datetime) -> dict[str, Any]:
     mirror = access.mirror(pull, snapshot.head)
     mirror.fetch(access.remote(snapshot.repository), snapshot.base, f"refs/heads/{snapshot.base_branch}")
+    if not mirror.has(snapshot.trunk):
+        mirror.fetch(access.remote(snapshot.repository), snapshot.trunk, f"refs/heads/{snapshot.trunk_branch}")
     merge_base = history.merge_base(mirror, snapshot.base, snapshot.head)
     if not merge_base:
         raise Problem(f"The branch shares no history with {snapshot.base_branch}. Rebase it.")

@@ -47,6 +47,7 @@ def assess(situation: Situation) -> Readiness:
         *_leaks(snapshot),
         *situation.feedback,
         *_branch(situation),
+        *_parent(snapshot),
         *_checks(situation),
         *_reviews(snapshot),
     ]
@@ -70,7 +71,7 @@ def _is_waived(reason: Reason, situation: Situation) -> bool:
 def _blocked_by_rules(snapshot: Snapshot) -> Reason:
     has_open_thread = any(not thread.resolved for thread in snapshot.threads)
     if snapshot.rules.threads_must_be_resolved and has_open_thread:
-        text = f"The rules of {snapshot.base_branch} block the merge until every thread is resolved."
+        text = f"The rules of {snapshot.trunk_branch} block the merge until every thread is resolved."
     else:
         text = "GitHub blocks the merge and gives no reason. See the base branch's rules."
     return Reason(Code.BLOCKED_BY_RULES, text, Move.MAINTAINER, url=snapshot.url)
@@ -106,6 +107,22 @@ def _branch(situation: Situation) -> Iterator[Reason]:
         yield Reason(Code.MERGEABILITY_UNKNOWN, text, Move.AUTOMATION)
     if snapshot.merge_state == "BEHIND":
         yield Reason(Code.BEHIND, f"It is behind {snapshot.base_branch}, and must be up to date.", Move.AUTHOR)
+
+
+def _parent(snapshot: Snapshot) -> Iterator[Reason]:
+    """It can be waived, since a lasting branch that has a pull request of its own looks like a layer."""
+    parent = snapshot.stack.parent
+    if not parent:
+        return
+    waiver = f"parent:{parent.number}"
+    named = f"#{parent.number}, “{one_line(parent.title, 80)}”"
+    if parent.state == "open":
+        yield Reason(
+            Code.PARENT_OPEN, f"It builds on {named}, which is still open.", Move.MAINTAINER, waiver, parent.url
+        )
+    else:
+        text = f"Its base is the branch of {named}, which is {parent.state}. Change it to {parent.base_branch}."
+        yield Reason(Code.PARENT_ENDED, text, Move.AUTHOR, waiver, snapshot.url)
 
 
 def _checks(situation: Situation) -> Iterator[Reason]:

@@ -47,6 +47,8 @@ class Code(StrEnum):
     RESOLVE_BY_HAND = auto()
     MERGEABILITY_UNKNOWN = auto()
     BEHIND = auto()
+    PARENT_OPEN = auto()
+    PARENT_ENDED = auto()
     BLOCKED_BY_RULES = auto()
     IN_MERGE_QUEUE = auto()
     SECURITY_ALERT = auto()
@@ -73,6 +75,7 @@ class Code(StrEnum):
     PERMISSION_UNKNOWN = auto()
     # Findings
     FINDING_OPEN = auto()
+    BUG_BELOW = auto()
     NO_AGENT = auto()
     DECISION_NEEDED = auto()
     APPROVAL_NEEDED = auto()

@@ -21,6 +21,10 @@ class ActionKind(StrEnum):
     def is_pushed(self) -> bool:
         return self in (ActionKind.COMMIT, ActionKind.MERGE_BASE)
 
+    @property
+    def moves_the_head(self) -> bool:
+        return self.is_pushed or self is ActionKind.UPDATE_BRANCH
+
 
 @dataclass(frozen=True, kw_only=True)
 class Commit:

@@ -30,6 +30,8 @@ def action(merge: Merge, snapshot: Snapshot, circumstances: Circumstances) -> Ac
 def obstacle(snapshot: Snapshot, circumstances: Circumstances) -> str:
     """Why no merge commit can be pushed here."""
     manner = circumstances.manner
+    if snapshot.stack.is_native:
+        return f"GitHub's stacks want a linear history, and Babysit never rebases. {DOWNLOAD}, and rebase by hand."
     if snapshot.rules.linear_history:
         return f"The rules here want a linear history, and Babysit never rebases. {DOWNLOAD}, and rebase by hand."
     if not circumstances.can_push:

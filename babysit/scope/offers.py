@@ -2,11 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from enum import StrEnum
 
-from babysit.github.values import Check
+from babysit.github.values import Check, Snapshot
 from babysit.scope.actions import Action, AskAgain, Rerun, UpdateBranch
 
 MOST_RERUNS = 3  # for one head
+
+
+class WhyUpdate(StrEnum):
+    FAILED_CHECK = "which should mend a failed check"
+    RULE = "as it must be up to date"
+    STACK = "to take in what has changed below it"
 
 
 def reruns(flaky: Iterable[Check], head: str, *, done: int) -> Iterator[Action]:
@@ -26,15 +33,18 @@ def reruns(flaky: Iterable[Check], head: str, *, done: int) -> Iterator[Action]:
         )
 
 
-def update_branch(head: str, base_branch: str, *, mends_a_check: bool, can_push: bool) -> Action:
-    why = "which should mend a failed check" if mends_a_check else "as it must be up to date"
+def update_branch(snapshot: Snapshot, why: WhyUpdate, *, can_push: bool) -> Action:
+    impossible = "" if can_push else "Babysit may not push to this branch. Ask the author to update it."
+    if snapshot.stack.is_native:
+        impossible = "GitHub's stacks want a linear history, and Babysit never rebases. Rebase the stack on GitHub."
+    mends_a_check = why is WhyUpdate.FAILED_CHECK
     return Action(
         key="update_branch",
-        title=f"Merge {base_branch} into the branch, {why}",
-        terms=UpdateBranch(head=head),
-        ticked=mends_a_check and can_push,
+        title=f"Merge {snapshot.base_branch} into the branch, {why}",
+        terms=UpdateBranch(head=snapshot.head),
+        ticked=mends_a_check and not impossible,
         optional=not mends_a_check,
-        impossible="" if can_push else "Babysit may not push to this branch. Ask the author to update it.",
+        impossible=impossible,
     )
 
 

@@ -48,9 +48,9 @@ def resolvable(answers: Iterable[Answer], circumstances: Circumstances) -> set[s
     """The threads in which every claim is settled, and has had the reply that says so."""
     found = set()
     for key, together in _by_source(answers).items():
-        all_pushed = not any(answer.awaits_commit for answer in together)
+        all_on_the_branch = not any(answer.awaits_commit or answer.awaits_base for answer in together)
         all_posted = all(_is_posted(answer, circumstances) for answer in together)
-        if _may_resolve(together) and all_pushed and all_posted:
+        if _may_resolve(together) and all_on_the_branch and all_posted:
             found.add(key)
     return found
 

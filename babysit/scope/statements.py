@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from babysit.findings.models import Investigation
 from babysit.git import patches
-from babysit.proofs.models import Fix, Proof, Verdict
+from babysit.proofs.models import Fix, Proof, Trace, Verdict
 from babysit.scope.wording import defuse
 from babysit.text import fenced, listing, mask, one_line, plain, sentence
 
@@ -69,6 +69,15 @@ def already_fixed(verdict: Verdict, fixed_by: str) -> str:
         return _paragraphs(lead, _fault(proof), _conditions(proof))
     lead = f"Already fixed {where}. A reproduction fails on {verdict.failed_on[:7]} and passes from there on."
     return _paragraphs(lead, _prose(proof.shows), _conditions(proof))
+
+
+def fixed_below(trace: Trace) -> str:
+    """It must hold both before and after this branch takes the fix in."""
+    lead = (
+        f"This also failed in [#{trace.layer}]({trace.layer_url}), lower in the stack, and is fixed there. "
+        f"A reproduction fails on {trace.failed_on[:7]} and passes on {trace.passes_on}."
+    )
+    return _paragraphs(lead, _prose(trace.proof.shows), _conditions(trace.proof))
 
 
 def not_reproduced(verdict: Verdict) -> str:

@@ -51,8 +51,8 @@ class Table:
         return any(action.kind is ActionKind.COMMIT for action in self.actions)
 
     @property
-    def proposes_a_push(self) -> bool:
-        return any(action.kind.is_pushed for action in self.actions)
+    def may_move_the_head(self) -> bool:
+        return any(action.kind.moves_the_head for action in self.actions)
 
     def is_approved(self, action: Action) -> bool:
         return action.digest in self.approvals
@@ -124,7 +124,7 @@ def _why_held(action: Action, approval: Approval, snapshot: Snapshot) -> str:
     goes_in_a_thread = isinstance(action.terms, Reply) and bool(action.terms.thread)
     if goes_in_a_thread and snapshot.viewer_has_draft_review and not approval.by_approver:
         return DRAFT_REVIEW.format(snapshot.viewer)
-    if snapshot.in_merge_queue and (action.kind.is_pushed or action.kind is ActionKind.UPDATE_BRANCH):
+    if snapshot.in_merge_queue and action.kind.moves_the_head:
         return IN_MERGE_QUEUE
     return approval.held or action.impossible
 

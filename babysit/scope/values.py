@@ -45,6 +45,7 @@ class Answer:
     cites_fix: int = 0  # which of the finding's fixes, counted from 1
     redraft: int | None = None  # that fix's id, unless it is the first that was drafted
     awaits_commit: bool = False  # that fix has yet to be pushed
+    awaits_base: bool = False  # the fix is a lower layer's, and this branch has yet to take it in
     flipped: bool = False
     serious: bool = False
     quotes_the_team: bool = False  # it repeats words of the constraints, or of a hint

@@ -39,7 +39,7 @@ def _answers(
             by_source[claim.comment.source].append(claim)
     for together in by_source.values():
         # While any of its claims is in question, nothing is said of the others.
-        may_speak = whole.stage in (Stage.SETTLED, Stage.DRAFTED)
+        may_speak = whole.stage in (Stage.SETTLED, Stage.DRAFTED, Stage.BELOW)
         statement = privacy.without_local_paths(_statement(ruling)) if may_speak else ""
         if ruling.push and not is_newest(ruling.push, whole):
             statement = wording.with_commits(statement, {ruling.finding.pk: ruling.push.commit})
@@ -48,11 +48,13 @@ def _answers(
             title=together[0].title if whole.parts else ruling.finding.title,
             source=_source([claim.comment for claim in together if claim.comment], peoples_threads),
             claims=tuple(claim.pk for claim in together),
-            outcome=ruling.outcome,
+            # The same once this branch has the fix, so that it is told once.
+            outcome=Outcome.ALREADY_FIXED if ruling.awaits_its_base else ruling.outcome,
             statement=statement,
             cites_fix=_cited_fix(ruling),
             redraft=_redraft(ruling),
             awaits_commit=ruling.stage is Stage.DRAFTED and whole.stage is Stage.DRAFTED,
+            awaits_base=ruling.awaits_its_base,
             flipped=ruling.verdict is not None and ruling.verdict.flipped,
             serious=_is_serious(ruling.facts, claims),
             quotes_the_team=_quotes_the_team(statement, ruling),
@@ -109,6 +111,8 @@ def _statement(state: FindingState) -> str:
     """The words must not change with the head, or every push would void the approved replies."""
     if state.stage is Stage.DRAFTED:
         return _fixed(state)
+    if state.awaits_its_base:
+        return _already_fixed(state)
     if state.stage is not Stage.SETTLED:
         return ""
     match state.outcome:
@@ -150,6 +154,8 @@ def _fixed(state: FindingState) -> str:
 def _already_fixed(state: FindingState) -> str:
     if not state.verdict:
         return statements.already_made()
+    if state.trace and state.trace.passes_on:
+        return statements.fixed_below(state.trace)
     return statements.already_fixed(_first_alike(state.facts, state.verdict), state.verdict.fixed_by)
 
 

@@ -12,7 +12,7 @@ from babysit.checks.models import Diagnosis, JobLog
 from babysit.environments.models import Obstacle, Tryout
 from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation, Review
 from babysit.merges.models import Guidance, Merge, Resolution
-from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
+from babysit.proofs.models import Fix, FixCheck, Proof, Trace, Verdict
 from babysit.pulls.models import Head, Pull
 from babysit.readiness.models import Judgment
 from babysit.scope.ledger import Ledger
@@ -34,6 +34,7 @@ class FindingFacts:
     hints: Sequence[Hint] = ()
     proofs: Sequence[Proof] = ()
     verdicts: Sequence[Verdict] = ()
+    traces: Sequence[Trace] = ()
     fixes: Sequence[Fix] = ()
     checks: Sequence[FixCheck] = ()
     pushes: Sequence[Approval] = ()
@@ -91,6 +92,9 @@ class FindingFacts:
         """On this head."""
         its_own = [each for each in self.verdicts if each.proof_id == proof.pk and each.head == self.pull.head]
         return latest(verdict for verdict in its_own if not is_cleared(verdict.obstacle))
+
+    def trace(self, proof: Proof) -> Trace | None:
+        return latest(trace for trace in self.traces if trace.proof_id == proof.pk)
 
     def check(self, fix: Fix) -> FixCheck | None:
         return current_check(self.checks, fix, self.pull.head)

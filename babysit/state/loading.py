@@ -21,7 +21,8 @@ from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Inv
 from babysit.github import attempts
 from babysit.github.values import Access
 from babysit.merges.models import Guidance, Merge, Resolution
-from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
+from babysit.proofs.models import Fix, FixCheck, Proof, Trace, Verdict
+from babysit.proofs.observing import Says
 from babysit.pulls.batches import fetch_latest, rows_of
 from babysit.pulls.models import Head, Pull, Site
 from babysit.readiness.models import Judgment, Waiver
@@ -162,6 +163,7 @@ def _with_evidence(every: Sequence[PullFacts], findings: dict[int, list[Finding]
     hints = _by_finding(Hint.objects.filter(here).order_by("pk"))
     proofs = _by_finding(Proof.objects.filter(here).select_related("obstacle").order_by("pk"))
     verdicts = _grouped(_verdicts(pulls) if proofs else [], lambda verdict: verdict.proof.finding_id)
+    traces = _grouped(_traces(pulls) if _any_failed_on_a_base(verdicts) else [], lambda trace: trace.proof.finding_id)
     peoples_threads = _peoples_threads(pulls)
     for facts in every:
         pull = facts.pull
@@ -179,6 +181,7 @@ def _with_evidence(every: Sequence[PullFacts], findings: dict[int, list[Finding]
                 hints=hints[finding.pk],
                 proofs=proofs[finding.pk],
                 verdicts=verdicts[finding.pk],
+                traces=traces[finding.pk],
                 fixes=fixes[finding.pk],
                 checks=checks[finding.pk],
                 pushes=pushes[finding.pk],
@@ -199,6 +202,14 @@ def _investigations(every: Sequence[PullFacts]) -> list[Investigation]:
 def _verdicts(pulls: Sequence[Pull]) -> list[Verdict]:
     their_own = Verdict.objects.filter(proof__finding__pull__in=pulls)
     return list(their_own.select_related("proof", "obstacle").order_by("pk"))
+
+
+def _any_failed_on_a_base(verdicts: dict[int | None, list[Verdict]]) -> bool:
+    return any(verdict.on_base == Says.FAILS for its_own in verdicts.values() for verdict in its_own)
+
+
+def _traces(pulls: Sequence[Pull]) -> list[Trace]:
+    return list(Trace.objects.filter(proof__finding__pull__in=pulls).select_related("proof").order_by("pk"))
 
 
 def _peoples_threads(pulls: Sequence[Pull]) -> dict[int, set[str]]:

@@ -15,6 +15,7 @@ class TaskKind(StrEnum):
     READ_LOG = "read_log"  # a failed check
     JOB = "job"  # a job, for the agent that Babysit starts
     PROVE = "prove"  # a proof
+    TRACE = "trace"  # a proof
     CHECK_FIX = "check_fix"  # a fix
     CHECK_MERGE = "check_merge"  # a resolution
     CHECK_CITATIONS = "check_citations"

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from babysit.checks.models import Blame
 from babysit.github.values import Snapshot
+from babysit.pulls.models import Pull
 from babysit.readiness.judging import HeadReview, ReviewState
 from babysit.scope import brake, merge_offer, offers, plan
 from babysit.scope.actions import Action, ActionKind
 from babysit.scope.manner import Manner, Signing
+from babysit.scope.offers import WhyUpdate
 from babysit.scope.values import Answer, Circumstances, Draft
 from babysit.state import asides, messages, pull_jobs
 from babysit.state.conflicts import Conflict
@@ -91,7 +93,7 @@ def actions(
     planned = [messages.with_subjects(action, reworded, approvals) for action in planned]
     drafted = [failure for failure in failures if failure.stage is Stage.DRAFTED]
     planned += [plan.commit(failure.key, _draft(failure), circumstances) for failure in drafted]
-    planned += _catching_up(snapshot, failures, conflict, circumstances)
+    planned += _catching_up(facts.pull, findings, failures, conflict, circumstances)
     if not any(map(_moves_the_head, planned)):  # a new head has its checks run anyway
         flaky = [check for failure in failures if failure.blame is Blame.FLAKY for check in failure.checks]
         planned += offers.reruns(flaky, snapshot.head, done=facts.ledger.reruns(snapshot.head))
@@ -139,17 +141,29 @@ def _draft(drafted: Progress) -> Draft:
 
 
 def _catching_up(
-    snapshot: Snapshot, failures: Sequence[Failure], conflict: Conflict | None, circumstances: Circumstances
+    pull: Pull,
+    findings: Sequence[FindingState],
+    failures: Sequence[Failure],
+    conflict: Conflict | None,
+    circumstances: Circumstances,
 ) -> Iterator[Action]:
     """With the base. GitHub can do that itself only where there is no conflict."""
     if conflict:
         if conflict.merge:
-            yield merge_offer.action(conflict.merge, snapshot, circumstances)
-        return
-    is_stale = any(failure.blame is Blame.STALE_BASE for failure in failures)
-    if is_stale or snapshot.merge_state == "BEHIND":
-        can_push = circumstances.can_push
-        yield offers.update_branch(snapshot.head, snapshot.base_branch, mends_a_check=is_stale, can_push=can_push)
+            yield merge_offer.action(conflict.merge, pull.snapshot, circumstances)
+    elif why := _why_update(pull, findings, failures):
+        yield offers.update_branch(pull.snapshot, why, can_push=circumstances.can_push)
+
+
+def _why_update(pull: Pull, findings: Sequence[FindingState], failures: Sequence[Failure]) -> WhyUpdate | None:
+    snapshot = pull.snapshot
+    if any(failure.blame is Blame.STALE_BASE for failure in failures):
+        return WhyUpdate.FAILED_CHECK
+    if snapshot.merge_state == "BEHIND":
+        return WhyUpdate.RULE
+    follows_a_layer = bool(snapshot.stack.below) or any(state.awaits_its_base for state in findings)
+    is_behind = pull.latest_head.merge_base != snapshot.base
+    return WhyUpdate.STACK if follows_a_layer and is_behind else None
 
 
 def _moves_the_head(action: Action) -> bool:

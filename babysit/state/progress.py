@@ -10,7 +10,7 @@ from babysit.agents.questions import AboutFinding, ForDraft
 from babysit.environments.models import Obstacle
 from babysit.findings.models import Assessment, Claim, Decision, Finding, Investigation
 from babysit.outcomes import Outcome
-from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
+from babysit.proofs.models import Fix, FixCheck, Proof, Trace, Verdict
 from babysit.scope.models import Approval
 from babysit.state.facts import FindingFacts, latest
 from babysit.state.needs import JobNeed, Need, TaskKind, TaskNeed
@@ -25,6 +25,7 @@ class Stage(StrEnum):
     INVESTIGATE = "investigate"
     PROVE = "prove"
     RECHECK = "recheck"  # the engine runs its proof or its fix on this head
+    BELOW = "below"  # a lower layer of the stack has taken it up
     FIX = "fix"
     DRAFTED = "drafted"
     DECIDE = "decide"
@@ -66,6 +67,15 @@ class FindingState(Progress):
     @property
     def may_fix_anyway(self) -> bool:
         return not self.fix and self.outcome in NOT_SHOWN_TO_FAIL
+
+    @property
+    def trace(self) -> Trace | None:
+        return self.facts.trace(self.proof) if self.proof else None
+
+    @property
+    def awaits_its_base(self) -> bool:
+        """It is fixed in a lower layer, and this branch has yet to take that in."""
+        return self.stage is Stage.BELOW and self.trace is not None and bool(self.trace.passes_on)
 
     @property
     def basis(self) -> Investigation | None:

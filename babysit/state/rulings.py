@@ -5,7 +5,9 @@ from dataclasses import replace
 from babysit.agents.questions import AboutFinding, RoleName, ToFixFinding, ToInvestigate, ToProve
 from babysit.findings.models import Assessment, Decision, Investigation
 from babysit.outcomes import Outcome
+from babysit.proofs import tracing
 from babysit.proofs.models import Fix, Proof
+from babysit.proofs.observing import Says
 from babysit.state.facts import FindingFacts, latest
 from babysit.state.needs import JobNeed, TaskKind, TaskNeed
 from babysit.state.progress import CHANGED_WITHOUT_PROOF, FindingState, Stage, with_draft
@@ -27,7 +29,7 @@ def heeding(decision: Decision | None, now: FindingState) -> FindingState:
         decided = FindingState(facts=now.facts, outcome=Outcome(decision.kind), stage=Stage.SETTLED, decision=decision)
         return replace(decided, covers=now.covers, proof=now.proof)
     if now.outcome is Outcome.REPRODUCED:
-        return _fixing(now, now.proof)
+        return _from_below(now) or _fixing(now, now.proof)
     asked_to_fix_anyway = decision is not None and now.may_fix_anyway
     if now.outcome in CHANGED_WITHOUT_PROOF or asked_to_fix_anyway:
         return _fixing(now, proof=None)
@@ -70,6 +72,22 @@ def _proven(facts: FindingFacts, proof: Proof) -> FindingState:
     return FindingState(
         facts=facts, outcome=Outcome(verdict.outcome), stage=Stage.SETTLED, proof=proof, verdict=verdict
     )
+
+
+def _from_below(now: FindingState) -> FindingState | None:
+    """None for a bug that is to be fixed on this branch."""
+    assert now.proof and now.verdict
+    facts = now.facts
+    snapshot = facts.pull.snapshot
+    trace = now.trace
+    is_taken_up = trace is not None and trace.taken_up_as_id is not None
+    may_be_a_layers = bool(snapshot.stack.below) and now.verdict.on_base == Says.FAILS and not now.proof.fault
+    is_begun_here = now.decision is not None or any(_is_drafted_for(fix, now, now.proof) for fix in facts.fixes)
+    if is_begun_here or not (is_taken_up or may_be_a_layers):
+        return None
+    if not trace or trace.basis != tracing.basis(snapshot):
+        return replace(now, stage=Stage.RECHECK, need=TaskNeed(TaskKind.TRACE, now.proof.pk))
+    return replace(now, stage=Stage.BELOW) if is_taken_up else None
 
 
 def _fixing(now: FindingState, proof: Proof | None) -> FindingState:

@@ -67,7 +67,7 @@ def to_do(stage: Stage) -> str:
             return "have a fix drafted"
         case Stage.RECHECK:
             return "be checked again on this head"
-        case Stage.DRAFTED | Stage.DECIDE | Stage.SETTLED:
+        case Stage.BELOW | Stage.DRAFTED | Stage.DECIDE | Stage.SETTLED:
             return ""
         case _:
             assert_never(stage)
@@ -86,11 +86,24 @@ def whereabouts(state: FindingState, table: Table) -> str:
     if actions:
         is_approved = all(table.is_approved(action) or action.optional for action in actions)
         return "being delivered" if is_approved else "waiting for approval"
+    if state.stage is Stage.BELOW and state.trace:
+        return f"{'fixed' if state.awaits_its_base else 'taken up'} in #{state.trace.layer}"
     if state.stage is Stage.RECHECK:
         return "to be checked again on this head"
     if state.stage is Stage.DECIDE:
         return "waiting for a decision"
     return "done"
+
+
+def below(state: FindingState) -> str:
+    """The rest of a sentence about a bug that a lower layer has."""
+    trace = state.trace
+    assert trace
+    if state.awaits_its_base:
+        return f"is fixed in #{trace.layer}, lower in the stack. This branch has yet to take that in."
+    if state.stage is Stage.BELOW:
+        return f"also fails in #{trace.layer}, lower in the stack, and is taken up there."
+    return f"also failed in #{trace.layer}, lower in the stack."
 
 
 def _fixed(state: FindingState) -> str:
@@ -112,6 +125,8 @@ def _fixed(state: FindingState) -> str:
 def _what_ran(state: FindingState) -> str:
     if state.verdict and state.outcome is Outcome.REPRODUCED and not any(map(state.is_about, state.facts.claims)):
         return f"{_verdict(state.verdict)} {WITHDRAWN}"
+    if state.verdict and state.outcome is Outcome.REPRODUCED and state.trace and state.trace.layer:
+        return f"{_verdict(state.verdict, on_base=False)} It {below(state)}"
     if state.verdict:
         return _verdict(state.verdict)
     if state.proof:
@@ -124,7 +139,7 @@ def _what_was_read(state: FindingState) -> str:
     return investigation.explanation if investigation else ""
 
 
-def _verdict(verdict: Verdict) -> str:
+def _verdict(verdict: Verdict, *, on_base: bool = True) -> str:
     text = verdict.reason
     if verdict.outcome == Outcome.NOT_REPRODUCED:
         text = f"Not reproduced under these conditions. {text}"
@@ -132,4 +147,4 @@ def _verdict(verdict: Verdict) -> str:
         text += f" Commit {verdict.fixed_by[:7]} fixed it."
     if verdict.proof.conditions:
         text += f" Conditions: {sentence(verdict.proof.conditions)}"
-    return text + ON_BASE.get(verdict.on_base, "")
+    return text + ON_BASE.get(verdict.on_base, "") if on_base else text

@@ -162,6 +162,9 @@ def _finding(overview: Overview, state: FindingState, actions: Sequence[Action])
     if undecided:
         what = "fix" if ActionKind.COMMIT in undecided else "reply"
         return Reason(Code.APPROVAL_NEEDED, f"The {what} for {title} waits for approval.", Move.YOU, waiver, url)
+    if state.stage is Stage.BELOW and not actions:
+        move = Move.AUTHOR if state.awaits_its_base else Move.MAINTAINER
+        return Reason(Code.BUG_BELOW, f"{title} {sentences.below(state)}", move, waiver, finding.get_absolute_url())
     return Reason(Code.DELIVERING, f"{title} is approved, and being delivered.", Move.BABYSIT, waiver, url)
 
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from babysit.checks import logs
-from babysit.cycle import delivery, polling, rechecks, rereading, resolving, work
+from babysit.cycle import delivery, polling, rechecks, rereading, resolving, stacking, work
 from babysit.cycle.models import Task
 from babysit.environments import tryouts
 from babysit.errors import Later
@@ -28,6 +28,8 @@ def handle(task: Task) -> None:
             work.start_agent(pull.jobs.get(pk=task.subject))
         case TaskKind.PROVE:
             rechecks.prove(pull, task.subject)
+        case TaskKind.TRACE:
+            stacking.trace(pull, task.subject)
         case TaskKind.CHECK_FIX:
             rechecks.check_fix(pull, task.subject)
         case TaskKind.CHECK_MERGE:

@@ -12,12 +12,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from babysit import text
-from babysit.console import live, markup
+from babysit.console import live, markup, stack_view
 from babysit.environments.models import Run
 from babysit.findings.models import Decision
 from babysit.git import patches
 from babysit.learning import log
 from babysit.outcomes import Outcome
+from babysit.pulls.models import Pull
 from babysit.state import sentences
 from babysit.state.progress import FindingState
 
@@ -59,6 +60,8 @@ RUNS = {
     "this branch": "On the pull request's head, to compare the merge with.",
     "the base": "On the base branch, to compare the merge with.",
     "the merge base": "On the two sides' common ancestor, to tell which tests a side removed.",
+    "trunk": "Where this stack leaves its trunk.",
+    "lower layer": "On a pull request that this one builds on.",
     "lock file": "The lock file's own tool, with the network.",
     "build": "Made offline, for this tree alone.",
     "services": "Makes the blank data that each run gets a copy of.",
@@ -182,3 +185,9 @@ def deciding_line(run: Run) -> int:
     rows = text.lines(text.plain(run.output))
     marker = run.markers[run.exit_code == 0] if run.markers else None
     return next((n for n in range(len(rows), 0, -1) if marker and marker in rows[n - 1]), len(rows))
+
+
+@register.inclusion_tag("parts/stack.html")
+def stack(pull: Pull) -> dict[str, object]:
+    layers = stack_view.layers_of(pull)
+    return {"layers": layers, "trunk": pull.snapshot.trunk_branch if layers else ""}

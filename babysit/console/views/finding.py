@@ -14,7 +14,7 @@ from babysit.console.views.pull import heading
 from babysit.environments.models import Run
 from babysit.findings.models import Finding
 from babysit.proofs import shared
-from babysit.proofs.models import Verdict
+from babysit.proofs.models import Trace, Verdict
 from babysit.pulls.models import Pull
 from babysit.state import messages, sentences
 from babysit.state.facts import latest
@@ -64,8 +64,17 @@ def page(request: Request, pk: int) -> HttpResponse:
             "message": messages.of(state, overview.ledger),
             "sent_back": _sent_back(state),
             "held": _held(overview, pk),
+            "trace_runs": _one_for_each_commit(state.trace) if state.trace else [],
+            "raised_above": Finding.objects.filter(proofs__traces__taken_up_as=finding)
+            .select_related("pull")
+            .distinct(),
         }
     return render(request, "finding.html", context | _relatives(finding, overview))
+
+
+def _one_for_each_commit(trace: Trace) -> list[Run]:
+    runs = trace.runs.filter(patch="").defer("output", "files").order_by("pk")
+    return list({run.commit: run for run in runs}.values())
 
 
 def _sent_back(state: FindingState) -> str:

@@ -71,7 +71,7 @@ def grant(request: Request, forms: Sequence[ScopeForm]) -> None:
 
 
 def cautions_for(overview: Overview) -> list[str]:
-    return list(cautions.before_approving(overview.pull.snapshot, pushes=overview.table.proposes_a_push))
+    return list(cautions.before_approving(overview.pull.snapshot, pushes=overview.table.may_move_the_head))
 
 
 def what_happened(form: ScopeForm) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -101,10 +101,23 @@ class Bare:
         except GitFailed:
             return None
 
-    def merge(self, tree: str, parents: tuple[str, str], message: str, author: str, time: datetime) -> str:
+    def replayed(self, since: str, until: str, onto: str) -> str:
+        """The last of the new commits. Each patch must apply as it is."""
+        index = {"GIT_INDEX_FILE": str(self.path / "replay-index")}
+        for commit in self.git("rev-list", "--reverse", "--no-merges", f"{since}..{until}").split():
+            self.run("read-tree", onto, env=index)
+            self.run("apply", "--cached", stdin=self.run("diff", "--binary", f"{commit}^", commit), env=index)
+            tree = self.run("write-tree", env=index).decode().strip()
+            author, time, message = self.git("log", "-1", "--format=%cn%n%cI%n%B", commit).split("\n", 2)
+            onto = self.commit_tree(tree, [onto], message, author, datetime.fromisoformat(time))
+        return onto
+
+    def commit_tree(self, tree: str, parents: Sequence[str], message: str, author: str, time: datetime) -> str:
         who = {"NAME": author, "EMAIL": _email(author), "DATE": f"{int(time.timestamp())} +0000"}
         env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in who.items()}
-        made = self.run("commit-tree", tree, "-p", parents[0], "-p", parents[1], "-m", message, env=env)
+        made = self.run(
+            "commit-tree", tree, *(word for each in parents for word in ("-p", each)), "-m", message, env=env
+        )
         return made.decode().strip()
 
 

@@ -45,6 +45,10 @@ def _trunk(repo: Trunk) -> Json:
     return {
         "id": repo.id,
         "nameWithOwner": repo.name,
+        "isPrivate": repo.is_private,
+        "hasIssuesEnabled": repo.has_issues,
+        "defaultBranchRef": {"name": "main"},
+        "ref": lambda _, qualifiedName: _ref_named(repo, qualifiedName.removeprefix("refs/heads/")),
         "viewerPermission": None if is_app else "WRITE" if repo.is_writable else "READ",
     }
 
@@ -70,8 +74,9 @@ def pull(it: Pull) -> Json:
         "headRepository": None if it.fork_deleted else _trunk(it.source),
         "maintainerCanModify": it.maintainer_can_modify,
         "baseRefOid": it.base_at_last_push,
-        "baseRefName": "main",
-        "baseRef": _ref(it.repository, "main", it.repository.head),
+        "baseRefName": it.base_branch,
+        "baseRef": _ref(it.repository, it.base_branch, it.base),
+        "stack": {"baseRefName": "main"} if it.in_github_stack else None,
         "mergeable": lambda _: it.mergeable,
         "mergeStateStatus": lambda _: it.merge_state,
         "reviewDecision": it.review_decision or None,
@@ -147,6 +152,11 @@ def _actor(login: str | None) -> Json | None:
 
 def _commit(oid: str) -> Json:
     return {"__typename": "Commit", "oid": oid}
+
+
+def _ref_named(repo: Trunk, branch: str) -> Json | None:
+    tip = repo.bare.branches().get(branch)
+    return _ref(repo, branch, tip) if tip else None
 
 
 def _ref(repo: Trunk, branch: str, tip: str) -> Json:

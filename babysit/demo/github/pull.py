@@ -11,7 +11,7 @@ from babysit.demo.github.feedback import Comment, Event, Reaction, Side, Thread
 from babysit.demo.github.trunk import Trunk
 
 # Setting one of these moves `updatedAt`, as does adding or deleting a comment. Nothing else does.
-_DATED = {"title", "body", "state", "draft", "labels", "head", "requested_reviewers"}
+_DATED = {"title", "body", "state", "draft", "labels", "head", "parent", "requested_reviewers"}
 
 
 class Pull:
@@ -25,6 +25,7 @@ class Pull:
         author: str | None,
         association: str,
         labels: list[str],
+        parent: Pull | None = None,
     ) -> None:
         self.hub = repository.hub
         self.updated_at = self._last_tick = self.hub.now()
@@ -38,8 +39,10 @@ class Pull:
         self.association = association
         self.labels = labels
         self.branch = f"sample-{number}" if source is repository else f"sample-fork-{number}"
-        self.head: str = repository.head
-        self.base_at_last_push = repository.head
+        self.parent = parent  # whose branch is its base, in place of main
+        self.in_github_stack = False
+        self.head: str = self.base
+        self.base_at_last_push = self.base
         self.state = "open"
         self.draft = False
         self.auto_merge = False
@@ -83,6 +86,14 @@ class Pull:
 
     # The branch
 
+    @property
+    def base(self) -> str:
+        return self.parent.head if self.parent else self.repository.head
+
+    @property
+    def base_branch(self) -> str:
+        return self.parent.branch if self.parent else "main"
+
     def push(self, files: Files, message: str = "Change", author: str | None = None, onto: str | None = None) -> str:
         """Add a commit. With `onto`, it replaces all that came after that commit, as a force-push does."""
         with self.hub.lock:
@@ -94,12 +105,20 @@ class Pull:
 
     def update_branch(self) -> None:
         with self.hub.lock:
-            bare, parents = self.repository.bare, (self.head, self.repository.head)
+            bare, parents = self.repository.bare, (self.head, self.base)
             if not (tree := bare.merged_tree(*parents)):
-                raise ValueError("The branch conflicts with main.")
-            message = f"Merge branch 'main' into {self.branch}"
-            head = bare.merge(tree, parents, message, self.hub.viewer, self.hub.now())
+                raise ValueError(f"The branch conflicts with {self.base_branch}.")
+            message = f"Merge branch '{self.base_branch}' into {self.branch}"
+            head = bare.commit_tree(tree, parents, message, self.hub.viewer, self.hub.now())
             bare.git("update-ref", self._ref, head)
+            self._move_branch(head)
+        self.announce_push()
+
+    def rebase(self, since: str) -> None:
+        """Put the commits after `since` on the base."""
+        with self.hub.lock:
+            head = self.repository.bare.replayed(since, self.head, onto=self.base)
+            self.repository.bare.git("update-ref", self._ref, head)
             self._move_branch(head)
         self.announce_push()
 
@@ -119,7 +138,7 @@ class Pull:
             self.on_push(self)
 
     def commits(self) -> list[tuple[str, str]]:
-        span = f"{self.repository.head}..{self.head}"
+        span = f"{self.base}..{self.head}"
         log = self.repository.bare.git("log", "-z", "--reverse", "--topo-order", "--format=%H%B", span)
         return [(entry[:40], entry[40:].strip()) for entry in log.split("\0") if entry]
 
@@ -146,7 +165,7 @@ class Pull:
         self._set_head(head)
 
     def _set_head(self, head: str) -> None:
-        self.head, self.base_at_last_push = head, self.repository.head
+        self.head, self.base_at_last_push = head, self.base
         for review in self.reviews:
             if review.state == "APPROVED" and self.repository.dismisses_stale_approvals:
                 self.dismiss(review, commit=head)
@@ -278,7 +297,7 @@ class Pull:
 
     @property
     def conflicts(self) -> bool:
-        bare, pair = self.repository.bare, (self.head, self.repository.head)
+        bare, pair = self.repository.bare, (self.head, self.base)
         if pair not in self._merges_cleanly:
             self._merges_cleanly[pair] = bare.contains(*pair) or bool(bare.merged_tree(*pair))
         return not self._merges_cleanly[pair]

@@ -25,13 +25,30 @@ class Repository(Trunk):
         association: str = "MEMBER",
         fork: bool = False,
         labels: Iterable[str] = (),
+        parent: Pull | None = None,
     ) -> Pull:
         with self.hub.lock:
             source = self._fork_for(author or "ghost") if fork else self
-            pull = Pull(self, source, len(self.pulls) + 1, title, body, author, association, list(labels))
+            pull = Pull(self, source, len(self.pulls) + 1, title, body, author, association, list(labels), parent)
             pull.push(files, title)
             self.pulls.append(pull)
             return pull
+
+    def squash(self, pull: Pull, *, deletes_branch: bool = True) -> None:
+        """Merge it into main as one commit. Deleting its branch retargets the pull requests on it."""
+        with self.hub.lock:
+            tree = self.bare.merged_tree(self.head, pull.head)
+            assert tree, "It conflicts with main."
+            self.head = self.bare.commit_tree(tree, [self.head], pull.title, self.hub.viewer, self.hub.now())
+            self.bare.git("update-ref", "refs/heads/main", self.head)
+            self.note_push()
+            pull.state = "merged"
+            if not deletes_branch:
+                return
+            self.bare.git("update-ref", "-d", f"refs/heads/{pull.branch}")
+            for child in self.pulls:
+                if child.parent is pull:
+                    child.parent = None
 
     def rename(self, new: str) -> None:
         self.former_names.append(self.name)

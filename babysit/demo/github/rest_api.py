@@ -98,12 +98,15 @@ def _rules(hub: State, repo: Repository, request: Request) -> Response:
     return _page(repo, request, rules)
 
 
-@_route("GET", "/branches/main", "contents")
-def _branch(hub: State, repo: Repository, request: Request) -> Response:
-    protected = bool(repo.protected_checks)
+@_route("GET", "/branches/([^/]+)", "contents")
+def _branch(hub: State, repo: Repository, request: Request, name: str) -> Response:
+    tip = repo.head if name == "main" else repo.bare.branches().get(name)
+    if not tip:
+        raise refuse(404, "Branch not found")
+    protected = name == "main" and bool(repo.protected_checks)
     required = {"enforcement_level": "everyone" if protected else "off", "contexts": repo.protected_checks}
     protection = {"enabled": protected, "required_status_checks": required}
-    return respond({"name": "main", "commit": {"sha": repo.head}, "protected": protected, "protection": protection})
+    return respond({"name": name, "commit": {"sha": tip}, "protected": protected, "protection": protection})
 
 
 @_route("GET", "/pulls", "pull_requests")
@@ -113,6 +116,8 @@ def _pulls(hub: State, repo: Repository, request: Request) -> Response:
     with hub.lock:
         pulls = sorted(repo.pulls, key=lambda pull: pull.updated_at.timestamp() if by_update else pull.number)
         items = [_pull_json(pull) for pull in reversed(pulls) if not pull.unreadable]
+    items = [item for item in items if request.query.get("base") in (None, item["base"]["ref"])]
+    items = [item for item in items if request.query.get("head") in (None, item["head"]["label"])]
     return _page(repo, request, [item for item in items if state in ("all", item["state"])])
 
 
@@ -218,7 +223,7 @@ def _update_branch(hub: State, repo: Repository, request: Request, number: str) 
         _require(pull.viewer_can_push)
         if expected != pull.head:
             raise refuse(422, "expected head sha didn't match current head ref.")
-        if repo.bare.contains(pull.head, repo.head):
+        if repo.bare.contains(pull.head, pull.base):
             raise refuse(422, "There are no new commits on the base branch.")
         if pull.conflicts:
             raise refuse(422, "merge conflict between base and head")
@@ -293,9 +298,17 @@ def _pull_json(pull: Pull) -> Json:
         "number": pull.number,
         "state": "open" if pull.state == "open" else "closed",
         "updated_at": stamp(pull.updated_at),
-        "head": {"sha": pull.head},
+        "merged_at": stamp(pull.updated_at) if pull.state == "merged" else None,
+        "title": pull.title,
+        "html_url": pull.url,
+        "head": {
+            "sha": pull.head,
+            "ref": pull.branch,
+            "label": f"{pull.source.name.partition('/')[0]}:{pull.branch}",
+            "repo": None if pull.fork_deleted else {"full_name": pull.source.name},
+        },
         # GitHub includes the repository, so that a push to it changes the answer.
-        "base": {"repo": {"pushed_at": stamp(pull.repository.pushed_at)}},
+        "base": {"ref": pull.base_branch, "repo": {"pushed_at": stamp(pull.repository.pushed_at)}},
     }
 
 

@@ -19,6 +19,7 @@ class Trunk:
         self.pushed_at = hub.now()  # to main
         self.can_push = True  # the personal token
         self.is_private = False
+        self.has_issues = True
         self.roles: dict[str, str] = {}  # by login: read, triage, write, maintain or admin
         # A ruleset. A check is a name, or a name and the id of the app that must report it.
         self.required_checks: list[str | tuple[str, int]] = []
@@ -60,5 +61,8 @@ class Trunk:
     def commit(self, files: Files, message: str = "Change main") -> str:
         with self.hub.lock:
             self.head = self.bare.commit("refs/heads/main", self.head, files, message, self.hub.viewer, self.hub.now())
-            self.pushed_at = max(self.hub.now(), self.pushed_at + timedelta(seconds=1))  # even on a stopped clock
+            self.note_push()
             return self.head
+
+    def note_push(self) -> None:
+        self.pushed_at = max(self.hub.now(), self.pushed_at + timedelta(seconds=1))  # even on a stopped clock

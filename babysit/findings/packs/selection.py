@@ -26,9 +26,9 @@ class Selection:
 
 
 def for_paths(pull: Pull, head: str, paths: Sequence[str]) -> Selection:
-    base = pull.snapshot.base  # a pull request does not get to write the rules that it is judged by
-    mirror = access.mirror(pull, head, base)
-    packs, left_out = _available(mirror, base)
+    trunk = pull.snapshot.trunk  # a pull request does not get to write the rules that it is judged by
+    mirror = access.mirror(pull, head, trunk)
+    packs, left_out = _available(mirror, trunk)
     fitting = detection.fitting(packs, paths, mirror.files(head), lambda path: _manifest(mirror, head, path))
     return Selection(fitting, left_out)
 
