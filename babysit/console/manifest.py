@@ -15,7 +15,7 @@ LONGEST_NAME = 34
 def of(request: HttpRequest, organization: str) -> dict[str, object]:
     # An App's name must be free on all of GitHub, whose page lets the person change it.
     name = f"Babysit for {organization}" if organization else f"Babysit {secrets.token_hex(3)}"
-    permissions = apps.ON_REPOSITORIES | apps.ON_ORGANIZATIONS
+    permissions = apps.ON_REPOSITORIES | apps.ON_ORGANIZATIONS | apps.FOR_FOLLOW_UPS
     manifest: dict[str, object] = {
         "name": name[:LONGEST_NAME],
         "url": address(request, "inbox"),

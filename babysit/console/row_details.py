@@ -9,6 +9,7 @@ from babysit.console.scope_form import Change, Field, ScopeForm, ruling_version
 from babysit.cycle.feedback import LogLine
 from babysit.environments.models import Run
 from babysit.findings.models import Claim
+from babysit.learning import earlier
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Fix, FixCheck, Verdict
 from babysit.scope.actions import Reply
@@ -40,6 +41,7 @@ class Details:
     writes: Sequence[OpenField]
     replies: Sequence[str]  # on offer or approved, for a table in which they are not edited
     earlier_fix: Fix | None
+    before: earlier.Earlier | None
     logged: Logged | None
     note: str
     to: str  # the chosen colleague's id
@@ -59,6 +61,7 @@ def of(row: Row, form: ScopeForm, *, editing: bool) -> Details:
         writes=[_write(field, form) for field in row.fields],
         replies=_replies(state, form) if state and not editing else (),
         earlier_fix=latest(earlier_fixes),
+        before=earlier.decision_like(state.finding) if state else None,
         logged=logged,
         note=form.value(f"note-{row.id}") or "",
         to=form.value(f"to-{row.id}") or "",

@@ -17,7 +17,7 @@ from babysit.console.submission import SHORT, Shown, Submission, name_of, short,
 from babysit.cycle import feedback
 from babysit.cycle.feedback import LogLine
 from babysit.git import conventions
-from babysit.scope import voices
+from babysit.scope import issue_text, voices, wording
 from babysit.scope.actions import Action, ActionKind
 from babysit.state.overview import Overview
 from babysit.state.progress import FindingState
@@ -34,6 +34,7 @@ WORDS = {
     ActionKind.COMMIT: Words("push", "commit", "commits"),
     ActionKind.MERGE_BASE: Words("push", "merge commit", "merge commits"),
     ActionKind.REPLY: Words("post", "reply", "replies"),
+    ActionKind.ISSUE: Words("open", "issue", "issues"),
     ActionKind.RERUN: Words("re-run", "workflow", "workflows"),
     ActionKind.UPDATE_BRANCH: Words("update", "branch", "branches"),
     ActionKind.ASK_AGAIN: Words("ask", "reviewer", "reviewers"),
@@ -321,6 +322,9 @@ def summary(actions: Sequence[Action], *, commits_saved: int = 0) -> str:
 def _fault(action: Action, text: str) -> str:
     if action.text and not text:
         return "This is empty. Write something, or untick it."
+    title, _ = wording.title_and_body(text)
+    if action.kind is ActionKind.ISSUE and len(title) > issue_text.LONGEST_TITLE:
+        return f"Its first line is its title, and may have {issue_text.LONGEST_TITLE} characters. Shorten it."
     if len(text) > limits.REPLY + ROOM_FOR_SIGNATURE:
         return f"This has {len(text):,} characters, and the limit is {limits.REPLY:,}. Shorten it."
     return ""

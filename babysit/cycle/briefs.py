@@ -13,6 +13,7 @@ from babysit.agents.working_tools import edits_as_patch
 from babysit.checks import diagnose
 from babysit.findings.models import ClaimSet, Finding
 from babysit.findings.quoting import quote_claims, quote_investigation
+from babysit.learning import earlier
 from babysit.proofs.models import Verdict
 from babysit.text import fenced
 
@@ -127,6 +128,9 @@ def _finding(finding: Finding, job: Job) -> Iterator[str]:
             f"## An earlier ruling\n{quote_investigation(investigation)}{proven}\n"
             f"The finding was reopened since, so judge it afresh:\n{fenced(finding.reopened_because)}"
         )
+    before = earlier.decision_like(finding) if job.role == RoleName.INVESTIGATE else None
+    if before:
+        yield f"## A claim like it on an earlier pull request\nJudge this one afresh.\n{fenced(before.told)}"
     decision = finding.decisions.filter(round=finding.round).order_by("pk").last()
     if decision and decision.kind == decision.Kind.FIX:
-        yield f"## {decision.person} asked for a fix without a proof\n{fenced(decision.reason)}"
+        yield f"## {decision.person} asked for a fix all the same\n{fenced(decision.reason)}"

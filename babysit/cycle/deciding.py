@@ -20,7 +20,7 @@ from babysit.proofs import prove, shared
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.state.loading import overview_of
-from babysit.state.progress import FindingState
+from babysit.state.progress import FindingState, Stage
 from babysit.text import count, one_line
 
 RETRIABLE = (RoleName.INVESTIGATE, RoleName.PROVE, RoleName.FIX)
@@ -212,7 +212,7 @@ def _decide(
     if kind in (Decision.Kind.UNDO, Decision.Kind.FIX) and _has_unheard_replies(state):
         finding.reopen("A bot replied while the decision stood.", person)
     finding.decisions.create(round=finding.round, kind=kind, reason=reason, covers=covers, person=person)
-    told, outcome = _account_of(kind)
+    told, outcome = _account_of(kind, state)
     finding.pull.record(f"{told} {reason}".strip(), by=person, finding=finding.pk, outcome=outcome)
     return told
 
@@ -233,12 +233,14 @@ def _in_question(state: FindingState) -> list[int]:
     return sorted(covered)
 
 
-def _account_of(kind: Decision.Kind) -> tuple[str, Outcome | None]:
+def _account_of(kind: Decision.Kind, state: FindingState) -> tuple[str, Outcome | None]:
     match kind:
         case Decision.Kind.DISMISS:
             return "Dismissed.", Outcome.DISMISSED
         case Decision.Kind.DEFER:
             return "Deferred.", Outcome.DEFERRED
+        case Decision.Kind.FIX if state.stage is Stage.BELOW:
+            return "Asked for the fix to be made on this branch.", None
         case Decision.Kind.FIX:
             return "Asked for a fix without a proof.", None
         case Decision.Kind.UNDO:

@@ -15,7 +15,7 @@ LONGEST_QUOTE = 200
 DECIDED: dict[str, str] = {
     Decision.Kind.DISMISS: "dismissed it",
     Decision.Kind.DEFER: "deferred it",
-    Decision.Kind.FIX: "asked for a fix without a proof",
+    Decision.Kind.FIX: "asked for a fix",
     Decision.Kind.UNDO: "undid the decision",
 }
 

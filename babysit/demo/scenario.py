@@ -1,4 +1,4 @@
-"""The sample pull request, and the people and machines around it."""
+"""The sample pull requests, and the people and machines around them."""
 
 import threading
 import tomllib
@@ -29,6 +29,16 @@ def open_pull(hub: LocalGitHub) -> Pull:
     return pull
 
 
+def open_conflicted_pull(hub: LocalGitHub) -> Pull:
+    sample = SCENARIO["conflict"]
+    repository = hub.repository(sample["repository"], sample["main"])
+    pull = repository.open_pull(sample["title"], sample["branch"], body=sample["body"])
+    repository.commit(sample["base"], sample["base_message"])
+    pull.check("test")
+    pull.on_push = run_ci
+    return pull
+
+
 def run_ci(pull: Pull) -> None:
     pull.check("test", None)
     pass_soon(pull)
@@ -42,7 +52,7 @@ def pass_soon(pull: Pull) -> None:
 
 def reviewer_answers(write: Write) -> None:
     """Babysit leaves a person's thread open; a sample reviewer resolves theirs once it is answered."""
-    for thread in write.pull.threads:
+    for thread in write.pull.threads if write.pull else ():
         is_answered = write.kind == "reply" and thread.id == write.target
         is_a_bots = (thread.comments[0].author or "").endswith("[bot]")
         if is_answered and not is_a_bots:

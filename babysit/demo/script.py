@@ -36,6 +36,9 @@ def _steps(role: str, brief: str, answers: list[Any], findings: Samples, failure
     elif role == "review":
         yield "read_file", {"path": "ledger.py", "line": 9}
         yield RESULT, SCENARIO["review"]
+    elif role == "resolve":
+        yield "write_file", SCENARIO["conflict"]["edit"]
+        yield RESULT, SCENARIO["conflict"]["resolve"]
     elif role == "prove":
         yield RESULT, finding.get("prove", {"unable": UNSCRIPTED})
     elif role == "fix" and "fix" in finding:

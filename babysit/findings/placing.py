@@ -115,12 +115,15 @@ def found(pull: Pull, claims: Sequence[Claim], *, pinned: bool = False) -> Findi
 
 
 def resembling(claims: Sequence[Claim], findings: Sequence[Finding]) -> Finding | None:
-    """Of another pull request, the one with a claim that one of these repeats."""
-    others = Claim.objects.filter(finding__in=findings, set_aside="", whole=False).select_related("comment", "finding")
-    for other in others.order_by("-pk"):
-        if any(grouping.is_repeat(_item(claim), _item(other)) for claim in claims):
-            return other.finding
-    return None
+    """The first of these findings that one of the claims would join, were they on its pull request."""
+    placed = Claim.objects.filter(finding__in=findings, set_aside="", whole=False)
+    others = list(placed.select_related("comment").order_by("pk"))
+    groups = defaultdict(list)
+    for index, other in enumerate(others):
+        groups[other.finding_id].append(index)
+    proposed = grouping.propose([_item(claim) for claim in (*others, *claims)], list(groups.values()))
+    joined = {others[min(group)].finding_id for group in proposed if min(group) < len(others) <= max(group)}
+    return next((finding for finding in findings if finding.pk in joined), None)
 
 
 def _name_after(finding: Finding, claim: Claim) -> None:

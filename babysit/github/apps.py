@@ -26,7 +26,8 @@ ON_REPOSITORIES = {
     "actions": "write",  # to re-run flaky jobs
 }
 ON_ORGANIZATIONS = {"members": "read"}  # or private members would show as outsiders
-IF_GRANTED = {"workflows": "write"}
+FOR_FOLLOW_UPS = {"issues": "write"}  # an App without it does all else
+IF_GRANTED = {"workflows": "write", **FOR_FOLLOW_UPS}
 LEVELS = ("", "read", "write", "admin")
 CLOCKS_DIFFER = 60  # seconds
 JWT_SECONDS = 9 * 60

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from urllib.parse import urlencode
 
 from babysit.github import parse, parts, queries
 from babysit.github.address import Address
@@ -129,6 +131,14 @@ def open_pulls(client: Client, repository: str) -> list[OpenPull]:
             return pulls
         after = page["pageInfo"]["endCursor"]
     raise endless_list()
+
+
+@expecting_shape()
+def issues_by(client: Client, repository: str, login: str, since: datetime) -> dict[str, str]:
+    """Each one's body, by its address. Listed, and not searched for, since the search index lags."""
+    query = urlencode({"state": "all", "creator": login, "since": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"})
+    items = client.rest_list(f"/repos/{repository}/issues?{query}", keep=False)
+    return {item["html_url"]: item["body"] or "" for item in items}
 
 
 def job_log(client: Client, repository: str, job_number: int, receive: Callable[[bytes], None]) -> None:

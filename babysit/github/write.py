@@ -25,6 +25,11 @@ def comment(client: Client, repository: str, number: int, body: str) -> str:
 
 
 @expecting_shape()
+def issue(client: Client, repository: str, title: str, body: str) -> str:
+    return str(client.rest("POST", f"/repos/{repository}/issues", {"title": title, "body": body})["html_url"])
+
+
+@expecting_shape()
 def resolve(client: Client, thread_id: str) -> None:
     if not client.graphql(queries.RESOLVE, id=thread_id)["resolveReviewThread"]["thread"]["isResolved"]:
         raise Unavailable("GitHub left the thread unresolved. Try again in a moment.")

@@ -19,8 +19,11 @@ def document(overview: Overview) -> dict[str, Any]:
         "title": pull.title,
         "authorize_url": settings.CONSOLE_URL + pull.scope_url,
         "head": pull.head or None,
+        "stack": [layer.url for layer in pull.snapshot.layers] if pull.head else [],
         "readiness": {"state": readiness.state, "reasons": reasons},
-        "findings": [_finding(state) for state in overview.findings],
+        "findings": [
+            _finding(state) | {"follow_up": overview.follow_up_of(state) or None} for state in overview.findings
+        ],
         "ignored": [_ignored(each) for each in ignored.of(pull)],
     }
 

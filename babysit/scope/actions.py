@@ -13,6 +13,7 @@ class ActionKind(StrEnum):
     COMMIT = "commit"
     MERGE_BASE = "merge_base"  # into the branch
     REPLY = "reply"
+    ISSUE = "issue"  # for what is not done in this pull request
     RERUN = "rerun"
     UPDATE_BRANCH = "update_branch"
     ASK_AGAIN = "ask_again"
@@ -20,6 +21,11 @@ class ActionKind(StrEnum):
     @property
     def is_pushed(self) -> bool:
         return self in (ActionKind.COMMIT, ActionKind.MERGE_BASE)
+
+    @property
+    def is_prose(self) -> bool:
+        """Markdown, signed for its approver."""
+        return self in (ActionKind.REPLY, ActionKind.ISSUE)
 
     @property
     def moves_the_head(self) -> bool:
@@ -56,10 +62,20 @@ class Reply:
     despite: Sequence[int] = ()  # people's claims in the thread that an agent set aside, and that it resolves over
 
     @property
+    def claims(self) -> set[int]:
+        return {int(part.partition(":")[0]) for part in self.parts}
+
+    @property
     def fixed_claims(self) -> list[int]:
         """Those that it tells of a fix."""
         parts = (part.partition(":") for part in self.parts)
         return [int(claim) for claim, _, said in parts if said.startswith("fix ")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Issue:
+    kind: ClassVar = ActionKind.ISSUE
+    claims: Sequence[int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +101,7 @@ class AskAgain:
 
 # All that decides what is written, besides the text. The fields are part of the digest that an approval names, so a
 # change to them voids stored approvals.
-Terms = Commit | MergeBase | Reply | Rerun | UpdateBranch | AskAgain
+Terms = Commit | MergeBase | Reply | Issue | Rerun | UpdateBranch | AskAgain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +153,8 @@ def read_terms(kind: ActionKind, details: Mapping[str, Any]) -> Terms:
             return MergeBase(**details)
         case ActionKind.REPLY:
             return Reply(**details)
+        case ActionKind.ISSUE:
+            return Issue(**details)
         case ActionKind.RERUN:
             return Rerun(**details)
         case ActionKind.UPDATE_BRANCH:

@@ -9,14 +9,14 @@ from django.utils import timezone
 from babysit.errors import Problem
 from babysit.pulls.models import Event, Pull
 from babysit.scope import approvers, standing, voices, wording
-from babysit.scope.actions import Action, ActionKind, Commit, stored
+from babysit.scope.actions import Action, Commit, stored
 from babysit.scope.manner import Manner
 from babysit.scope.models import Approval, Grant, Write
 from babysit.scope.table import Table
 
 
 def proposed_text(action: Action, person: object) -> str:
-    if action.kind is ActionKind.REPLY:
+    if action.kind.is_prose:
         return wording.signed(action.text, person)
     return action.text
 

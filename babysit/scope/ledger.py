@@ -8,7 +8,7 @@ from functools import cached_property
 
 from babysit.pulls.batches import rows_of
 from babysit.pulls.models import Pull
-from babysit.scope.actions import ActionKind, Reply, Rerun
+from babysit.scope.actions import ActionKind, Issue, Reply, Rerun
 from babysit.scope.models import Approval, Delivery, Grant, Write, WriteKind
 
 
@@ -90,6 +90,23 @@ class Ledger:
     @property
     def replies_in(self) -> Counter[str]:
         return Counter(approval.terms_of(Reply).source for approval in self.replied)
+
+    @cached_property
+    def issues(self) -> dict[int, Write]:
+        """The follow-up issue of each claim that has one."""
+        opened = [write for write in self.writes if write.kind == WriteKind.ISSUE and write.state == Write.State.DONE]
+        return {claim: write for write in opened for claim in write.approval.terms_of(Issue).claims}
+
+    @property
+    def unlinked(self) -> dict[int, str]:
+        """The addresses of those that no reply has followed. Each that does, links to it."""
+        found = {}
+        for claim, write in self.issues.items():
+            opened_at = write.approval.done_at
+            later = [each for each in self.replied if opened_at and each.done_at and each.done_at >= opened_at]
+            if not any(claim in reply.terms_of(Reply).claims for reply in later):
+                found[claim] = write.url
+        return found
 
     def reruns(self, head: str) -> int:
         return sum(approval.terms_of(Rerun).head == head for approval in self._done(ActionKind.RERUN))

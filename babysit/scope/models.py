@@ -131,6 +131,7 @@ class WriteKind(StrEnum):
     PUSH = "push"
     RESOLVE = "resolve"
     REPLY = ActionKind.REPLY
+    ISSUE = ActionKind.ISSUE
     RERUN = ActionKind.RERUN
     UPDATE_BRANCH = ActionKind.UPDATE_BRANCH
     ASK_AGAIN = ActionKind.ASK_AGAIN

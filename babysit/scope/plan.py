@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import assert_never
 
 from babysit import limits
@@ -21,6 +22,7 @@ def plan(drafts: Mapping[int, Draft], answers: Iterable[Answer], circumstances: 
     """A commit for each finding's draft, then a reply for each source that is owed one."""
     commits = {pk: commit(f"commit:{pk}", draft, circumstances, finding=pk) for pk, draft in drafts.items()}
     to_say = repeats.said_once(answers, lambda answer: _is_posted(answer, circumstances))
+    to_say += [link for answer in to_say if (link := _late_link(answer, circumstances))]
     replies = [_reply(together, commits, circumstances) for together in _by_source(to_say).values()]
     return [*commits.values(), *(reply for reply in replies if reply)]
 
@@ -94,6 +96,13 @@ def _reply(together: Sequence[Answer], commits: Mapping[int, Action], circumstan
     )
 
 
+def _late_link(answer: Answer, circumstances: Circumstances) -> Answer | None:
+    urls = [circumstances.unlinked[claim] for claim in answer.claims if claim in circumstances.unlinked]
+    if not urls or not _is_posted(answer, circumstances):
+        return None
+    return replace(answer, statement=wording.follow_up(urls), only_links=True, awaits_commit=False, redraft=None)
+
+
 def _by_source(answers: Iterable[Answer]) -> dict[str, list[Answer]]:
     grouped = defaultdict(list)
     for answer in answers:
@@ -104,6 +113,8 @@ def _by_source(answers: Iterable[Answer]) -> dict[str, list[Answer]]:
 def _parts(answer: Answer) -> list[str]:
     """One for each claim and what was decided about it. No part is ever posted twice."""
     decided = f"fix {answer.cites_fix}" if answer.cites_fix else answer.outcome
+    if answer.only_links:
+        decided = "follow-up"
     return [part(claim, decided) for claim in answer.claims]
 
 
@@ -113,7 +124,7 @@ def _is_posted(answer: Answer, circumstances: Circumstances) -> bool:
 
 def _dismisses_something_serious(answer: Answer) -> bool:
     is_mended = answer.awaits_commit or answer.outcome in (Outcome.FIXED, Outcome.ALREADY_FIXED)
-    return answer.serious and not is_mended
+    return answer.serious and not is_mended and not answer.only_links
 
 
 def _may_resolve(together: Sequence[Answer]) -> bool:

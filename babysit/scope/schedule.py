@@ -1,10 +1,10 @@
-"""Which approved work can be done now. The order is: verify, push, reply, resolve."""
+"""Which approved work can be done now. The order is: verify, push, open issues, reply, resolve."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from babysit.github.values import Snapshot
-from babysit.scope.actions import ActionKind, Reply, Rerun
+from babysit.scope.actions import ActionKind, Issue, Reply, Rerun
 from babysit.scope.ledger import Ledger
 from babysit.scope.models import Approval, Delivery, Write, WriteKind
 from babysit.scope.table import Table
@@ -62,7 +62,11 @@ def draw_up(
     return Schedule(
         commits=commits,
         batch=batch,
-        to_post=[approval for approval in others if not _awaits_its_run(approval, snapshot)],
+        to_post=[
+            approval
+            for approval in others
+            if not _awaits_its_run(approval, snapshot) and not _awaits_an_issue(approval, table)
+        ],
         to_resolve=_to_resolve(ledger, snapshot, resolvable),
         in_doubt=ledger.in_doubt,
     )
@@ -83,6 +87,8 @@ def _may_be_sent(approval: Approval, ledger: Ledger) -> bool:
     terms = approval.terms
     if isinstance(terms, Reply):
         return any(isinstance(each.terms, Reply) and each.terms.source == terms.source for each in doubts)
+    if isinstance(terms, Issue):
+        return any(isinstance(each.terms, Issue) and set(each.terms.claims) & set(terms.claims) for each in doubts)
     return approval in doubts
 
 
@@ -108,6 +114,17 @@ def _awaits_its_run(approval: Approval, snapshot: Snapshot) -> bool:
     terms = approval.terms
     running = {run.number for run in snapshot.workflow_runs if not run.conclusion}
     return isinstance(terms, Rerun) and terms.run in running
+
+
+def _awaits_an_issue(approval: Approval, table: Table) -> bool:
+    """A reply goes after the follow-up issue that it is to link to."""
+    terms = approval.terms
+    if not isinstance(terms, Reply):
+        return False
+    issues = [
+        action.terms for action, each in table.approved if isinstance(action.terms, Issue) and each.grant.is_in_force
+    ]
+    return any(not terms.claims.isdisjoint(issue.claims) for issue in issues)
 
 
 def _to_resolve(ledger: Ledger, snapshot: Snapshot, resolvable: Collection[str]) -> list[Approval]:

@@ -43,6 +43,11 @@ class Table:
         return [action for action in self.undecided if not action.optional]
 
     @property
+    def owed(self) -> list[Action]:
+        """Without the follow-up issues that nobody has chosen, for which no finding waits."""
+        return [action for action in self.actions if action.kind is not ActionKind.ISSUE or self.is_approved(action)]
+
+    @property
     def approved(self) -> list[tuple[Action, Approval]]:
         return [(action, self.approvals[action.digest]) for action in self.actions if self.is_approved(action)]
 

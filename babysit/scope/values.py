@@ -46,6 +46,7 @@ class Answer:
     redraft: int | None = None  # that fix's id, unless it is the first that was drafted
     awaits_commit: bool = False  # that fix has yet to be pushed
     awaits_base: bool = False  # the fix is a lower layer's, and this branch has yet to take it in
+    only_links: bool = False  # to a follow-up issue that came after the answer itself
     flipped: bool = False
     serious: bool = False
     quotes_the_team: bool = False  # it repeats words of the constraints, or of a hint
@@ -64,3 +65,4 @@ class Circumstances:
     braked: bool = False
     answered: frozenset[str] = frozenset()  # parts of replies that GitHub has
     replies_in: Mapping[str, int] = field(default_factory=dict)
+    unlinked: Mapping[int, str] = field(default_factory=dict)  # by claim, a follow-up issue that no reply has named

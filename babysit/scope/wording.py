@@ -1,7 +1,7 @@
 """Putting a reply together from statements, and making it safe to post."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from babysit.scope.values import Answer
 from babysit.text import mask, plain
@@ -43,6 +43,25 @@ def signed(text: str, person: object) -> str:
 
 def unsigned(text: str) -> str:
     return SIGNATURE.sub("", text)
+
+
+def follow_up(urls: Iterable[str]) -> str:
+    return f"Follow-up: {', '.join(dict.fromkeys(urls))}"
+
+
+def with_follow_ups(text: str, urls: Iterable[str]) -> str:
+    """A line for those that it does not name yet, above its signature."""
+    unnamed = [url for url in urls if not re.search(rf"{re.escape(url)}\b", text)]
+    if not unnamed:
+        return text
+    said = unsigned(text)
+    return f"{said}\n\n{follow_up(unnamed)}{text.removeprefix(said)}"
+
+
+def title_and_body(text: str) -> tuple[str, str]:
+    """Of an issue, which is edited as one text."""
+    title, _, body = text.strip().partition("\n")
+    return title.strip(), body.strip()
 
 
 def with_commits(text: str, commits: dict[int, str]) -> str:

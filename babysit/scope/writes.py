@@ -16,7 +16,7 @@ from babysit.github.errors import NotFound, Refused
 from babysit.github.values import Comment, Thread
 from babysit.pulls import access
 from babysit.scope import landing, wording
-from babysit.scope.actions import AskAgain, Reply, Rerun, UpdateBranch
+from babysit.scope.actions import AskAgain, Issue, Reply, Rerun, UpdateBranch
 from babysit.scope.landing import FateUnknown
 from babysit.scope.models import Write, WriteKind
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from babysit.github.client import Client
 
 LAG = timedelta(seconds=60)  # for which GitHub may not show a write that it has taken
+CLOCKS_DIFFER = timedelta(days=1)
 NO_URL = ""  # it is on GitHub, and has no address of its own
 
 
@@ -46,6 +47,8 @@ def writer(kind: WriteKind) -> Writer:
             return Writer("Pushed {commit}: {title}", _push, _find_push, may_repeat=True)
         case WriteKind.REPLY:
             return Writer("Replied: {url}", _post, _find_post)
+        case WriteKind.ISSUE:
+            return Writer("Opened a follow-up issue: {url}", _open_issue, _find_issue)
         case WriteKind.RESOLVE:
             return Writer("Resolved the thread.", _resolve, _find_resolve, may_repeat=True)
         case WriteKind.RERUN:
@@ -74,7 +77,8 @@ def _post(write: Write, client: "Client") -> str:
     if posted:
         return posted
     pull = write.pull
-    body = f"{wording.with_commits(write.approval.text, _cited_commits(write))}\n\n{marker(write.token)}"
+    text = wording.with_follow_ups(wording.with_commits(write.approval.text, _cited_commits(write)), _follow_ups(write))
+    body = f"{text}\n\n{marker(write.token)}"
     thread = _thread(write)
     if thread:
         return github.reply(client, pull.repository.name, pull.number, thread.comments[0].number, body)
@@ -88,6 +92,37 @@ def _cited_commits(write: Write) -> dict[int, str]:
         return {}
     pushed = write.pull.approvals.filter(fix__finding__claims__in=terms.fixed_claims).exclude(commit="")
     return dict(pushed.order_by("done_at", "pk").values_list("fix__finding", "commit"))
+
+
+def _follow_ups(write: Write) -> list[str]:
+    terms = write.approval.terms
+    if not isinstance(terms, Reply):
+        return []
+    opened = write.pull.writes.filter(kind=WriteKind.ISSUE, state=Write.State.DONE).select_related("approval")
+    return [each.url for each in opened.order_by("pk") if terms.claims & set(each.approval.terms_of(Issue).claims)]
+
+
+def _open_issue(write: Write, client: "Client") -> str:
+    opened = _issue_with_its_marker(write, client)  # a restored backup knows nothing of what was sent after it
+    if opened:
+        return opened
+    title, body = wording.title_and_body(write.approval.text)
+    return github.issue(client, write.pull.repository.name, title, f"{body}\n\n{marker(write.token)}")
+
+
+def _find_issue(write: Write) -> str | None:
+    try:
+        with access.github(write.pull.repository.name) as client:
+            return _issue_with_its_marker(write, client)
+    except (NotFound, Refused) as refusal:
+        raise FateUnknown("the repository's issues cannot be read.") from refusal
+
+
+def _issue_with_its_marker(write: Write, client: "Client") -> str | None:
+    pull = write.pull
+    first_read_at = pull.heads.earliest("pk").seen_at
+    issues = read.issues_by(client, pull.repository.name, write.approval.sender, since=first_read_at - CLOCKS_DIFFER)
+    return next((url for url, body in issues.items() if marker(write.token) in body), None)
 
 
 def _thread(write: Write) -> Thread | None:

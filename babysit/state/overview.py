@@ -57,6 +57,12 @@ class Overview:
         """None once it has no claims left."""
         return next((state for state in self.findings if state.finding.pk == pk), None)
 
+    def follow_up_of(self, state: FindingState) -> str:
+        """The address of its issue, if it has one."""
+        issues = self.ledger.issues
+        claims = (*state.facts.claims, *state.facts.withdrawn)
+        return next((issues[claim.pk].url for claim in claims if claim.pk in issues), "")
+
     def holds(self, need: JobNeed) -> bool:
         return need.key in self._held_keys
 

@@ -13,7 +13,7 @@ from babysit.scope.actions import Action, ActionKind
 from babysit.scope.manner import Manner, Signing
 from babysit.scope.offers import WhyUpdate
 from babysit.scope.values import Answer, Circumstances, Draft
-from babysit.state import asides, messages, pull_jobs
+from babysit.state import asides, follow_ups, messages, pull_jobs
 from babysit.state.conflicts import Conflict
 from babysit.state.facts import PullFacts
 from babysit.state.failures import Failure
@@ -52,6 +52,7 @@ def circumstances_of(facts: PullFacts, *, braked: bool) -> Circumstances:
         braked=braked,
         answered=facts.ledger.answered | frozenset(_fixes_told(facts)),
         replies_in=facts.ledger.replies_in,
+        unlinked=facts.ledger.unlinked,
     )
 
 
@@ -91,6 +92,7 @@ def actions(
     reworded = messages.rewordings(findings, facts.ledger)
     approvals = {approval.digest: approval for approval in facts.ledger.approvals}
     planned = [messages.with_subjects(action, reworded, approvals) for action in planned]
+    planned += follow_ups.of(findings, facts.ledger)
     drafted = [failure for failure in failures if failure.stage is Stage.DRAFTED]
     planned += [plan.commit(failure.key, _draft(failure), circumstances) for failure in drafted]
     planned += _catching_up(facts.pull, findings, failures, conflict, circumstances)

@@ -82,7 +82,7 @@ def whereabouts(state: FindingState, table: Table) -> str:
         return f"{job.role} job with {job.worker}"
     if job and not job.end:
         return f"{job.role} job waiting"
-    actions = [action for action in table.actions if state.finding.pk in action.findings]
+    actions = [action for action in table.owed if state.finding.pk in action.findings]
     if actions:
         is_approved = all(table.is_approved(action) or action.optional for action in actions)
         return "being delivered" if is_approved else "waiting for approval"

@@ -115,7 +115,7 @@ def _delivery(overview: Overview) -> Iterator[Reason]:
 
 def _feedback(overview: Overview) -> Iterator[Reason]:
     actions_for = defaultdict(list)
-    for action in overview.table.actions:
+    for action in overview.table.owed:
         for finding in action.findings:
             actions_for[finding].append(action)
     # An open thread is a reason of its own only where no other reason speaks for it.
@@ -153,7 +153,8 @@ def _finding(overview: Overview, state: FindingState, actions: Sequence[Action])
         return Reason(code, text, move, waiver, finding.get_absolute_url())
     table = overview.table
     url = overview.pull.scope_url
-    actions = [action for action in actions if not action.optional]  # such a one stands in for an approved reply
+    # One that is optional and not approved stands in for an approved reply.
+    actions = [action for action in actions if table.is_approved(action) or not action.optional]
     for action in actions:
         why = table.why_held(action) or action.impossible
         if why:

@@ -4,6 +4,7 @@ import pytest
 
 from babysit.github.values import Check
 from babysit.scope import offers
+from tests.support.story import SNAPSHOT
 
 FLAKY = [Check(name="a", number=5, run=1), Check(name="b", number=4, run=1), Check(name="c", number=6, run=2)]
 
@@ -25,7 +26,8 @@ def test_a_head_gets_at_most_three_re_runs(done, offered):
     [(True, True, True, False), (True, False, False, False), (False, True, False, True), (False, False, False, True)],
 )
 def test_updating_the_branch_is_expected_only_where_it_mends_a_check(mends, can_push, ticked, optional):
-    action = offers.update_branch("h", "main", mends_a_check=mends, can_push=can_push)
+    why = offers.WhyUpdate.FAILED_CHECK if mends else offers.WhyUpdate.RULE
+    action = offers.update_branch(SNAPSHOT, why, can_push=can_push)
     assert (action.ticked, action.optional, not action.impossible, action.routine) == (
         ticked,
         optional,

@@ -13,6 +13,7 @@ from babysit.console.accounts import Request
 from babysit.console.views.pull import heading
 from babysit.environments.models import Run
 from babysit.findings.models import Finding
+from babysit.learning import earlier
 from babysit.proofs import shared
 from babysit.proofs.models import Trace, Verdict
 from babysit.pulls.models import Pull
@@ -64,6 +65,8 @@ def page(request: Request, pk: int) -> HttpResponse:
             "message": messages.of(state, overview.ledger),
             "sent_back": _sent_back(state),
             "held": _held(overview, pk),
+            "before": earlier.decision_like(finding),
+            "issue": overview.follow_up_of(state),
             "trace_runs": _one_for_each_commit(state.trace) if state.trace else [],
             "raised_above": Finding.objects.filter(proofs__traces__taken_up_as=finding)
             .select_related("pull")

@@ -91,5 +91,5 @@ def _check(pull: Pull, plan: dict[str, Any]) -> None:
 
 def _react(write: Write) -> None:
     scenario.reviewer_answers(write)
-    if write.kind == "rerun":
+    if write.kind == "rerun" and write.pull:
         scenario.pass_soon(write.pull)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from babysit.demo.github.bare import Files
 from babysit.demo.github.host import Host
@@ -10,10 +11,20 @@ from babysit.demo.github.pull import Pull
 from babysit.demo.github.trunk import Trunk
 
 
+@dataclass(frozen=True, kw_only=True)
+class Issue:
+    number: int
+    url: str
+    title: str
+    body: str
+    author: str
+
+
 class Repository(Trunk):
     def __init__(self, hub: Host, name: str, among: list[Repository]) -> None:
         super().__init__(hub, name)
         self.pulls: list[Pull] = []
+        self.issues: list[Issue] = []
         self._among = among  # all on the hub, which its forks join
 
     def open_pull(
@@ -29,10 +40,18 @@ class Repository(Trunk):
     ) -> Pull:
         with self.hub.lock:
             source = self._fork_for(author or "ghost") if fork else self
-            pull = Pull(self, source, len(self.pulls) + 1, title, body, author, association, list(labels), parent)
+            pull = Pull(self, source, self._next_number(), title, body, author, association, list(labels), parent)
             pull.push(files, title)
             self.pulls.append(pull)
             return pull
+
+    def open_issue(self, title: str, body: str, author: str) -> Issue:
+        with self.hub.lock:
+            number = self._next_number()
+            self.issues.append(
+                Issue(number=number, url=f"{self.url}/issues/{number}", title=title, body=body, author=author)
+            )
+            return self.issues[-1]
 
     def squash(self, pull: Pull, *, deletes_branch: bool = True) -> None:
         """Merge it into main as one commit. Deleting its branch retargets the pull requests on it."""
@@ -72,6 +91,9 @@ class Repository(Trunk):
 
     def pulls_from_here(self) -> list[Pull]:
         return [pull for each in self._among for pull in each.pulls if pull.source is self]
+
+    def _next_number(self) -> int:
+        return len(self.pulls) + len(self.issues) + 1
 
     def _fork_for(self, owner: str) -> Repository:
         name = f"{owner}/{self.name.partition('/')[2]}"

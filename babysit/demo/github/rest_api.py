@@ -13,6 +13,7 @@ from babysit.demo.github.state import State, Write
 from babysit.demo.github.wire import REST, Json, Request, Response, refuse, respond, stamp
 
 MAX_BODY = 65_536
+MAX_TITLE = 256
 Handler = Callable[..., Response]
 _routes: list[tuple[str, str, str, Handler]] = []
 
@@ -121,6 +122,12 @@ def _pulls(hub: State, repo: Repository, request: Request) -> Response:
     return _page(repo, request, [item for item in items if state in ("all", item["state"])])
 
 
+@_route("GET", "/issues", "issues")
+def _issues(hub: State, repo: Repository, request: Request) -> Response:
+    theirs = [issue for issue in reversed(repo.issues) if request.query.get("creator") in (None, issue.author)]
+    return _page(repo, request, [{"html_url": issue.url, "body": issue.body} for issue in theirs])
+
+
 @_route("GET", "/collaborators/([^/]+)/permission", "metadata")
 def _permission(hub: State, repo: Repository, request: Request, login: str) -> Response:
     _require(repo.is_writable)
@@ -202,6 +209,19 @@ def _comment(hub: State, repo: Repository, request: Request, number: str) -> Res
     with hub.writing(Write("comment", pull, body=body)):
         comment = pull.comment(hub.caller.login, body)
     return respond({"id": comment.number, "html_url": comment.url}, 201)
+
+
+@_route("POST", "/issues", "issues")
+def _open_issue(hub: State, repo: Repository, request: Request) -> Response:
+    title = request.json.get("title")
+    body = _body(request)
+    if not repo.has_issues:
+        raise refuse(410, "Issues are disabled for this repo")
+    if not title or len(title) > MAX_TITLE:
+        raise refuse(422, "Validation Failed", f"Title must have between 1 and {MAX_TITLE} characters")
+    with hub.writing(Write("issue", None, title, body)):
+        issue = repo.open_issue(title, body, hub.caller.login)
+    return respond({"number": issue.number, "html_url": issue.url}, 201)
 
 
 @_route("POST", r"/actions/runs/(\d+)/rerun-failed-jobs", "actions")

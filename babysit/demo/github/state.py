@@ -17,9 +17,9 @@ from babysit.demo.github.repository import Repository, find
 
 @dataclass(frozen=True)
 class Write:
-    kind: Literal["push", "commit", "reply", "comment", "resolve", "rerun", "update_branch", "request_review"]
-    pull: Pull
-    target: str = ""  # the branch, thread id, run id, expected head or login
+    kind: Literal["push", "commit", "reply", "comment", "issue", "resolve", "rerun", "update_branch", "request_review"]
+    pull: Pull | None  # an issue has none
+    target: str = ""  # the branch, thread id, title, run id, expected head or login
     body: str = ""  # the text; for a push, the new head
     by: str = field(default="", compare=False)
 

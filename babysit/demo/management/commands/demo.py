@@ -9,7 +9,7 @@ from babysit.demo.busy import team
 
 
 class Command(serve.Command):
-    help = "Run the console on a sample pull request, with a local GitHub and a scripted agent."
+    help = "Run the console on sample pull requests, with a local GitHub and a scripted agent."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -19,14 +19,15 @@ class Command(serve.Command):
         if options["busy"]:
             self.load_busy_team()
         else:
-            self.load_one_pull()
+            self.load_samples()
         if settings.SANDBOX == "process":
             self.announce("No sandbox was found, so the sample's code runs in `process` mode, with no isolation.")
         super().handle(**options)
 
-    def load_one_pull(self) -> None:
-        seeding.seed([scenario.open_pull(environment.stand_ins().hub)])
-        self.announce("This is the demo: a sample pull request on a local GitHub, and a scripted agent.")
+    def load_samples(self) -> None:
+        hub = environment.stand_ins().hub
+        seeding.seed([scenario.open_pull(hub), scenario.open_conflicted_pull(hub)])
+        self.announce("This is the demo: two sample pull requests on a local GitHub, and a scripted agent.")
 
     def load_busy_team(self) -> None:
         stand_ins = environment.stand_ins()
