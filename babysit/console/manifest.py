@@ -29,8 +29,6 @@ def of(request: HttpRequest, organization: str) -> dict[str, object]:
     }
     if settings.PUBLIC_URL:  # GitHub cannot reach any other address
         manifest["hook_attributes"] = {"url": address(request, "hook")}
-        # GitHub sends comments in the conversation only to an App that may read issues.
-        manifest["default_permissions"] = permissions | {"issues": "read"}
         manifest["default_events"] = hooks.EVENTS
     return manifest
 

@@ -1,6 +1,6 @@
 """Running a proof on the layers below its pull request, to learn which has the bug and when that has a fix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -44,7 +44,7 @@ class Tracer:
             if self._says(LAYER, commit) is Says.FAILS:
                 trace = Trace(layer=layer.number, layer_url=layer.url, failed_on=commit)
                 is_fixed = layer.head != commit and self._says(LAYER, layer.head) is Says.PASSES
-                trace.passes_on = self._first_passing(commit, layer.head) if is_fixed else ""
+                trace.passes_on = self._fixing_commit(commit, layer.head) if is_fixed else ""
                 return trace
         return Trace()
 
@@ -62,10 +62,12 @@ class Tracer:
         trace = Trace(layer=earlier.layer, layer_url=earlier.layer_url, failed_on=earlier.failed_on)
         layer = self.snapshot.stack.lower(earlier.layer)
         its_head = layer.head if layer else earlier.taken_up_as.pull.head
-        to_take_in = [its_head] if layer else [its_head, self.snapshot.base]  # a merged layer's fix is in the base
-        if all(self._says(LAYER, commit) is Says.PASSES for commit in to_take_in):
-            passes_on = earlier.passes_on or self._first_passing(earlier.failed_on, its_head)
-            has_not_helped = any(self._has(commit) for commit in (passes_on, *to_take_in))
+        carrier = self._first_that_passes([its_head])
+        if carrier and not layer:  # it was merged, so the fix must come from further down
+            carrier = self._first_that_passes([self.snapshot.trunk, *(each.head for each in self.snapshot.stack.below)])
+        if carrier:
+            passes_on = earlier.passes_on or self._fixing_commit(earlier.failed_on, its_head)
+            has_not_helped = self._has(passes_on) or self._has(carrier)
             if has_not_helped:
                 return Trace()
             trace.passes_on = passes_on
@@ -73,7 +75,10 @@ class Tracer:
             trace.taken_up_as = earlier.taken_up_as
         return trace
 
-    def _first_passing(self, failing: str, passing: str) -> str:
+    def _first_that_passes(self, commits: Iterable[str]) -> str:
+        return next((commit for commit in commits if self._says(LAYER, commit) is Says.PASSES), "")
+
+    def _fixing_commit(self, failing: str, passing: str) -> str:
         mirror = self.bench.mirror
         if not history.contains(mirror, passing, failing):  # it was rebased
             return passing

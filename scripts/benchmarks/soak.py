@@ -1,5 +1,7 @@
 """200 pull requests through the whole cycle on PostgreSQL, with workers killed and GitHub failing at random.
 
+Every fifth also conflicts with its base.
+
 Run it as: scripts/test-postgres scripts/bench soak
 """
 
@@ -27,6 +29,7 @@ PULLS = int(os.environ.get("SOAK_PULLS", "200"))
 CLUSTERS = [int(count) for count in os.environ.get("SOAK_CLUSTERS", "2,1").split(",")]
 LONGEST_SECONDS = 3_600
 MOST = 0.95  # throughput is taken up to here, since the last few wait out their retries with the workers idle
+CONFLICTED = 5  # one in so many
 KILL_SECONDS = 20
 REST_SECONDS = 100  # with no task for three polls, what is still undone is lost
 CANDIDATE = {"verdict": "candidate", "hypothesis": "It subtracts.", "severity": "major"}
@@ -37,6 +40,10 @@ STEPS = {
     ],
     "prove": [("final_result", ADD.proof)],
     "fix": [("final_result", {"message": ADD.message, "patch": ADD.patch})],
+    "resolve": [
+        ("write_file", {"path": "NEWS", "text": "Ours.\nTheirs.\n"}),
+        ("final_result", {"message": "Merge main"}),
+    ],
 }
 # What a person does on each pull request's page: a standing grant for one pass.
 GRANT = """
@@ -44,6 +51,21 @@ from babysit.scope import grants
 person = User.objects.create(username="sample-lead", is_staff=True)
 for pull in Pull.objects.all():
     grants.grant_standing(pull, person, 1)
+"""
+# No standing grant covers a merge, so the person ticks each that is offered.
+APPROVE_MERGES = """
+import time
+from babysit.pulls.changes import changing
+from babysit.scope import grants, merge_offer
+from babysit.state.loading import overview_of
+person = User.objects.get()
+while True:
+    for pull in Pull.objects.filter(resolutions__isnull=False).exclude(approvals__kind="merge_base").distinct():
+        with changing(pull) as pull:
+            table = overview_of(pull).table
+            if offer := table.undecided_by_key.get(merge_offer.KEY):
+                grants.approve(pull, table, person, {offer.digest: offer.text})
+    time.sleep(5)
 """
 
 
@@ -56,6 +78,10 @@ def script(brief: str, answers: list[Any]) -> Any:
     return steps[min(len(answers), len(steps) - 1)]
 
 
+def files_of(number: int) -> dict[str, str]:
+    return BRANCH | {"NEWS": "Ours.\n"} if number % CONFLICTED == 0 else BRANCH
+
+
 def soak(clusters: int) -> bool:
     url = new_postgres_database()
     with contextlib.ExitStack() as stack:
@@ -66,11 +92,13 @@ def soak(clusters: int) -> bool:
             machine.env |= {"DATABASE_URL": url, "BABYSIT_POLL_SECONDS": "30", "OPENAI_BASE_URL": model.url}
             machine.env |= {"BABYSIT_AGENT": "openai-chat:scripted"}
         repository = hub.repository("sample/soak")
-        pulls = [repository.open_pull(f"Change {number}", BRANCH) for number in range(PULLS)]
+        pulls = [repository.open_pull(f"Change {number}", files_of(number)) for number in range(1, PULLS + 1)]
+        repository.commit({"NEWS": "Theirs.\n"})
         for pull in pulls:
             ADD.raise_on(pull)
         machines[0].run("watch", *(pull.url for pull in pulls))
         machines[0].run("shell", "-c", GRANT)
+        machines[0].start("shell", "-c", APPROVE_MERGES)
         hub.failure_rate = 0.05
         database = stack.enter_context(psycopg.connect(url, autocommit=True))
         most_seconds, seconds, kills = churn(machines, hub, pulls, database)
@@ -78,8 +106,10 @@ def soak(clusters: int) -> bool:
         for pull in undelivered(pulls)[:3]:
             print(machines[0].run("status", pull.url))
     writes = Counter((write.pull.number, write.kind) for write in hub.writes)
-    lost = sum(not pull.threads[0].resolved or not writes[pull.number, "push"] for pull in pulls)
-    repeated = sum(count - 1 for count in writes.values()) + len(hub.violations)
+    due = Counter({(pull.number, kind): 1 for pull in pulls for kind in ("push", "reply", "resolve")})
+    due.update((pull.number, "push") for pull in pulls if pull.number % CONFLICTED == 0)
+    lost = len({number for number, _ in due - writes} | {pull.number for pull in undelivered(pulls)})
+    repeated = (writes - due).total() + len(hub.violations)
     figure = f"{60 * MOST * PULLS / most_seconds:.1f} a minute, all done in {seconds:.0f} s; "
     figure += f"{kills} kills, {lost} lost, {repeated} repeated, {stuck} stuck"
     return harness.report(f"{PULLS} pull requests on {clusters}", figure, not (lost or repeated or stuck), "none")
@@ -99,7 +129,7 @@ def retries(database: Any) -> list[int]:
 
 
 def undelivered(pulls: list[Pull]) -> list[Pull]:
-    return [pull for pull in pulls if not pull.threads[0].resolved]
+    return [pull for pull in pulls if not pull.threads[0].resolved or pull.conflicts]
 
 
 def churn(machines: list[Installation], hub: LocalGitHub, pulls: list[Pull], database: Any) -> tuple[float, float, int]:

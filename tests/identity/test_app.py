@@ -26,7 +26,7 @@ def manifest_of(admin):
 def test_the_manifest_asks_for_little_and_for_webhooks_only_where_they_can_come(admin, settings):
     manifest = manifest_of(admin)
     written = [name for name, level in manifest["default_permissions"].items() if level == "write"]
-    assert (written, manifest["public"]) == (["contents", "pull_requests", "actions"], False)
+    assert (written, manifest["public"]) == (["contents", "pull_requests", "actions", "issues"], False)
     assert "hook_attributes" not in manifest
     settings.PUBLIC_URL = "https://babysit.example.com"
     assert manifest_of(admin)["hook_attributes"] == {"url": "https://babysit.example.com/-/hook/"}

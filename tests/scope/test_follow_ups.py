@@ -79,7 +79,7 @@ def test_a_database_from_before_it_was_opened_does_not_open_it_again(babysit, ap
     babysit.sync()
     Write.objects.all().delete()
     Approval.objects.update(done_at=None)
-    approver.approve(pull)
+    approver.approve(pull, everything=True)
     babysit.sync()
     (issue,) = pull.repository.issues
     assert issue.url in thread.comments[1].body

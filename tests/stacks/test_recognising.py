@@ -1,7 +1,5 @@
 """What makes a stack, and what follows for each layer."""
 
-import contextlib
-
 import pytest
 
 from babysit.environments.recipes import recipe_for
@@ -28,7 +26,7 @@ def test_each_layer_shows_the_stack_in_order(babysit, approver, layers):
                 "#3 Add a till",
             ]
             assert shown.select_one("[aria-current]").text.startswith(f"#{pull.number} ")
-    assert approver.open("/").text.count("Stack: #1 › #2 › #3") == 2
+    assert approver.open("/").text.count("Stack: #1 → #2 → #3") == 2
 
 
 def test_a_stack_that_forks_says_where(babysit, approver, layers):
@@ -54,8 +52,8 @@ def test_a_child_of_a_merged_parent_is_to_be_retargeted(babysit, layers):
     babysit.sync()
     assert "which is merged. Change it to main." in babysit.reasons(middle)["parent_ended"]
 
-    bottom.push({"later.py": ""})  # the branch lives on, as a trunk of its own
-    bottom.head, bottom.parent = bottom.repository.bare.git("rev-parse", f"{bottom.head}^"), None
+    bare = bottom.repository.bare  # the branch lives on, as a trunk of its own
+    bare.git("update-ref", f"refs/heads/{bottom.branch}", middle.head)
     Pull.objects.get(number=2).want_read()
     babysit.sync()
     assert "parent_ended" not in babysit.reasons(middle)
@@ -110,7 +108,5 @@ def test_no_merge_commit_goes_into_one_of_githubs_stacks(babysit, hub, approver,
 
 def test_a_failure_to_list_the_stack_is_not_taken_for_none(babysit, hub, layers):
     hub.fail("head=acme", times=None)
-    babysit.run("watch", layers[1].url)
-    with contextlib.suppress(Problem):
-        babysit.sync()
-    assert babysit.state(layers[1]) == "unknown"
+    with pytest.raises(Problem, match="GitHub failed to answer"):
+        babysit.watch(layers[1])
