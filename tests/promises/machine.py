@@ -4,7 +4,6 @@ import contextlib
 from dataclasses import replace
 from datetime import UTC, datetime
 
-import pytest
 import time_machine
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -22,11 +21,12 @@ from babysit.proofs.models import Fix, Proof
 from babysit.pulls import watching
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
-from babysit.scope.actions import Commit, Reply
+from babysit.scope.actions import Commit, Issue, MergeBase, Reply
 from babysit.state.loading import overview_of
 from babysit.worker import runner
 from tests.promises import world
-from tests.promises.witness import Broken, Consent, Evidence, Witness, promise
+from tests.promises.base_moves import BaseMoves
+from tests.promises.witness import Broken, Consent, Evidence, Witness, promise, refused_if
 from tests.promises.world import TOPICS, Crash, World, patch_for, topic_of_claim
 from tests.support.story import CODEX, COLLEAGUE
 
@@ -83,7 +83,7 @@ def has_shared_evidence(state):
     return bool(shared_evidence(state))
 
 
-class PullRequest(RuleBasedStateMachine):
+class PullRequest(BaseMoves, RuleBasedStateMachine):
     moves = 0  # in this process
 
     def __init__(self):
@@ -118,9 +118,12 @@ class PullRequest(RuleBasedStateMachine):
         together=st.booleans(),
         steps=st.integers(0, 6),
         mishap=st.none() | MISHAP,
+        is_a_child=st.booleans(),
     )
-    def begin(self, topics, together, steps, mishap=None):
+    def begin(self, topics, together, steps, mishap=None, is_a_child=False):
         """Some way into the cycle, or few runs would get as far as a push."""
+        if is_a_child:
+            self.become_a_child()
         for topic in topics:
             self.comment(COLLEAGUE if topic == "naming" else CODEX, topic, in_a_thread=True)
             self.promises_hold()
@@ -170,6 +173,8 @@ class PullRequest(RuleBasedStateMachine):
                 self._saw_proof(meant)
             elif job.role == RoleName.FIX:
                 self._draft(job, claims)
+            elif job.role == RoleName.RESOLVE:
+                self.resolve_the_conflict(job, gives_up=doubt)
             elif job.role == RoleName.GROUP and doubt:
                 whole = Claim.objects.live().filter(whole=True, pk__in=job.question.claims)
                 work.submit(job, {"restate": [{"claim": claim.pk, "reason": "It is idle."} for claim in whole]})
@@ -289,7 +294,7 @@ class PullRequest(RuleBasedStateMachine):
         state = pick(filter(is_unfixed, self.seen.findings), number)
         standing = state.facts.decision
         is_nothing_to_undo = kind is Decision.Kind.UNDO and not standing
-        with _refused_if(is_nothing_to_undo, "no decision to undo"):
+        with refused_if(is_nothing_to_undo, "no decision to undo"):
             seen = standing.pk if standing else 0
             deciding.decide(state.finding, self.person, None, kind, "We know.", "", seen_decision=seen)
         if is_nothing_to_undo:
@@ -310,7 +315,7 @@ class PullRequest(RuleBasedStateMachine):
     def try_again(self, number, role):
         state = pick(filter(can_be_tried_again, self.seen.findings), number)
         paused = self.pull.paused
-        with _refused_if(paused, "is paused"):
+        with refused_if(paused, "is paused"):
             deciding.retry(state.finding, self.person, None, role, "Look again.")
         if role is RoleName.PROVE and state.proof and not paused:
             self._excuse(state.proof.covered)
@@ -320,17 +325,17 @@ class PullRequest(RuleBasedStateMachine):
     def send_back(self, number):
         fix = pick(filter(is_drafted, self.seen.findings), number).fix
         in_doubt = [pk for write in self.seen.ledger.in_doubt for pk in write.members]
-        with _refused_if(fix.approvals.filter(pk__in=in_doubt).exists(), "being pushed"):
+        with refused_if(fix.approvals.filter(pk__in=in_doubt).exists(), "being pushed"):
             approving.send_back(fix, self.person, "Otherwise.")
 
     @precondition(lambda self: self.seen.table.undecided)
     @rule(ticks=st.integers(1, 0b111111), edit=st.booleans())
     def approve(self, ticks, edit):
-        with _refused_if(self.pull.paused, "is paused"), changing(self.pull) as pull:
+        with refused_if(self.pull.paused, "is paused"), changing(self.pull) as pull:
             overview = overview_of(pull)
             form = ScopeForm(overview, self.person)
             ticked = [field for place, field in enumerate(form.fields) if ticks >> (place % 6) & 1]
-            ticked = [field for field in ticked if isinstance(field.action.terms, Commit | Reply)]
+            ticked = [field for field in ticked if isinstance(field.action.terms, Commit | MergeBase | Reply | Issue)]
             texts = {field.action.digest: field.text + (" In my words." if edit else "") for field in ticked}
             logged = {state.finding.pk: form.log_line(state) for state in overview.findings}
             granted = approving.approve(overview, self.person, texts, logged)
@@ -346,6 +351,12 @@ class PullRequest(RuleBasedStateMachine):
         patches = {fix.pk: fix.patch for fix in overview.facts.fixes}
         if isinstance(action.terms, Commit):
             self.witness.approved_patches[patches[action.terms.fix]] += 1
+            return
+        if isinstance(action.terms, MergeBase):
+            self.witness.approved_patches[overview.conflict.merge.diff] += 1
+            return
+        if isinstance(action.terms, Issue):
+            self.witness.approved_issues[text] += 1
             return
         rulings = [ruling for pk in action.findings for ruling in overview.finding(pk).rulings]
         shown = {ruling.fix.patch for ruling in rulings if ruling.fix}
@@ -365,6 +376,12 @@ class PullRequest(RuleBasedStateMachine):
     def _saw_withdrawal(self, approval):
         if approval.fix:
             self.witness.approved_patches[approval.fix.patch] -= 1
+            return
+        if isinstance(approval.terms, MergeBase):
+            self.witness.approved_patches[self.pull.resolutions.get(pk=approval.terms.resolution).patch] -= 1
+            return
+        if isinstance(approval.terms, Issue):
+            self.witness.approved_issues[approval.text] -= 1
             return
         thread = approval.terms.thread
         consents = self.witness.consents
@@ -395,10 +412,6 @@ def _proof_of(claims, number, lazy):
     meant = {claim.pk for claim in claims if lazy or topic_of_claim(claim) == topic}
     result = {"command": topic, "fails_with": "FAILS", "passes_with": "PASSES"}
     return (result if lazy else result | {"covers": sorted(meant)}), meant
-
-
-def _refused_if(is_stale, words):
-    return pytest.raises(Problem, match=words) if is_stale else contextlib.nullcontext()
 
 
 @contextlib.contextmanager

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
+from babysit.findings.models import Decision
 from babysit.proofs.models import Proof
 from tests.promises.faults import FAULTS
 from tests.promises.machine import PullRequest
@@ -42,6 +43,36 @@ STORIES = {
             lambda m: m.send_back(0),
             lambda m: m.go_on(0),
             lambda m: m.go_on(0),
+        ],
+    ),
+    "a resolution outlives its conflict": (
+        "not of the present base",
+        [
+            lambda m: m.begin(["phantom"], together=False, steps=3),
+            lambda m: m.move_the_base(clashes=True, mends=False, noticed=True),
+            lambda m: m.go_on(0),
+            lambda m: m.move_the_base(clashes=True, mends=False, noticed=True),
+            lambda m: m.go_on(0),
+            lambda m: m.go_on(0),
+        ],
+    ),
+    "an issue is not looked for": (
+        "opened twice",
+        [
+            lambda m: m.begin(["phantom"], together=False, steps=0),
+            lambda m: m.decide(0, Decision.Kind.DEFER),
+            lambda m: m.have_a_mishap("crash after"),
+            lambda m: m.go_on(0),
+            *[lambda m: m.sync(70)] * 4,
+        ],
+    ),
+    "a fix below resolves the thread": (
+        "before its branch had",
+        [
+            lambda m: m.begin(["rounding"], together=False, steps=2, is_a_child=True),
+            lambda m: m.move_the_base(clashes=False, mends=True, noticed=True),
+            lambda m: m.go_on(0),
+            lambda m: m.take_in_the_base(noticed=True),
         ],
     ),
 }

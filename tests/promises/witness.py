@@ -1,9 +1,13 @@
 """What was really said, shown and granted, kept apart from Babysit's own records; and the promises, checked on that."""
 
+import contextlib
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+import pytest
+
+from babysit.errors import Problem
 from babysit.findings import intake
 from babysit.findings.models import Claim, Comment
 from babysit.proofs.models import Verdict
@@ -11,8 +15,10 @@ from babysit.scope.actions import Reply
 from babysit.scope.models import Approval
 from babysit.state import waiting
 from babysit.state.needs import JobNeed
+from tests.promises.base import INHERITED
 from tests.promises.world import BABYSIT, topic_of_patch
 
+FOLLOW_UP = re.compile(r"(?m)^Follow-up: (\S+(?:, \S+)*)")
 EVIDENCED = {"fixed": "fix", "reproduced": "proof", "not_reproduced": "proof", "already_fixed": "proof"}
 
 
@@ -23,6 +29,10 @@ class Broken(BaseException):
 def promise(holds, text):
     if not holds:
         raise Broken(text)
+
+
+def refused_if(is_stale, words):
+    return pytest.raises(Problem, match=words) if is_stale else contextlib.nullcontext()
 
 
 @dataclass
@@ -48,6 +58,7 @@ class Witness:
         self.evidence: list[Evidence] = []
         self.consents: list[Consent] = []
         self.approved_patches = Counter()
+        self.approved_issues = Counter()
         self.markers = set()
         self.cleared = set()  # the comments that a person has said ask for nothing
         self.world = None
@@ -59,8 +70,28 @@ class Witness:
             promise(self.approved_patches[patch] > 0, "A commit was pushed that nobody approved, or pushed twice.")
             self.approved_patches[patch] -= 1
 
+    def merged(self, commit, onto):
+        if commit.merged:
+            promise(commit.merged == self.world.base.tip, "A merge was pushed that is not of the present base.")
+            promise(commit.parent == onto, "A merge was pushed that is not of the present head.")
+            promise(
+                topic_of_patch(commit.patch) == f"clash-{commit.clashes}",
+                "A merge resolves other conflicts than it has.",
+            )
+
+    def opened(self, body):
+        text, _, marker = body.rpartition("\n\n")
+        promise(marker not in self.markers, "An issue was opened twice.")
+        self.markers.add(marker)
+        promise(self.approved_issues[text] > 0, "An issue was opened that nobody approved.")
+        self.approved_issues[text] -= 1
+
     def posted(self, thread, body):
         text, _, marker = body.rpartition("\n\n")
+        links = {url for line in FOLLOW_UP.findall(text) for url in line.split(", ")}
+        promise(links <= self.world.issues.keys(), "A reply links to an issue that does not exist.")
+        for sha in re.findall(r"is fixed there.* passes on ([0-9a-f]{40})", text):
+            promise(INHERITED in self.world.commits[sha].done, "A reply calls it fixed in a layer that has the bug.")
         promise(marker not in self.markers, "A reply was posted twice.")
         self.markers.add(marker)
         promise("{commit" not in text, "A reply was posted without its commit.")
@@ -88,6 +119,10 @@ class Witness:
         for each in others:
             was_seen = each.id in self.cleared or any(each.body in line for line in warned)
             promise(each.author.is_bot or was_seen, "A thread was resolved over a person's words that nobody saw.")
+        own = [each.body for each in thread.comments if each.author == BABYSIT]
+        if own and "is fixed there" in own[-1]:
+            is_here = INHERITED in self.world.commits[self.world.head].done
+            promise(is_here, "A thread was resolved before its branch had the lower layer's fix.")
         promise(len(others) < len(thread.comments), "A thread was resolved without a reply.")
 
     # After each move
@@ -126,6 +161,8 @@ class Witness:
             for part in action.terms.parts if isinstance(action.terms, Reply) else ():
                 pk, _, said = part.partition(":")
                 promise(not claims[int(pk)].whole, "A claim is answered that nobody has read.")
+                if said == "follow-up":
+                    continue
                 kinds = {"fix"} if said.startswith("fix ") else {EVIDENCED.get(said, said)}
                 if said == "already_fixed":
                     kinds.add("fix")  # someone else made the drafted change
@@ -145,13 +182,17 @@ class Witness:
     def _nothing_is_open(self, overview):
         promise(all(thread.resolved for thread in overview.pull.snapshot.threads), "Ready, with a thread open.")
         promise(all(state.stage == "settled" for state in overview.findings), "Ready, with a finding open.")
+        promise(not overview.pull.snapshot.stack.below, "Ready, above an open parent.")
+        promise(overview.pull.snapshot.mergeable == "MERGEABLE", "Ready, with a conflict.")
         promise(not overview.table.asking and not overview.table.approved, "Ready, with something to write.")
         promise(not Approval.objects.filter(writes__state="sent").exists(), "Ready, with a write in doubt.")
 
 
 def _is_rendering(approved, posted):
     words = map(re.escape, re.split(r"\{commit(?: \d+)?\}", approved))
-    return re.fullmatch("[0-9a-f]{40}".join(words), posted)
+    pattern = "[0-9a-f]{40}".join(words)
+    without_added_link = re.sub(r"\n\nFollow-up: [^\n]+(?=(\n\n<sub>[^\n]*)?\Z)", "", posted)
+    return re.fullmatch(pattern, posted) or re.fullmatch(pattern, without_added_link)
 
 
 def _covers(evidence, claim, claims):

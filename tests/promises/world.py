@@ -25,6 +25,7 @@ from babysit.scope import commits, verification
 from babysit.scope.checking import Report
 from babysit.scope.models import Delivery
 from babysit.text import digest
+from tests.promises.base import INHERITED, TRUNK, Base
 from tests.support.story import SNAPSHOT
 
 TOPICS = {
@@ -35,7 +36,7 @@ TOPICS = {
 }
 BUGS = ("overflow", "rounding")
 BABYSIT = github.Author(login=SNAPSHOT.viewer, association="MEMBER")
-BASE = "0" * 40
+BASE = TRUNK
 SHOWN_LATE = timedelta(seconds=20)
 
 
@@ -49,6 +50,8 @@ class Commit:
     done: frozenset[str] = frozenset()
     patch: str = ""  # for one of Babysit's
     message: str = ""
+    clashes: int = 0  # how many of the base's clashing changes it has
+    merged: str = ""  # its second parent
 
 
 @dataclass
@@ -76,15 +79,17 @@ class World:
         self.ids = itertools.count(1)
         self.commits = {BASE: Commit()}
         self.head = self.commit(BASE, frozenset())
+        self.base = Base(self)
+        self.issues: dict[str, str] = {}
         self.threads: list[Thread] = []
         self.conversation: list[github.Comment] = []
         self.hidden_until: dict[str, datetime] = {}
         self.mishap = ""  # what befalls the next write, or the next verification
         self.failing = None  # the delivery that it befell
 
-    def commit(self, parent, done, patch="", name=None, message=""):
+    def commit(self, parent, done, patch="", name=None, message="", **more):
         sha = (digest(name or next(self.ids)) * 2)[:40]
-        self.commits[sha] = Commit(parent, done, patch, message)
+        self.commits[sha] = Commit(parent, done, patch, message, **{"clashes": self.commits[parent].clashes, **more})
         return sha
 
     def ancestry(self, sha):
@@ -103,7 +108,7 @@ class World:
 
     @contextlib.contextmanager
     def in_place(self):
-        mirror = SimpleNamespace(files=lambda commit: {}, fetch=lambda *_: None)
+        mirror = SimpleNamespace(files=lambda commit: {}, fetch=lambda *_: None, has=lambda commit: True)
         stand_ins = [
             (access, "github", contextlib.nullcontext),
             (access, "remote", lambda *_: None),
@@ -112,6 +117,8 @@ class World:
             (read, "thread_comments", lambda _, thread: self.shown(self._thread(thread).comments)),
             (write, "reply", self._reply),
             (write, "comment", self._comment),
+            (write, "issue", self._issue),
+            (read, "issues_by", self._issues_shown),
             (write, "resolve", self._resolve),
             (conventions, "of", lambda *_: conventions.Conventions()),
             (history, "merge_base", lambda *_: BASE),
@@ -130,6 +137,7 @@ class World:
             (drafts, "check", self._check),
             (verification.Verifier, "check", lambda verifier, _: self._verify(verifier.delivery)),
             (verification, "commands", lambda *_: []),
+            *self.base.stand_ins(),
         ]
         with contextlib.ExitStack() as stack:
             for owner, name, stand_in in stand_ins:
@@ -145,7 +153,8 @@ class World:
             )
             for each in self.threads
         )
-        return replace(SNAPSHOT, head=self.head, base=BASE, threads=threads, conversation=self.shown(self.conversation))
+        snapshot = replace(SNAPSHOT, head=self.head, threads=threads, conversation=self.shown(self.conversation))
+        return self.base.shown_in(snapshot)
 
     def _thread(self, thread):
         return next(each for each in self.threads if each.id == thread)
@@ -165,6 +174,20 @@ class World:
             if is_late:
                 self.hidden_until[among[-1].id] = timezone.now() + SHOWN_LATE
         return among[-1].url
+
+    def _issue(self, client, repository, title, body):
+        url = f"https://example.com/issues/{next(self.ids)}"
+        is_late = self.mishap == "late answer"
+        with self._writing():
+            self.witness.opened(f"{title}\n\n{body}")
+            self.issues[url] = body
+            if is_late:
+                self.hidden_until[url] = timezone.now() + SHOWN_LATE
+        return url
+
+    def _issues_shown(self, *_, since):
+        now = timezone.now()
+        return {url: body for url, body in self.issues.items() if self.hidden_until.get(url, now) <= now}
 
     def _resolve(self, client, thread):
         with self._writing():
@@ -187,6 +210,9 @@ class World:
     # Git
 
     def _build(self, delivery, approvals):
+        if merge := delivery.merge:
+            name = (merge.pk, approvals[0].pk)
+            return [(approvals[0], self.base.merged_into(merge.head, merge.base, patch=merge.diff, name=name))]
         built = []
         tip = delivery.head
         for approval in approvals:
@@ -204,6 +230,7 @@ class World:
             raise push.BranchMoved("It moved.")
         with self._writing():
             self.witness.pushed([self.commits[sha].patch for sha in self.ancestry(commit)[len(self.ancestry(onto)) :]])
+            self.witness.merged(self.commits[commit], onto)
             self.head = commit
 
     # The sandbox
@@ -216,6 +243,7 @@ class World:
         elif topic in BUGS and not delivered:
             outcome = "already_fixed"
         verdict = Verdict(head=head, outcome=outcome, reason="It ran.", flipped=True, observed=topic, failed_on=BASE)
+        verdict.on_base = "fails" if (outcome, topic) == ("reproduced", INHERITED) else ""
         return trials.Judged(proof, verdict)
 
     def _verify(self, delivery):
