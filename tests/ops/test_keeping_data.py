@@ -12,10 +12,13 @@ import pytest
 
 from babysit.errors import Problem
 from babysit.pulls import reading
+from tests.support import shop, unfinished
 from tests.support.installation import Failed, Installation, eventually, new_postgres_database
 from tests.support.sample import ADD, DOUBLE, HALF
 
 RELEASES = sorted(file.with_suffix("") for file in (Path(__file__).parents[1] / "operations/releases").glob("*.json"))
+UNFINISHED = sorted((Path(__file__).parents[1] / "operations/releases/unfinished").glob("*.gz"))
+DELIVERY = ("push", "reply", "resolve")
 KEPT_AS_IT_IS = ("findings_", "proofs_", "scope_", "environments_", "agents_", "learning_feedback", "auth_user")
 
 
@@ -126,6 +129,27 @@ def test_a_database_written_by_a_release_opens_whole(installation, release, tmp_
     installation.run("restore", f"{release}.backup.gz")
     assert installation.json("status", "sample/ledger#1", "--json")["findings"] == status["findings"]
     assert searched(installation, "Started watching") == found
+
+
+@pytest.mark.parametrize("recording", UNFINISHED, ids=lambda file: file.name)
+@pytest.mark.own_database
+def test_what_a_release_left_unfinished_is_finished(installation, hub, recording):
+    pulls = unfinished.open_pulls(hub)
+    if recording.name.endswith(".backup.gz"):
+        installation.run("restore", recording)
+    else:
+        installation.home.mkdir()
+        (installation.home / "babysit.sqlite3").write_bytes(gzip.decompress(recording.read_bytes()))
+
+    installation.sync()
+    assert [(write.pull, write.kind) for write in hub.writes] == [(pulls.approved, kind) for kind in DELIVERY]
+    installation.approve(pulls.drafted)
+    installation.sync()
+    assert [(write.pull, write.kind) for write in hub.writes[3:]] == [(pulls.drafted, kind) for kind in DELIVERY]
+    assert [installation.state(pull) for pull in (pulls.approved, pulls.drafted)] == ["ready", "ready"]
+    installation.investigate(ADD, "skip")
+    assert installation.outcomes(pulls.uninvestigated) == ["skip"]
+    assert shop.resolve(installation)["reason"] == "Verification: passed."
 
 
 @pytest.mark.own_database
