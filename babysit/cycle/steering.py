@@ -24,7 +24,7 @@ CONSTRAINED = "Saved the constraints."
 RESUMED = "Resumed."
 WATCHED = "Started watching."
 FROM_HEAD = "Allowed installing from this pull request's manifests."
-FROM_BASE = "Went back to the base branch's manifests."
+FROM_BASE = "Went back to the trunk's manifests."
 JUDGED_NOT_RUN = (Outcome.SKIP, Outcome.DISAGREE, Outcome.UNSURE, Outcome.CONFIRMED, Outcome.REQUEST)
 
 
@@ -75,7 +75,7 @@ def install_from_head(pull: Pull, person: User) -> str:
 def install_from_base(pull: Pull, person: User) -> str:
     with changing(pull) as pull:
         if not pull.installs_from_head:
-            raise _already(pull, "It installs from the base branch already.", FROM_BASE, "chose that")
+            raise _already(pull, "It installs from the trunk already.", FROM_BASE, "chose that")
         return _switch(pull, person, FROM_BASE, installs_from_head=False)
 
 

@@ -73,7 +73,7 @@ def _blocked_by_rules(snapshot: Snapshot) -> Reason:
     if snapshot.rules.threads_must_be_resolved and has_open_thread:
         text = f"The rules of {snapshot.trunk_branch} block the merge until every thread is resolved."
     else:
-        text = "GitHub blocks the merge and gives no reason. See the base branch's rules."
+        text = f"GitHub blocks the merge and gives no reason. See the rules of {snapshot.trunk_branch}."
     return Reason(Code.BLOCKED_BY_RULES, text, Move.MAINTAINER, url=snapshot.url)
 
 

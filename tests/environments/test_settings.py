@@ -79,7 +79,7 @@ def test_an_outsider_gets_the_bases_manifests_until_a_person_allows_more(babysit
     assert installed() == "base"
     approver.pull(pull).press("Install from this pull request")
     assert installed() == "head"
-    approver.pull(pull).press("Install from the base branch")
+    approver.pull(pull).press("Install from the trunk")
     assert (installed(), set_ups()) == ("base", 2)
 
 

@@ -68,7 +68,7 @@ class RepositoryForm(forms.ModelForm):  # type: ignore[type-arg]
             "watch_labels": "Only with one of these labels",
         }
         help_texts = {
-            "image": "Leave a field empty to use .babysit.toml on the base branch, or what is detected.",
+            "image": "Leave a field empty to use .babysit.toml on the trunk, or what is detected.",
             "setup": "They install the dependencies, from the repository's root, with the network and no credentials.",
             "tools": "One on each line, such as python 3.12. Those that the sandbox lacks come from conda-forge.",
             "build": "They generate, compile or migrate, offline, once for each version of the code.",

@@ -14,7 +14,7 @@ def describe(selection: Selection) -> str:
     parts = [HOW_TO_USE, *map(_pack, selection.packs)] if selection.packs else []
     if selection.left_out:
         reasons = fenced("\n".join(selection.left_out))
-        parts.append(f"## Packs that were left out\nThey apply once they are mended on the base branch.\n{reasons}")
+        parts.append(f"## Packs that were left out\nThey apply once they are mended on the trunk.\n{reasons}")
     return "\n\n".join(parts)
 
 
