@@ -17,6 +17,10 @@ MOST_CLAIMS = 3
 ROOM = 2_000  # characters of one claim, or one reason
 ROOM_FOR_THE_PROOF = limits.REPLY // 2
 NOT_RUN = "No reproduction has shown whether this happens."
+ALTERED = (
+    "This copy is altered: whatever looked like a credential is masked, and zero-width spaces keep bots from taking it "
+    "for commands. The finding's page in Babysit has one that runs as it is."
+)
 TOO_LONG = "The proof is too long for an issue. It can be downloaded from the finding's page in Babysit."
 
 
@@ -25,7 +29,8 @@ def of(
 ) -> str:
     paragraphs = [
         one_line(claims[0].title, LONGEST_TITLE // 2),
-        f"Raised in the review of #{pull.number}. {clip(reason, ROOM)}".strip(),
+        f"Raised in the review of #{pull.number}.",
+        *([f"It was left for later: {clip(reason, ROOM)}"] if reason else []),
         "## The claim",
         *(_claim(claim) for claim in claims[:MOST_CLAIMS]),
         *([f"There are {len(claims) - MOST_CLAIMS} more in the review."] if claims[MOST_CLAIMS:] else []),
@@ -67,4 +72,8 @@ def _proof(proof: Proof) -> list[str]:
     else:
         parts = [f"{listing([path])}:\n{fenced(text)}" for path, text in proof.files.items()]
         parts.append(fenced(f"$ {proof.command}"))
-    return ["## The proof", *(parts if sum(map(len, parts)) <= ROOM_FOR_THE_PROOF else [TOO_LONG])]
+    if sum(map(len, parts)) > ROOM_FOR_THE_PROOF:
+        parts = [TOO_LONG]
+    elif any(defuse(part) != part for part in parts):
+        parts.append(ALTERED)
+    return ["## The proof", *parts]

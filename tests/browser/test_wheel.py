@@ -23,12 +23,22 @@ def install(folder):
     return folder / "venv/bin/babysit"
 
 
+def approve_the_merge(page):
+    page.get_by_role("link", name="Inbox").click()
+    page.locator("li", has_text="Take vouchers off the total").get_by_role("link", name="Review and approve").click()
+    expect(page.get_by_text("max(0, sum(prices) - voucher)")).to_be_visible()
+    page.get_by_label("Merge main into the branch").check()
+    page.get_by_role("button", name="Approve").click()
+    expect(page.get_by_text("Looks ready. Your call to merge.")).to_be_visible(timeout=120_000)
+
+
 def test_the_demo_from_the_wheel(page, hub, tmp_path):
     with Installation(tmp_path / "elsewhere", hub, [install(tmp_path)]) as installed:
         join(page, installed.serve("demo").link)
         expect(page.get_by_text("the agent's answers are scripted")).to_be_visible()
         page.get_by_role("link", name="Export balances every night").click()
         approve_the_sample(page)
+        approve_the_merge(page)
         page.get_by_role("link", name="Reviewers").click()
         expect(page.get_by_text("invented sample history")).to_be_visible()
         expect(page.get_by_role("rowheader", name="sample-chatty").first).to_be_visible()

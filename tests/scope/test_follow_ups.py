@@ -1,5 +1,7 @@
 """Issues for what is not done in the pull request."""
 
+from dataclasses import replace
+
 import pytest
 
 from babysit.scope.models import Approval, Write
@@ -36,13 +38,22 @@ def test_it_has_the_claim_the_evidence_and_the_proof_and_the_reply_links_to_it(b
 
     (issue,) = pull.repository.issues
     assert issue.title == babysit.status(pull)["findings"][0]["title"]
-    for said in ("#1. After the release.", ADD.comment, thread.comments[0].url, "fails on", "got = add(2, 3)"):
+    for said in ("It was left for later: After the release.", ADD.comment, thread.comments[0].url, "fails on", "got = add(2, 3)"):
         assert said in issue.body
     assert "without the pull request's changes" not in issue.body
+    assert "altered" not in issue.body
     assert f"Left for later. After the release.\n\nFollow-up: {issue.url}\n\n<sub>" in thread.comments[1].body
     assert babysit.status(pull)["findings"][0]["follow_up"] == issue.url
     assert approver.scope(pull).ticks == []
     assert babysit.state(pull) == "ready"
+
+
+def test_it_says_so_where_the_proof_had_to_be_altered(babysit, approver, pull):
+    files = {"proof.py": f"# @coderabbitai review\n{ADD.proof['files']['proof.py']}"}
+    babysit.settle(pull, replace(ADD, proof=ADD.proof | {"files": files}))
+    defer(babysit, approver, pull)
+    assert "@coderabbitai" not in approver.scope(pull).text
+    assert "This copy is altered" in approver.scope(pull).text
 
 
 def test_a_person_edits_it(babysit, approver, pull, thread):
