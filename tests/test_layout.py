@@ -38,7 +38,7 @@ def test_each_role_is_where_it_is_listed():
 
 
 def test_each_action_has_a_write():
-    assert set(ActionKind) - set(WriteKind) == {ActionKind.COMMIT}
+    assert set(ActionKind) - set(WriteKind) == {kind for kind in ActionKind if kind.is_pushed}
 
 
 @pytest.mark.parametrize(
@@ -84,4 +84,5 @@ def test_an_import_inside_a_function_says_why_it_is_late():
 def test_the_lock_is_taken_without_an_advance_only_where_the_page_says():
     takers = {name for name, text in SOURCES.items() if re.search(r"with bookkeeping\(", text)}
     steps = {"cycle/polling.py", "cycle/refresh.py", "cycle/rechecks.py", "scope/outbox.py"}
+    steps |= {"cycle/resolving.py", "cycle/stacking.py"}  # a recheck's result too
     assert takers == {"pulls/changes.py", "worker/rounds.py", "console/edits.py", *steps}

@@ -86,7 +86,8 @@ def test_a_later_investigation_does_not_change_what_a_pushed_fix_rests_on():
 def test_a_reason_that_quotes_the_teams_constraints_needs_a_person():
     said = "We keep this until the Acme contract ends."
     story = Story().with_pull(constraints=said).raised().investigated("disagree", reason=said).story
-    (reply,) = story.actions()
+    reply, issue = story.actions()
+    assert "constraints" in issue.warnings[0]
     assert (reply.ticked, reply.routine, len(reply.warnings)) == (False, False, 1)
 
 

@@ -12,6 +12,7 @@ from babysit.proofs import drafts
 from babysit.proofs.models import Fix
 from babysit.pulls.models import Event, Pull
 from babysit.scope.models import Delivery
+from tests.support import shop
 from tests.support.sample import ADD, CALC, HALF, diff
 
 SIGNER = "signer@example.com"
@@ -250,3 +251,16 @@ def test_a_key_that_cannot_be_used_is_refused_with_its_cause(tmp_path, options, 
     subprocess.run(["ssh-keygen", "-q", *options, "-f", tmp_path / "key"], check=True, timeout=30)
     with pytest.raises(Problem, match=refusal):
         signing.usable_key((tmp_path / f"key{suffix}").read_text())
+
+
+def test_a_merge_of_the_base_is_signed_with_the_key(babysit, hub, admin):
+    pull = shop.diverge(hub)
+    pull.repository.signed_branches.add(pull.branch)
+    give_key(admin, hub)
+    parents = [pull.head, pull.repository.head]
+    babysit.watch(pull)
+    shop.resolve(babysit)
+    admin.approve(pull, everything=True)
+    babysit.sync()
+    assert shop.parents(pull) == parents
+    assert pull.head not in signatures.unverified(pull.repository, parents[0], pull.head)

@@ -22,6 +22,7 @@ def test_a_pull_request_that_has_not_been_read_has_no_head(settings):
         "title": "Add arithmetic",
         "authorize_url": settings.CONSOLE_URL + story.pull.scope_url,
         "head": None,
+        "stack": [],
         "readiness": {"state": "waiting", "reasons": [reason]},
         "findings": [],
         "ignored": [],
@@ -41,6 +42,7 @@ def test_a_finding_is_listed_with_its_claims_of_which_babysits_own_link_to_the_p
             "stage": "fix",
             "summary": "It ran.",
             "by_hand": None,
+            "follow_up": None,
             "claims": [
                 {
                     "id": theirs.pk,

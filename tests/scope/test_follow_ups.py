@@ -38,7 +38,13 @@ def test_it_has_the_claim_the_evidence_and_the_proof_and_the_reply_links_to_it(b
 
     (issue,) = pull.repository.issues
     assert issue.title == babysit.status(pull)["findings"][0]["title"]
-    for said in ("It was left for later: After the release.", ADD.comment, thread.comments[0].url, "fails on", "got = add(2, 3)"):
+    for said in (
+        "It was left for later: After the release.",
+        ADD.comment,
+        thread.comments[0].url,
+        "fails on",
+        "got = add(2, 3)",
+    ):
         assert said in issue.body
     assert "without the pull request's changes" not in issue.body
     assert "altered" not in issue.body

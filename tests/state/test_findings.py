@@ -164,6 +164,24 @@ BUGS = {
         "reproduced recheck task:check_fix",
     ),
 }
+
+
+def taken_up(f):
+    return f.inherited().traced(taken_up_as_id=1)
+
+
+def layer_moved(f):
+    f.story.stacked(head="later")
+    return f
+
+
+IN_A_STACK = {
+    "a bug that the base has too is traced": (lambda f: f.inherited(), "reproduced recheck task:trace"),
+    "a bug that a lower layer takes up": (taken_up, "reproduced below"),
+    "it is traced again when that layer moves": (lambda f: layer_moved(taken_up(f)), "reproduced recheck task:trace"),
+    "a bug that no layer takes up": (lambda f: f.inherited().traced(), "reproduced fix job:fix"),
+    "a person wants it fixed here": (lambda f: taken_up(f).decided("fix_anyway"), "reproduced fix job:fix"),
+}
 ROWS = {
     f"{table}: {name}": row
     for table, rows in {
@@ -172,6 +190,7 @@ ROWS = {
         "draft": DRAFTS,
         "pushed": AFTER_A_PUSH,
         "bug": BUGS,
+        "stack": IN_A_STACK,
     }.items()
     for name, row in rows.items()
 }

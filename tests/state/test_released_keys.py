@@ -1,4 +1,4 @@
-"""Stored jobs and approvals are found by digests of these forms, so each must stay as 0.1.0 wrote it."""
+"""Stored jobs and approvals are found by digests of these forms, so each must stay as it was released."""
 
 import pytest
 
@@ -24,11 +24,15 @@ QUESTIONS = [
     ("diagnose", {"cause": "c"}),
     ("judge", {"reviewer": "r", "evidence": "e"}),
     ("review", {"review": 1, "paths": ["calc.py"]}),
+    ("resolve", {"base": "b", "paths": ["calc.py"]}),
+    ("resolve", {"base": "b", "paths": ["calc.py"], "guidance": 1, "after": 2} | AGAIN),
     ("setup", {"tryout": 1}),
 ]
 TERMS = {
     "commit": {"fix": 1, "patch": "p", "nth": 1, "undoes_a_fix": False},
     "reply": {"source": "T", "thread": "T", "resolve": True, "parts": ["1:skip"]},
+    "merge_base": {"resolution": 1, "decided": "d", "base_branch": "main"},
+    "issue": {"claims": [1, 2]},
     "rerun": {"run": 7, "head": "h", "attempts": [1, 2]},
     "update_branch": {"head": "h"},
     "ask_again": {"login": "a", "head": "h"},

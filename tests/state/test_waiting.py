@@ -110,7 +110,7 @@ THREADS = {
     "only a draft's": (lambda s: s.discussed(), ""),
     "an answered person": (lambda s: answered(s, COLLEAGUE), "waiting_for_reviewer: a reviewer"),
     "an answered bot, whose concern is real": (
-        lambda s: s.raised().investigated("disagree").story.approved().posted(),
+        lambda s: s.raised().investigated("disagree").story.approved("reply").posted(),
         "thread_open: you",
     ),
 }
@@ -136,6 +136,17 @@ BRANCH = {
     "a draft": (lambda s: s.github(draft=True), "draft: the author"),
     "conflicts": (lambda s: s.github(merge_state="DIRTY"), "conflicts: the author"),
     "behind, where updating is only an offer": (lambda s: s.github(merge_state="BEHIND"), "behind: the author"),
+    "a conflict that nobody resolves": (lambda s: s.conflicted(), "resolving: you, conflicts: the author"),
+    "a conflict that was given up": (
+        lambda s: s.conflicted().opened(end="gave_up"),
+        "resolve_by_hand: you, conflicts: the author",
+    ),
+    "an open parent": (lambda s: s.stacked(), "parent_open: a maintainer"),
+    "a merged parent": (lambda s: s.stacked("merged"), "parent_ended: the author"),
+    "a bug of the parent": (
+        lambda s: s.raised().inherited().traced(taken_up_as_id=1).story,
+        "bug_below: a maintainer, parent_open: a maintainer",
+    ),
     "not worked out": (lambda s: s.github(merge_state="UNKNOWN"), "mergeability_unknown: automation"),
     "blocked": (lambda s: s.github(merge_state="BLOCKED"), "blocked_by_rules: a maintainer"),
     "in the merge queue": (lambda s: s.github(in_merge_queue=True), "in_merge_queue: automation"),
@@ -166,6 +177,7 @@ WAIVERS = {
         lambda s: raised(s).waived("no_agent").findings[0].proven().story,
         "no_agent: you",
     ),
+    "a parent": (lambda s: s.stacked().waived("parent_open"), ""),
     "a thread": (lambda s: s.discussed(COLLEAGUE).waived("thread_open"), ""),
     "a reviewer": (lambda s: s.reacted().waived("reviewer_outstanding"), ""),
     "a reviewer, on a new head": (

@@ -13,7 +13,8 @@ from babysit.checks.models import Diagnosis, JobLog
 from babysit.environments.models import Obstacle
 from babysit.findings.models import Claim, Comment, Decision, Finding, Hint, Investigation
 from babysit.github import values as github
-from babysit.proofs.models import Fix, FixCheck, Proof, Verdict
+from babysit.proofs import tracing
+from babysit.proofs.models import Fix, FixCheck, Proof, Trace, Verdict
 from babysit.pulls.models import Head, Pull, Repository
 from babysit.readiness.models import Judgment
 from babysit.scope.actions import ActionKind, Commit, stored
@@ -118,6 +119,17 @@ class Story:
             sha=self.pull.head, commits=list(commits), changes=changes, began_at=self.now, seen_at=self.now
         )
         return self.github(head=self.pull.head).read()
+
+    def stacked(self, state="open", head="below"):
+        parent = github.Layer(
+            number=9, title="Below", url="", state=state, head=head, head_branch="x", base_branch="main"
+        )
+        self.pull.latest_head.merge_base = self.pull.snapshot.base
+        return self.github(stack=github.Stack(below=(parent,), trunk="trunk"))
+
+    def conflicted(self):
+        self.pull.latest_head.conflicts = ["calc.py"]
+        return self.github(mergeable="CONFLICTING")
 
     def raised(self, author=CODEX, **claim):
         self.findings.append(FindingStory(self))
@@ -356,6 +368,15 @@ class FindingStory:
 
     def proven(self, outcome="reproduced", **fields):
         return self.proof().ran(outcome, **fields)
+
+    def inherited(self):
+        """A bug that the layer below has too."""
+        self.story.stacked()
+        return self.proven(on_base="fails")
+
+    def traced(self, **fields):
+        basis = tracing.basis(self.story.pull.snapshot)
+        return self._add("traces", Trace(proof=self.rows["proofs"][-1], basis=basis, layer=9, **fields))
 
     def drafted(self, check="sound", proven=True, **fields):
         question = ToFixFinding(round=self.finding.round, path="calc.py", hint=None)
