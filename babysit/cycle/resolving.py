@@ -1,6 +1,9 @@
 """Checking a resolution on the present head and base, and a person's word to resolve again."""
 
+from datetime import timedelta
+
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from babysit.cycle import activity, lately
 from babysit.errors import Problem
@@ -13,13 +16,17 @@ from babysit.scope.actions import ActionKind
 from babysit.state.loading import overview_of
 from babysit.state.needs import TaskKind, TaskNeed
 
+FRESH = timedelta(hours=1)  # for which the side that has not moved is not run again
 AGAIN = "Asked for the conflicts to be resolved again."
 
 
 def check(pull: Pull, pk: int) -> None:
     if TaskNeed(TaskKind.CHECK_MERGE, pk) not in overview_of(pull).needs:
         return
-    checked = checking.check(Resolved.of(pull.resolutions.get(pk=pk), pull.head, pull.snapshot.base))
+    resolution = pull.resolutions.get(pk=pk)
+    is_asked_again = resolution.merges.filter(head=pull.head, base=pull.snapshot.base).exists()
+    since = timezone.now() if is_asked_again else timezone.now() - FRESH
+    checked = checking.check(Resolved.of(resolution, pull.head, pull.snapshot.base), since)
     merge = checked.merge
     with bookkeeping(pull):
         checked.save()

@@ -16,6 +16,7 @@ from babysit.pulls.changes import bookkeeping, changing
 from babysit.pulls.models import Pull
 from babysit.state.loading import overview_of
 from babysit.state.needs import TaskKind, TaskNeed
+from babysit.state.progress import FindingState, Stage
 
 SHORTLY = timedelta(seconds=10)
 
@@ -67,12 +68,19 @@ def _taken_up_as(tracer: Tracer, found: Trace) -> Finding | None:
         return None
     if not lower.head:
         raise Later(f"#{lower.number} has yet to be read.", timezone.now() + SHORTLY)
-    draft = None if found.passes_on else handing_down.mending_draft(tracer, lower)
+    drafts = [state.fix for state in _open_bugs(lower) if state.fix and state.stage is Stage.DRAFTED]
+    draft = None if found.passes_on else handing_down.mending_draft(tracer, lower, drafts)
     if draft:
         return draft.finding
     claim = handing_down.claim_for(tracer, found)
     with changing(lower) as lower:
-        return handing_down.take_up(lower, tracer.proof, claim)
+        return handing_down.take_up(lower, tracer.proof, claim, [state.finding for state in _open_bugs(lower)])
+
+
+def _open_bugs(pull: Pull) -> list[FindingState]:
+    """Also those whose proof has yet to run, but none whose fix is pushed."""
+    unsettled = [state for state in overview_of(pull).findings if state.stage is not Stage.SETTLED]
+    return [state for state in unsettled if state.proof and not state.push]
 
 
 def _told(found: Trace) -> str:

@@ -68,9 +68,11 @@ class Chain:
 
     def _onto(self, branch: str) -> Iterator[tuple[Layer, bool]]:
         """The oldest first, each with whether its branch is in this repository."""
-        items = [] if branch == self.default_branch else self._list(base=branch, state="open")
-        for item in reversed(items):
-            yield _layer(item), self._is_here(item)
+        if branch == self.default_branch:
+            return
+        with suppress(NotFound, Refused):  # unlike a parent, a child that is not seen changes no rule
+            for item in reversed(self._list(base=branch, state="open")):
+                yield _layer(item), self._is_here(item)
 
     def _is_here(self, item: Json) -> bool:
         return bool(dig(item, "head", "repo", "full_name") == self.snapshot.repository)
@@ -78,9 +80,7 @@ class Chain:
     def _list(self, **filters: str) -> list[Json]:
         """The newest first."""
         query = urlencode(filters | {"per_page": MOST_LAYERS})
-        with suppress(NotFound, Refused):
-            return list(self.client.rest("GET", f"/repos/{self.snapshot.repository}/pulls?{query}"))
-        return []
+        return list(self.client.rest("GET", f"/repos/{self.snapshot.repository}/pulls?{query}"))
 
 
 def _layer(item: Json) -> Layer:

@@ -43,7 +43,7 @@ def decision_like(finding: Finding) -> Earlier | None:
 
 def _of(finding: Finding) -> Earlier | None:
     """None if what was decided no longer stands."""
-    opened = finding.pull.writes.filter(kind=WriteKind.ISSUE, state=Write.State.DONE).select_related("approval")
+    opened = Write.issues_of(finding.pull)
     issue = next((write.url for write in opened if finding.pk in write.approval.findings), "")
     decision = finding.decisions.filter(round=finding.round).select_related("person").order_by("pk").last()
     if decision and decision.kind in (Decision.Kind.DISMISS, Decision.Kind.DEFER):

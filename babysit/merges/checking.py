@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.utils import timezone
-
 from babysit import limits
 from babysit.environments import locks, runs
 from babysit.environments.models import Run
@@ -40,7 +38,7 @@ class Checked:
         self.merge.runs.set(self.runs)
 
 
-def check(resolved: Resolved, since: datetime | None = None) -> Checked:
+def check(resolved: Resolved, since: datetime) -> Checked:
     """The parents' runs that were made `since` are used again."""
     attempt = resolved.attempt
     resolution = resolved.resolution
@@ -51,7 +49,7 @@ def check(resolved: Resolved, since: datetime | None = None) -> Checked:
         for path in resolved.locks:
             merge.locks[path] = _remade(resolved, path, checked.runs)
         _describe(merge, resolved)
-        _try(checked, resolved, since or timezone.now())
+        _try(checked, resolved, since)
     except _Unsound as unsound:
         merge.result = unsound.result
         merge.notes = [unsound.why]

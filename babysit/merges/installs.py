@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from babysit.environments import locks, recipes, subjects
 from babysit.environments.subjects import Subject
-from babysit.git import history, trees
+from babysit.git import history, merging, trees
 from babysit.git.merging import Side
 from babysit.merges.resolved import Resolved
 
@@ -24,8 +24,12 @@ def manifests(resolved: Resolved) -> list[str]:
 
 
 def new_words(resolved: Resolved, path: str) -> list[str]:
-    now, before = (set(WORD.findall(text)) for text in resolved.texts(path))
-    return sorted(now - before)
+    conflict = resolved.attempt.conflicts.get(path)
+    now, merged = resolved.texts(path)
+    sides = (
+        [merging.text_of(resolved.mirror, each) for each in (conflict.branch, conflict.base)] if conflict else [merged]
+    )
+    return sorted(set(WORD.findall(now)) - set(WORD.findall(" ".join(sides))))
 
 
 def commit(resolved: Resolved, lock_texts: Mapping[str, str]) -> str:

@@ -60,13 +60,22 @@ class Trials:
             if says is Says.PASSES:
                 continue
             output = self.runs[-1].deciding.output if says is Says.FAILS else ""
-            if not self._passes_on_the_branch(proof):
+            side = self._side_that_mends(proof)
+            if not side:
                 continue
-            named = f"the proof of “{one_line(proof.finding.title, 80)}” passes on this branch"
+            named = f"the proof of “{one_line(proof.finding.title, 80)}” passes on {side}"
             if says is Says.FAILS:
                 yield Remark(Result.FAILED, f"Though {named}, it fails in the merge.{_shown(output)}")
             else:
                 yield Remark(Result.UNCLEAR, f"Though {named}, it says nothing in the merge.")
+
+    def _side_that_mends(self, proof: Proof) -> str:
+        """A bug that this branch brought in passes on the base too, so only one that the base once had counts there."""
+        if self._passes_on_the_branch(proof):
+            return BRANCH
+        if not proof.verdicts.filter(on_base=Says.FAILS).exists():
+            return ""
+        return BASE if self._prove(proof, Subject.of_merge(self.pull, self.attempt.base), BASE) is Says.PASSES else ""
 
     def _passes_on_the_branch(self, proof: Proof) -> bool:
         verdict = proof.verdicts.filter(head=self.attempt.head).exclude(outcome=Outcome.UNABLE).order_by("pk").last()

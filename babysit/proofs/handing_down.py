@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q
 from django.forms import model_to_dict
 
 from babysit.findings import placing
 from babysit.findings.models import Claim, Finding
-from babysit.outcomes import Outcome
 from babysit.proofs import places
 from babysit.proofs.models import Fix, Proof, Trace
 from babysit.proofs.tracing import Tracer
@@ -17,11 +15,10 @@ from babysit.text import digest
 MOST_DRAFTS = 5  # that a proof is tried with
 
 
-def mending_draft(tracer: Tracer, lower: Pull) -> Fix | None:
-    """One that the layer has already, and under which the proof passes."""
-    unpushed = lower.fixes.filter(sent_back="", finding__isnull=False).exclude(approvals__commit__gt="")
-    near = unpushed.filter(patch__contains=tracer.proof.target).order_by("-pk")[:MOST_DRAFTS]
-    return next((fix for fix in near if tracer.passes_with(lower.head, fix.patch)), None)
+def mending_draft(tracer: Tracer, lower: Pull, drafts: Sequence[Fix]) -> Fix | None:
+    """Of those that the layer has on offer, one under which the proof passes."""
+    near = [fix for fix in drafts if tracer.proof.target in fix.patch]
+    return next((fix for fix in near[:MOST_DRAFTS] if tracer.passes_with(lower.head, fix.patch)), None)
 
 
 def claim_for(tracer: Tracer, trace: Trace) -> Claim:
@@ -41,9 +38,9 @@ def claim_for(tracer: Tracer, trace: Trace) -> Claim:
     )
 
 
-def take_up(lower: Pull, proof: Proof, claim: Claim) -> Finding:
+def take_up(lower: Pull, proof: Proof, claim: Claim, open_bugs: Sequence[Finding]) -> Finding:
     """Call while changing `lower`."""
-    known = _with_the_same_proof(lower, proof) or placing.resembling(_claims(proof), _open_bugs(lower))
+    known = _with_the_same_proof(lower, proof) or placing.resembling(_claims(proof), open_bugs)
     if known:
         return known
     finding = placing.found(lower, [claim], pinned=True)
@@ -57,12 +54,6 @@ def take_up(lower: Pull, proof: Proof, claim: Claim) -> Finding:
 def _with_the_same_proof(lower: Pull, proof: Proof) -> Finding | None:
     candidates = Proof.objects.filter(finding__pull=lower, rejected=False, command=proof.command)
     return next((each.finding for each in candidates if each.files == proof.files), None)
-
-
-def _open_bugs(lower: Pull) -> list[Finding]:
-    """One whose fix is pushed has not mended this bug, however alike the two read."""
-    is_a_bug = Q(proofs__verdicts__outcome=Outcome.REPRODUCED) | Q(claims__comment=None, pinned=True)
-    return list(lower.findings.filter(is_a_bug).exclude(fixes__approvals__commit__gt="").distinct())
 
 
 def _claims(proof: Proof) -> Sequence[Claim]:

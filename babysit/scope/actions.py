@@ -90,6 +90,7 @@ class Rerun:
 class UpdateBranch:
     kind: ClassVar = ActionKind.UPDATE_BRANCH
     head: str
+    base_branch: str = ""  # in a stack, where it changes as layers are merged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +120,7 @@ class Action:
     warnings: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()  # keys of the commits that must be pushed first
     impossible: str = ""
+    approved_as: str = ""  # the digest of an approval that stands although the draft has changed since
 
     @property
     def kind(self) -> ActionKind:
@@ -136,7 +138,7 @@ class Action:
     @cached_property
     def digest(self) -> str:
         """Names the content. The head is no part of a commit or a reply, so neither is asked about twice."""
-        return digest(self.key, self.text, stored(self.terms))
+        return self.approved_as or digest(self.key, self.text, stored(self.terms))
 
 
 def stored(terms: Terms) -> dict[str, Any]:

@@ -157,6 +157,11 @@ class Write(models.Model):
     sent_at = models.DateTimeField(null=True)
     url = models.TextField(blank=True)
 
+    @classmethod
+    def issues_of(cls, pull: Pull) -> list["Write"]:
+        opened = pull.writes.filter(kind=WriteKind.ISSUE, state=cls.State.DONE)
+        return list(opened.select_related("approval").order_by("pk"))
+
     @property
     def members(self) -> dict[int, str]:
         """The approvals that it carries out, each with its commit if it has one."""

@@ -37,11 +37,14 @@ def update_branch(snapshot: Snapshot, why: WhyUpdate, *, can_push: bool) -> Acti
     impossible = "" if can_push else "Babysit may not push to this branch. Ask the author to update it."
     if snapshot.stack.is_native:
         impossible = "GitHub's stacks want a linear history, and Babysit never rebases. Rebase the stack on GitHub."
+    elif snapshot.rules.linear_history and why is WhyUpdate.STACK:
+        impossible = "The rules here want a linear history, and Babysit never rebases. Rebase by hand."
+    is_stacked = why is WhyUpdate.STACK or bool(snapshot.stack.below)
     mends_a_check = why is WhyUpdate.FAILED_CHECK
     return Action(
         key="update_branch",
         title=f"Merge {snapshot.base_branch} into the branch, {why}",
-        terms=UpdateBranch(head=snapshot.head),
+        terms=UpdateBranch(head=snapshot.head, base_branch=snapshot.base_branch if is_stacked else ""),
         ticked=mends_a_check and not impossible,
         optional=not mends_a_check,
         impossible=impossible,

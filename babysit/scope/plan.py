@@ -70,7 +70,8 @@ def _reply(together: Sequence[Answer], commits: Mapping[int, Action], circumstan
         return None
     cited = [commits[answer.finding] for answer in owed if answer.awaits_commit]
     cites_the_impossible = any(action.impossible for action in cited)
-    resolve = _may_resolve(together)
+    # A mere link must not close a thread that someone has opened again.
+    resolve = _may_resolve(together) and not all(answer.only_links for answer in owed)
     warnings = (QUOTES_THE_TEAM,) if any(answer.quotes_the_team for answer in owed) else ()
     is_plain = only_bots and not warnings
     ticked = is_plain and all(action.ticked for action in cited)

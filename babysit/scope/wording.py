@@ -45,17 +45,19 @@ def unsigned(text: str) -> str:
     return SIGNATURE.sub("", text)
 
 
-def follow_up(urls: Iterable[str]) -> str:
-    return f"Follow-up: {', '.join(dict.fromkeys(urls))}"
+def follow_up(urls: Iterable[str], *, is_combined: bool = False) -> str:
+    """At the end of a combined reply, it must not read as if it were about the last finding."""
+    label = "Follow-up to one or more of these" if is_combined else "Follow-up"
+    return f"{label}: {', '.join(dict.fromkeys(urls))}"
 
 
-def with_follow_ups(text: str, urls: Iterable[str]) -> str:
+def with_follow_ups(text: str, urls: Iterable[str], *, is_combined: bool) -> str:
     """A line for those that it does not name yet, above its signature."""
     unnamed = [url for url in urls if not re.search(rf"{re.escape(url)}\b", text)]
     if not unnamed:
         return text
     said = unsigned(text)
-    return f"{said}\n\n{follow_up(unnamed)}{text.removeprefix(said)}"
+    return f"{said}\n\n{follow_up(unnamed, is_combined=is_combined)}{text.removeprefix(said)}"
 
 
 def title_and_body(text: str) -> tuple[str, str]:

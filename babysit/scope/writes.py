@@ -10,6 +10,7 @@ from django.utils import timezone
 from babysit.bots import leaks
 from babysit.errors import Problem
 from babysit.findings.intake import marker
+from babysit.findings.models import Claim
 from babysit.github import read
 from babysit.github import write as github
 from babysit.github.errors import NotFound, Refused
@@ -77,7 +78,8 @@ def _post(write: Write, client: "Client") -> str:
     if posted:
         return posted
     pull = write.pull
-    text = wording.with_follow_ups(wording.with_commits(write.approval.text, _cited_commits(write)), _follow_ups(write))
+    text = wording.with_commits(write.approval.text, _cited_commits(write))
+    text = wording.with_follow_ups(text, _follow_ups(write), is_combined=len(write.approval.findings) > 1)
     body = f"{text}\n\n{marker(write.token)}"
     thread = _thread(write)
     if thread:
@@ -98,8 +100,12 @@ def _follow_ups(write: Write) -> list[str]:
     terms = write.approval.terms
     if not isinstance(terms, Reply):
         return []
-    opened = write.pull.writes.filter(kind=WriteKind.ISSUE, state=Write.State.DONE).select_related("approval")
-    return [each.url for each in opened.order_by("pk") if terms.claims & set(each.approval.terms_of(Issue).claims)]
+    opened = Write.issues_of(write.pull)
+    if not opened:
+        return []
+    repeated = Claim.objects.filter(pk__in=terms.claims).values_list("repeats", flat=True)
+    claims = {*terms.claims, *repeated}
+    return [each.url for each in opened if not claims.isdisjoint(each.approval.terms_of(Issue).claims)]
 
 
 def _open_issue(write: Write, client: "Client") -> str:

@@ -102,9 +102,9 @@ def _is_serious(facts: FindingFacts, claims: Sequence[Claim]) -> bool:
 
 def _quotes_the_team(statement: str, state: FindingState) -> bool:
     """An agent is told things that were not written for the reviewers. A person's own reason is."""
-    private = [state.facts.pull.constraints, *(hint.text for hint in state.facts.hints)]
+    private = state.facts.private_words
     is_a_persons_reason = state.decision is not None and state.decision.kind != Decision.Kind.FIX
-    return any(private) and not is_a_persons_reason and privacy.quotes_any(statement, private)
+    return bool(private) and not is_a_persons_reason and privacy.quotes_any(statement, private)
 
 
 def _statement(state: FindingState) -> str:

@@ -35,6 +35,7 @@ class FindingFacts:
     proofs: Sequence[Proof] = ()
     verdicts: Sequence[Verdict] = ()
     traces: Sequence[Trace] = ()
+    dropped_below: Collection[int] = ()  # lower layers' findings that took a bug up, and that nobody is fixing
     fixes: Sequence[Fix] = ()
     checks: Sequence[FixCheck] = ()
     pushes: Sequence[Approval] = ()
@@ -72,6 +73,11 @@ class FindingFacts:
                 found.insert(0, push)
                 mended |= covered
         return found
+
+    @property
+    def private_words(self) -> list[str]:
+        """What agents are told, and was not written for GitHub."""
+        return [text for text in (self.pull.constraints, *(hint.text for hint in self.hints)) if text]
 
     def owns(self, covered: frozenset[int]) -> bool:
         """Evidence that also covers another finding's claims counts for neither."""

@@ -2,35 +2,45 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from babysit.findings.models import Claim
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
 from babysit.proofs.observing import Says
-from babysit.scope import issue_text, privacy
-from babysit.scope.actions import Action, Issue
+from babysit.scope import issue_text, plan, privacy
+from babysit.scope.actions import Action, ActionKind, Issue
 from babysit.scope.ledger import Ledger
+from babysit.scope.models import Approval
+from babysit.state.facts import latest
 from babysit.state.progress import FindingState, Stage
 
 # In the labels that a reviewer or a rule gave it, or in its title.
 SECURITY = re.compile(r"(?i)secur|vulnerab|\b(?:cwe|cve|ghsa|xss|csrf|ssrf)\b|injection|traversal")
 PUBLIC = "This repository is public, so anyone could read the issue, with its evidence. Consider a private advisory."
 NO_ISSUES = "This repository has its issues turned off."
-QUOTES_THE_TEAM = "It repeats words of the team's constraints or of a hint. See that the issue's readers may read them."
 
 
 def of(findings: Sequence[FindingState], ledger: Ledger) -> Iterator[Action]:
-    approved = {approval.digest for approval in ledger.approvals}
     for state in findings:
         ruling = next((each for each in state.rulings if _is_put_off(each) or _failure_on_the_base(each)), None)
         claims = _claims(ruling) if ruling else []
-        if not ruling or all(claim.pk in ledger.issues for claim in claims):
+        if not ruling or not claims or any(claim.pk in ledger.issues for claim in claims):
             continue
         action = _action(ruling, claims)
         is_open = _is_put_off(ruling) or (ruling.outcome is Outcome.REPRODUCED and ruling.stage is not Stage.RECHECK)
-        is_fixed_since = ruling.outcome is Outcome.FIXED and action.digest in approved  # the push goes first
-        if is_open or is_fixed_since:
+        approval = _standing_approval(ruling, claims, ledger)
+        if approval and (is_open or ruling.outcome is Outcome.FIXED):  # a push that was approved with it goes first
+            yield replace(action, terms=approval.terms, approved_as=approval.digest)
+        elif is_open:
             yield action
+
+
+def _standing_approval(ruling: FindingState, claims: Sequence[Claim], ledger: Ledger) -> Approval | None:
+    """Its words name their commits, so only another decision outdates them. Nothing else would ask for it again."""
+    unsent = [each for each in ledger.approvals if each.kind == ActionKind.ISSUE and not each.done_at]
+    its_own = [each for each in unsent if set(each.terms_of(Issue).claims) <= {claim.pk for claim in claims}]
+    return latest(each for each in its_own if not ruling.decision or each.grant.at >= ruling.decision.at)
 
 
 def _is_put_off(ruling: FindingState) -> bool:
@@ -39,14 +49,14 @@ def _is_put_off(ruling: FindingState) -> bool:
 
 def _failure(ruling: FindingState) -> Verdict | None:
     """The first, so that the words do not change with the head."""
-    its_own = (each for each in ruling.facts.verdicts if each.proof == ruling.proof)
+    proofs = (ruling.proof.pk, ruling.proof.amends_id) if ruling.proof else ()
+    its_own = (each for each in ruling.facts.verdicts if each.proof_id in proofs)
     return next((each for each in its_own if each.outcome == Outcome.REPRODUCED), None)
 
 
 def _failure_on_the_base(ruling: FindingState) -> bool:
     failure = _failure(ruling)
-    is_a_layers = ruling.trace is not None and ruling.trace.taken_up_as_id is not None
-    return failure is not None and failure.on_base == Says.FAILS and not is_a_layers
+    return failure is not None and failure.on_base == Says.FAILS and not ruling.is_taken_up
 
 
 def _claims(ruling: FindingState) -> list[Claim]:
@@ -91,6 +101,5 @@ def _warnings(ruling: FindingState, claims: Sequence[Claim], text: str) -> Itera
         yield f"This looks like a security finding. {PUBLIC}"
     elif facts.pull.snapshot.is_public and any("critical" in rating.lower() for rating in ratings):
         yield f"This is rated critical, and may be about security. {PUBLIC}"
-    private = [facts.pull.constraints, *(hint.text for hint in facts.hints)]
-    if any(private) and privacy.quotes_any(text, private):
-        yield QUOTES_THE_TEAM
+    if privacy.quotes_any(text, facts.private_words):
+        yield plan.QUOTES_THE_TEAM

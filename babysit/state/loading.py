@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from babysit.agents import choice, pauses
@@ -164,6 +164,7 @@ def _with_evidence(every: Sequence[PullFacts], findings: dict[int, list[Finding]
     proofs = _by_finding(Proof.objects.filter(here).select_related("obstacle").order_by("pk"))
     verdicts = _grouped(_verdicts(pulls) if proofs else [], lambda verdict: verdict.proof.finding_id)
     traces = _grouped(_traces(pulls) if _any_failed_on_a_base(verdicts) else [], lambda trace: trace.proof.finding_id)
+    dropped = _dropped({pk for its_own in traces.values() for trace in its_own if (pk := trace.taken_up_as_id)})
     peoples_threads = _peoples_threads(pulls)
     for facts in every:
         pull = facts.pull
@@ -182,6 +183,7 @@ def _with_evidence(every: Sequence[PullFacts], findings: dict[int, list[Finding]
                 proofs=proofs[finding.pk],
                 verdicts=verdicts[finding.pk],
                 traces=traces[finding.pk],
+                dropped_below=dropped,
                 fixes=fixes[finding.pk],
                 checks=checks[finding.pk],
                 pushes=pushes[finding.pk],
@@ -210,6 +212,16 @@ def _any_failed_on_a_base(verdicts: dict[int | None, list[Verdict]]) -> bool:
 
 def _traces(pulls: Sequence[Pull]) -> list[Trace]:
     return list(Trace.objects.filter(proof__finding__pull__in=pulls).select_related("proof").order_by("pk"))
+
+
+def _dropped(findings: set[int]) -> set[int]:
+    """Those that a person has put aside, or whose pull request is open and no longer watched."""
+    if not findings:
+        return set()
+    decisions = Decision.objects.filter(finding=OuterRef("pk"), round=OuterRef("round")).order_by("-pk")
+    decided = Finding.objects.filter(pk__in=findings).annotate(kind=Subquery(decisions.values("kind")[:1]))
+    is_put_aside = Q(kind__in=(Decision.Kind.DISMISS, Decision.Kind.DEFER))
+    return set(decided.filter(is_put_aside | Q(pull__watching=False, pull__state="open")).values_list("pk", flat=True))
 
 
 def _peoples_threads(pulls: Sequence[Pull]) -> dict[int, set[str]]:

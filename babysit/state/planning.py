@@ -82,7 +82,7 @@ def actions(
     answers: Sequence[Answer],
     failures: Sequence[Failure],
     reviews: Sequence[HeadReview],
-    conflict: Conflict | None = None,
+    conflict: Conflict | None,
 ) -> list[Action]:
     snapshot = facts.pull.snapshot
     in_question = pull_jobs.with_unread_replies(findings)
@@ -163,6 +163,8 @@ def _why_update(pull: Pull, findings: Sequence[FindingState], failures: Sequence
         return WhyUpdate.FAILED_CHECK
     if snapshot.merge_state == "BEHIND":
         return WhyUpdate.RULE
+    if any(each.stage is Stage.DRAFTED for each in (*findings, *failures)):  # its push would void this one's approval
+        return None
     follows_a_layer = bool(snapshot.stack.below) or any(state.awaits_its_base for state in findings)
     is_behind = pull.latest_head.merge_base != snapshot.base
     return WhyUpdate.STACK if follows_a_layer and is_behind else None

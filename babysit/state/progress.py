@@ -73,6 +73,14 @@ class FindingState(Progress):
         return self.facts.trace(self.proof) if self.proof else None
 
     @property
+    def is_taken_up(self) -> bool:
+        """By a lower layer, which has fixed it or still may."""
+        trace = self.trace
+        if not trace or not trace.taken_up_as_id:
+            return False
+        return bool(trace.passes_on) or trace.taken_up_as_id not in self.facts.dropped_below
+
+    @property
     def awaits_its_base(self) -> bool:
         """It is fixed in a lower layer, and this branch has yet to take that in."""
         return self.stage is Stage.BELOW and self.trace is not None and bool(self.trace.passes_on)

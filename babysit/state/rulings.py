@@ -80,14 +80,13 @@ def _from_below(now: FindingState) -> FindingState | None:
     facts = now.facts
     snapshot = facts.pull.snapshot
     trace = now.trace
-    is_taken_up = trace is not None and trace.taken_up_as_id is not None
     may_be_a_layers = bool(snapshot.stack.below) and now.verdict.on_base == Says.FAILS and not now.proof.fault
     is_begun_here = now.decision is not None or any(_is_drafted_for(fix, now, now.proof) for fix in facts.fixes)
-    if is_begun_here or not (is_taken_up or may_be_a_layers):
+    if is_begun_here or not (now.is_taken_up or may_be_a_layers):
         return None
     if not trace or trace.basis != tracing.basis(snapshot):
         return replace(now, stage=Stage.RECHECK, need=TaskNeed(TaskKind.TRACE, now.proof.pk))
-    return replace(now, stage=Stage.BELOW) if is_taken_up else None
+    return replace(now, stage=Stage.BELOW) if now.is_taken_up else None
 
 
 def _fixing(now: FindingState, proof: Proof | None) -> FindingState:

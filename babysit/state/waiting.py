@@ -165,7 +165,9 @@ def _finding(overview: Overview, state: FindingState, actions: Sequence[Action])
         return Reason(Code.APPROVAL_NEEDED, f"The {what} for {title} waits for approval.", Move.YOU, waiver, url)
     if state.stage is Stage.BELOW and not actions:
         move = Move.AUTHOR if state.awaits_its_base else Move.MAINTAINER
-        return Reason(Code.BUG_BELOW, f"{title} {sentences.below(state)}", move, waiver, finding.get_absolute_url())
+        text = f"{title} {sentences.below(state)}"
+        look_again = overview.facts.now + ASK_AGAIN  # a decision in the other pull request does not advance this one
+        return Reason(Code.BUG_BELOW, text, move, waiver, finding.get_absolute_url(), look_again)
     return Reason(Code.DELIVERING, f"{title} is approved, and being delivered.", Move.BABYSIT, waiver, url)
 
 

@@ -51,7 +51,9 @@ def test_an_approver_does_all_but_administer(paths, approver):
         forbidden = forbidden or path.endswith(("/do/listen/", "/app/connect/", "/app/forget/"))
         is_hidden = re.search("/team/|/app/(created|installed)", path)
         assert client_for(approver).get(path).status_code in ((403,) if is_hidden else (200, 405)), path
-        assert client_for(approver).post(path).status_code in ((403,) if forbidden else (200, 302, 400, 404, 405)), path
+        assert client_for(approver).post(path).status_code in (
+            (403,) if forbidden else (200, 302, 400, 404, 405, 409)
+        ), path
 
 
 def test_every_change_needs_a_csrf_token(paths, admin):

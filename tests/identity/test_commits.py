@@ -255,7 +255,7 @@ def test_a_key_that_cannot_be_used_is_refused_with_its_cause(tmp_path, options, 
 
 def test_a_merge_of_the_base_is_signed_with_the_key(babysit, hub, admin):
     pull = shop.diverge(hub)
-    pull.repository.signed_branches.add(pull.branch)
+    pull.repository.signed_branches.add("main")
     give_key(admin, hub)
     parents = [pull.head, pull.repository.head]
     babysit.watch(pull)

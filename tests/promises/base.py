@@ -72,7 +72,7 @@ class Base:
         conflict = SimpleNamespace(path="calc.py", text="<<<<<<<")
         return SimpleNamespace(head=head, base=base, conflicts={"calc.py": conflict})
 
-    def _check(self, resolved, since=None):
+    def _check(self, resolved, since):
         resolution, attempt = resolved.resolution, resolved.attempt
         fits = resolved.conflicts == resolution.conflicts
         merge = Merge(pull=resolution.pull, resolution=resolution, head=attempt.head, base=attempt.base)

@@ -18,7 +18,7 @@ from babysit.state.needs import JobNeed
 from tests.promises.base import INHERITED
 from tests.promises.world import BABYSIT, topic_of_patch
 
-FOLLOW_UP = re.compile(r"(?m)^Follow-up: (\S+(?:, \S+)*)")
+FOLLOW_UP = re.compile(r"(?m)^Follow-up[^:]*: (\S+(?:, \S+)*)")
 EVIDENCED = {"fixed": "fix", "reproduced": "proof", "not_reproduced": "proof", "already_fixed": "proof"}
 
 
@@ -191,7 +191,7 @@ class Witness:
 def _is_rendering(approved, posted):
     words = map(re.escape, re.split(r"\{commit(?: \d+)?\}", approved))
     pattern = "[0-9a-f]{40}".join(words)
-    without_added_link = re.sub(r"\n\nFollow-up: [^\n]+(?=(\n\n<sub>[^\n]*)?\Z)", "", posted)
+    without_added_link = re.sub(r"\n\nFollow-up[^:]*: [^\n]+(?=(\n\n<sub>[^\n]*)?\Z)", "", posted)
     return re.fullmatch(pattern, posted) or re.fullmatch(pattern, without_added_link)
 
 

@@ -185,3 +185,34 @@ def test_a_later_pull_request_is_shown_the_earlier_decision(babysit, approver, p
     assert babysit.outcomes(later) == ["pending", "pending"]
     briefs = [babysit.json("agent", "next", later.url, "--role", "investigate")["brief"] for _ in range(2)]
     assert [told in brief for brief in briefs] == [True, False]
+
+
+def test_a_repeat_neither_voids_its_approval_nor_gets_another(babysit, approver, pull, thread):
+    approver.approve(pull, everything=True)
+    ADD.raise_on(pull)
+    babysit.sync()
+    again = ADD.raise_on(pull)
+    babysit.sync()
+    approver.approve(pull, everything=True)
+    babysit.sync()
+    (issue,) = pull.repository.issues
+    assert issue.url in again.comments[1].body
+
+
+def test_it_outlasts_a_push_whose_fix_amends_the_proof(babysit, hub, approver):
+    pull = hub.repository("acme/old", sample.BRANCH).open_pull("Note it", {"calc.py": f"{sample.CALC}# A note.\n"})
+    babysit.settle(pull, replace(ADD, patch=""))
+    result = {"message": ADD.message, "patch": ADD.patch, "proof": sample.proof("add(4, 3)", 7)}
+    babysit.submit(babysit.next("fix"), result)
+    approver.approve(pull, everything=True)
+    babysit.sync()
+    assert [write.kind for write in hub.writes] == ["push", "issue", "reply", "resolve"]
+
+
+def test_a_late_link_leaves_a_reopened_thread_open(babysit, approver, pull, thread):
+    approver.scope(pull).press("Grant routine work")
+    babysit.sync()
+    thread.resolved = False
+    approver.scope(pull).tick(OFFER).press("Approve")
+    babysit.sync()
+    assert (len(thread.comments), thread.resolved) == (3, False)

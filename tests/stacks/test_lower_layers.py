@@ -4,7 +4,8 @@ from collections import Counter
 
 import pytest
 
-from tests.support import sample
+from babysit.agents.roles import Refusal
+from tests.support import sample, shop
 from tests.support.sample import ADD
 
 MIDDLE_SAYS = "The cart's total is wrong, since its prices are subtracted."
@@ -12,7 +13,7 @@ TOP_SAYS = "The amount due is wrong: `due(2, 3)` gives -1."
 
 
 def raise_bug(babysit, pull, path, comment, proof=ADD.proof):
-    thread = pull.thread(sample.BOT, path, 5, comment)
+    thread = pull.thread(sample.BOT, path, 2 if path == "calc.py" else 5, comment)
     babysit.watch(pull)
     babysit.prove(babysit.finding(pull, comment), proof | {"target": "calc.py", "flip": ADD.patch})
     babysit.sync()
@@ -178,3 +179,35 @@ def test_a_person_can_have_it_fixed_where_it_was_raised(babysit, approver, watch
     page = approver.finding(babysit.finding(middle, MIDDLE_SAYS)).press("Fix it here")
     assert "Asked for the fix to be made on this branch." in page.text
     assert babysit.status(middle)["findings"][0]["stage"] == "fix"
+
+
+@pytest.mark.parametrize("how", ["deferred", "unwatched"])
+def test_a_bug_that_is_dropped_below_comes_back(babysit, approver, watched, how):
+    bottom, middle, _ = watched
+    raise_bug(babysit, middle, "cart.py", MIDDLE_SAYS)
+    if how == "deferred":
+        approver.finding(babysit.finding(bottom, MIDDLE_SAYS)).press("Defer")
+    else:
+        approver.pull(bottom).press("Stop watching")
+    assert babysit.status(middle)["findings"][0]["stage"] == "fix"
+
+
+def test_a_closed_finding_that_reads_alike_takes_nothing_up(babysit, watched):
+    bottom, middle, _ = watched
+    bottom.thread(sample.BOT, "calc.py", 2, ADD.comment)
+    babysit.sync()
+    babysit.prove(babysit.finding(bottom, ADD.comment), sample.proof("add(2, 0)", 2))
+    middle.push({"calc.py": f"{sample.CALC}# A note.\n"})
+    raise_bug(babysit, middle, "calc.py", ADD.comment)
+    assert babysit.outcomes(bottom) == ["not_reproduced", "reproduced"]
+
+
+def test_a_merge_cannot_drop_the_fix_from_below(babysit, watched):
+    bottom, middle, _ = watched
+    own = sample.CALC.replace("a - b", "(a - b)")
+    middle.push({"calc.py": own})
+    raise_bug(babysit, middle, "calc.py", ADD.comment)
+    bottom.push({"calc.py": sample.CALC.replace("a - b", "a + b")})
+    babysit.sync()
+    with pytest.raises(Refusal, match="passes on the base, it fails in the merge"):
+        shop.resolve(babysit, {"calc.py": own})

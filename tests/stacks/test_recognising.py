@@ -106,7 +106,19 @@ def test_no_merge_commit_goes_into_one_of_githubs_stacks(babysit, hub, approver,
     assert hub.writes == []
 
 
-def test_a_failure_to_list_the_stack_is_not_taken_for_none(babysit, hub, layers):
-    hub.fail("head=acme", times=None)
-    with pytest.raises(Problem, match="GitHub failed to answer"):
+@pytest.mark.parametrize(("status", "said"), [(502, "GitHub failed to answer"), (403, "GitHub refused")])
+def test_a_failure_to_list_the_stack_is_not_taken_for_none(babysit, hub, layers, status, said):
+    hub.fail("head=acme", status, times=None)
+    with pytest.raises(Problem, match=said):
         babysit.watch(layers[1])
+
+
+def test_an_approval_to_merge_one_base_is_not_used_for_another(babysit, hub, approver, layers):
+    bottom, middle, top = layers
+    bottom.push({"one.py": ""})
+    middle.push({"other.py": ""})
+    babysit.watch(top)
+    approver.approve(top, everything=True)
+    top.parent = bottom
+    babysit.sync()
+    assert hub.writes == []

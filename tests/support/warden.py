@@ -33,7 +33,7 @@ def _covers(approval, write):
         place = details.get("thread") == write.target if write.kind == "reply" else not details.get("thread")
         said = MARKER.sub("", write.body)
         links = "|".join(re.escape(issue.url) for issue in write.pull.repository.issues)
-        unlinked = re.sub(rf"\n\nFollow-up: ({links})(, ({links}))*(?=\n\n<sub>|\Z)", "", said)
+        unlinked = re.sub(rf"\n\nFollow-up[^:]*: ({links})(, ({links}))*(?=\n\n<sub>|\Z)", "", said)
         return place and said != write.body and any(re.fullmatch(words, each) for each in (said, unlinked))
     if write.kind == "issue":
         return approval.kind == "issue" and approval.text.split() == [
