@@ -44,7 +44,8 @@ def _explain(error: Exception) -> str:
 def _run(arguments: list[str]) -> None:
     command = arguments[0] if arguments[0].startswith("-") else arguments[0].replace("-", "_")
     os.environ["DJANGO_SETTINGS_MODULE"] = "babysit.settings"
-    if command == "demo" and not {"-h", "--help"} & set(arguments):
+    wants_help = bool({"-h", "--help"} & set(arguments))
+    if command == "demo" and not wants_help:
         from babysit.demo import environment
 
         environment.enter(home.locate())
@@ -53,7 +54,7 @@ def _run(arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line
 
     django.setup()
-    if command not in WITHOUT_UPGRADE and not command.startswith("-") and "--help" not in arguments:
+    if command not in WITHOUT_UPGRADE and not command.startswith("-") and not wants_help:
         from babysit.ops import upgrades
 
         upgrades.upgrade()

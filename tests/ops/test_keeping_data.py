@@ -102,6 +102,14 @@ def test_an_upgrade_backs_up_first_and_an_older_program_refuses_newer_data(insta
         installation.status(pull)
 
 
+@pytest.mark.parametrize("flag", ["-h", "--help"])
+@pytest.mark.own_database
+def test_asking_for_help_upgrades_nothing(installation, flag):
+    installation.run("migrate", "console", "zero")
+    assert "usage:" in installation.run("demo", flag)
+    assert not (installation.home / "backups").exists()
+
+
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 @pytest.mark.own_database
 def test_a_database_written_by_a_release_opens_whole(installation, release, tmp_path):
