@@ -43,7 +43,7 @@ def within_limits(machine: Machine, cgroup: Path) -> Machine:
 
 
 def _numbers(*files: Path) -> list[int]:
-    """None where a file is missing, or says "max"."""
+    """Empty where a file is missing, or says "max"."""
     with contextlib.suppress(OSError, ValueError):
         return [int(word) for file in files for word in file.read_text().split()]
     return []

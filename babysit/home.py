@@ -19,7 +19,7 @@ def locate() -> Path:
 
 
 def prepare(folder: Path) -> str:
-    """Make the folder, private to its owner, and return the key that signs sessions."""
+    """Make the folder, private to its owner, and return its own secret key."""
     key = folder / "secret-key"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

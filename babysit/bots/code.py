@@ -14,6 +14,7 @@ BADGE = "\ufde1"  # on both sides of the label of a severity badge
 FOLD_END = "\ufde2"  # a line of its own, where a <details> element closed
 AGENT_PROMPT = r"(?:copy |fix )?prompts? (?:for|to)\b.{0,40}\b(?:ai|agents?|llms?)\b|(?:ai )?agent prompt|ai prompt"
 PROMPT_LABEL = re.compile(rf"(?i)<summary>.{{0,30}}(?:{AGENT_PROMPT})")
+HTML_COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 
 _HIDE = str.maketrans(MARKS, STAND_INS)
 _SHOW = str.maketrans(STAND_INS, MARKS, FENCE + BADGE + FOLD_END)

@@ -17,7 +17,6 @@ COMMAND = re.compile(
 )
 REQUESTS = {command: bot for bot in known.BOTS for command in (bot.review_command, *bot.other_commands) if command}
 REQUEST = re.compile(rf"(?ai)(?:{'|'.join(map(re.escape, REQUESTS))})(?![\w/-])")
-HIDDEN = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=[\u3002\uff01\uff1f]) *(?=\S)")
 COMMIT = re.compile(r"`[0-9a-f]{7,40}`")
 ALSO_PROSE = ("/review", "cursor review")  # as in "/review gives a 500"
@@ -41,7 +40,7 @@ def asked_to_review(body: str) -> Iterator[known.Bot]:
 
 def _sentences(body: str) -> Iterator[str]:
     """None spans two lines, and a blank line gives an empty one. What is quoted stays in one piece."""
-    for line in HIDDEN.sub("", code.mask(body)).split("\n"):
+    for line in code.HTML_COMMENT.sub("", code.mask(body)).split("\n"):
         said = " ".join(line.split())
         is_quoted = said.startswith(">") or code.is_fence(said)
         yield from [said] if is_quoted else SENTENCE_END.split(said)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from babysit.bots import code
 from babysit.bots.known import Bot
 
 Signal = Literal["", "started", "stopped"]
@@ -139,5 +140,5 @@ def _own(body: str, bot: Bot | None) -> Sign | None:
 
 def _head(body: str) -> str:
     """A notice comes first, so only the words before any review are read."""
-    visible = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", body.replace("\r", "")).strip()
+    visible = code.HTML_COMMENT.sub("", body.replace("\r", "")).strip()
     return re.sub(r"<[^<>]*>", "", REVIEW_PROPER.split(visible[:1000], 1)[0])[:400]

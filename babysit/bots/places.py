@@ -37,7 +37,7 @@ class Files:
 
     paths: tuple[str, ...]
 
-    def spot(self, name: str, lines: re.Match[str] | None = None) -> Spot:
+    def spot(self, name: str, lines: re.Match[str] | None) -> Spot:
         """`lines` is a match of a pattern that holds `LINES`."""
         line, end = (lines["line"], lines["end"]) if lines else (None, None)
         return Spot(self.resolve(name), int(line) if line else None, int(end) if end else None)

@@ -72,10 +72,10 @@ def diff(mirror: Mirror, old: str, new: str, path: str = "") -> str:
     return mirror.text("diff", old, new, "--", *([f":(literal){path}"] if path else []))
 
 
-def of_line(mirror: Mirror, tip: str, path: str, line: int, most: int = 10) -> str:
+def of_line(mirror: Mirror, tip: str, path: str, line: int) -> str:
     """The latest commits that changed a line, each with its message and that part of its patch."""
     header = "--format=commit %H%n%an, %as%n%n%B"
-    return mirror.text("log", f"-n{most}", header, "--no-ext-diff", "--no-textconv", f"-L{line},{line}:{path}", tip)
+    return mirror.text("log", "-n10", header, "--no-ext-diff", "--no-textconv", f"-L{line},{line}:{path}", tip)
 
 
 def touching(mirror: Mirror, tip: str, since: str, paths: Iterable[str], most: int) -> list[Entry]:

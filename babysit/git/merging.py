@@ -9,9 +9,8 @@ from enum import StrEnum, auto
 from babysit.git import command, markers, trees
 from babysit.git.command import GitError
 from babysit.git.mirror import EXECUTABLE, REGULAR, Mirror
-from babysit.git.trees import Version, Who
+from babysit.git.trees import Version
 
-NOBODY = Who("Babysit", "babysit@localhost")
 NEVER = datetime(2000, 1, 1, tzinfo=UTC)  # so that every process makes the same commit
 ANCESTOR_STAGE, BRANCH_STAGE, BASE_STAGE = "123"
 
@@ -51,8 +50,8 @@ class Attempt:
             tree or self.tree,
             self.head,
             "Merge",
-            author=NOBODY,
-            committer=NOBODY,
+            author=trees.BABYSIT,
+            committer=trees.BABYSIT,
             at=NEVER,
             merging=self.base,
         )

@@ -50,6 +50,9 @@ class Who(NamedTuple):
         return cls(" ".join(re.sub("[<>]", "", name).split()).strip(" .,:;\"'\\"), email)
 
 
+BABYSIT = Who("Babysit", "babysit@localhost")  # of commits that are never pushed
+
+
 def check_path(path: str, existing: Mapping[str, object]) -> str:
     """The plain form of a path that can be written among the existing files without leaving the tree."""
     pure = PurePosixPath(path)

@@ -9,7 +9,7 @@ from babysit.git import command, trees
 from babysit.git.mirror import Mirror
 
 BRANCH = "main"
-NAME, EMAIL = "Babysit", "babysit@localhost"
+NAME, EMAIL = trees.BABYSIT
 DATE = datetime(2020, 1, 1, tzinfo=UTC)  # fixed, so that the same tree always gets the same commit
 CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = false\n[gc]\n\tauto = 0\n"
 
@@ -40,5 +40,6 @@ def archive_git(mirror: Mirror, tree: str, tag: str, to: Path) -> None:
 
 
 def _commit(mirror: Mirror, tree: str, parent: str) -> str:
-    who = trees.Who(NAME, EMAIL)
-    return trees.commit(mirror, tree, parent, "The working copy", author=who, committer=who, at=DATE)
+    return trees.commit(
+        mirror, tree, parent, "The working copy", author=trees.BABYSIT, committer=trees.BABYSIT, at=DATE
+    )

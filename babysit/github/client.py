@@ -154,7 +154,7 @@ class Client:
             self.memory.keep_answer(url, answer)
         return answer
 
-    def _call(self, method: str, url: str, body: Json | None = None, *, writes: bool = False) -> Response:
+    def _call(self, method: str, url: str, body: Json | None, *, writes: bool) -> Response:
         if not writes or self.server.is_loopback:
             return self._checked(self._follow(method, url, body, self._limits))
         time.sleep(max(0, Client._next_write - time.monotonic()))

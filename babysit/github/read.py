@@ -41,7 +41,7 @@ def snapshot(client: Client, address: Address, node_id: str = "") -> Snapshot:
 
 @expecting_shape()
 def snapshots(client: Client, node_ids: Sequence[str]) -> dict[str, Snapshot]:
-    """Several whole ones, from one query and one look at each base's rules. One that changes meanwhile is left out."""
+    """Several whole ones, from one query and one look at each trunk's rules. One that changes meanwhile is left out."""
     result = client.partial_graphql(queries.SNAPSHOTS, {"ids": node_ids}, tolerate=is_restricted)
     viewer = result.data["viewer"]
     rules: dict[tuple[str, str], Rules] = {}

@@ -163,7 +163,7 @@ class Rules:
     dismisses_stale_approvals: bool = False
     last_push_needs_approval: bool = False
     threads_must_be_resolved: bool = False
-    signatures: bool = False  # commits must be signed, by a rule of the base or of the head
+    signatures: bool = False  # commits must be signed, by a rule of the trunk or of the head
     linear_history: bool = False  # no merge commits; likewise
 
 

@@ -51,7 +51,7 @@ def _may_know_more(pull: Pull, polled_at: datetime) -> bool:
     return has_begun_since or pull.snapshots.filter(taken_at__gt=polled_at).exists()
 
 
-def fetch(pull: Pull, part: Part = Part.ALL) -> Reading:
+def fetch(pull: Pull, part: Part) -> Reading:
     began_at = timezone.now()
     part, snapshot = _ask_github(pull, part)
     if part is Part.ALL:

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import Q
 
+from babysit.bots.known import bare
 from babysit.errors import Problem
 from babysit.github.address import Address, parse_pull, parse_repository
 from babysit.pulls import access
@@ -18,7 +19,7 @@ def find(text: str) -> Pull:
     pull = known(address)
     if pull:
         return pull
-    raise Problem(f"{address.repository}#{address.number} is not watched. Start with `babysit watch URL`.")
+    raise Problem(f"{address} is not watched. Start with `babysit watch URL`.")
 
 
 def known(address: Address) -> Pull | None:
@@ -55,7 +56,7 @@ def watch_repository(text: str, authors: str, labels: str, by: object) -> list[P
     repository.watch_authors = authors
     repository.watch_labels = labels
     repository.save(update_fields=["watch_all", "watch_authors", "watch_labels"])
-    Event.objects.create(actor=str(by), text=f"Started watching {repository.name}.")
+    Event.tell(f"Started watching {repository.name}.", by)
     return discover(repository)
 
 
@@ -99,8 +100,7 @@ def _had(repository: Repository) -> set[int]:
 
 
 def _listed(text: str) -> set[str]:
-    names = (each.strip().lower() for each in text.split(","))
-    return {name.removeprefix("@").removesuffix("[bot]") for name in names} - {""}
+    return {bare(each.strip()) for each in text.split(",")} - {""}
 
 
 def add(repository: Repository, number: int, by: object, **facts: str) -> Pull:

@@ -26,9 +26,10 @@ _sizes: dict[tuple[Path, float], int] = {}  # by folder and time of last use
 
 def tidy(*, only_after_a_crash: bool = False) -> None:
     """Asking the sandbox for its litter is slow, so `sync` does that only on a sign of a crash."""
-    process.sweep()
     if not only_after_a_crash or folders.abandoned(runs.scratch_root()):
         sweep()
+    else:
+        process.sweep()
     now = timezone.now()
     longest = timedelta(seconds=runs.run_limits(long=True).seconds, hours=1)
     Run.objects.filter(seconds=None, started_at__lt=now - longest).update(seconds=0, stopped="interrupted")
