@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from babysit import logs
 from babysit.agents.budgets import Allowance
 from babysit.agents.models import Job
 from babysit.agents.prompts import Prompt
 from babysit.agents.roles import Role
 from babysit.pulls.models import Site
+from babysit.text import one_line
 
 MOST = 3  # in one attempt at a job
 
@@ -39,3 +41,8 @@ class CutShort(Exception):
     def __init__(self, setback: Setback) -> None:
         super().__init__(setback)
         self.setback = setback
+
+
+def excerpt(said: object) -> str:
+    """Of a provider's or a program's error. Scrubbed first, since half of a key would not be recognised."""
+    return one_line(logs.scrub(str(said)), 300)

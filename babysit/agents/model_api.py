@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NoReturn, TypeVar
 
-from babysit.agents import pauses
-
 os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
 os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
 
@@ -22,16 +20,14 @@ from pydantic_ai.models import Model, ModelRequestContext, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 from pydantic_ai.usage import RunUsage, UsageLimits
 
-from babysit import logs
-from babysit.agents import budgets, choice, jobs, roles
-from babysit.agents.conversations import Conversation, CutShort, Setback
+from babysit.agents import budgets, choice, jobs, pauses, roles
+from babysit.agents.conversations import Conversation, CutShort, Setback, excerpt
 from babysit.agents.models import Job, Pause
 from babysit.agents.prompts import Prompt
 from babysit.agents.working_tools import EDIT
 from babysit.errors import Later, Problem
 from babysit.pulls import vault
 from babysit.pulls.models import Site
-from babysit.text import one_line
 
 MOST_STEPS = 60
 MOST_TRIES = 3  # of one request
@@ -269,4 +265,4 @@ def _on_another_thread() -> Iterator[None]:
 
 
 def _brief(error: Exception) -> str:
-    return logs.scrub(one_line(str(error).partition(". Consider")[0], 300))
+    return excerpt(str(error).partition(". Consider")[0])

@@ -161,6 +161,17 @@ def test_an_outage_pauses_jobs_and_is_no_verdict(babysit, pull, model):
     assert babysit.outcomes(pull) == ["reproduced"]
 
 
+def test_an_error_that_is_cut_short_shows_no_part_of_the_key(babysit, pull, model, monkeypatch):
+    key = "sample-key-" * 40
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    model.outage = 400
+    model.error = {"type": "invalid_request_error", "message": f"Not for {key}"}
+    babysit.watch(pull)
+    said = babysit.reasons(pull)["retrying"]
+    assert "Not for" in said
+    assert "sample-key" not in said
+
+
 def test_a_missing_key_says_where_to_put_one(babysit, pull, model, settings, monkeypatch):
     settings.AGENT = CLAUDE
     monkeypatch.delenv("ANTHROPIC_API_KEY")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import assert_never
 
-from babysit import logs, process
+from babysit import process
 from babysit.agents import jobs, mcp_tools, pauses
-from babysit.agents.conversations import Conversation, CutShort
+from babysit.agents.conversations import Conversation, CutShort, excerpt
 from babysit.agents.mcp_tools import Json
 from babysit.agents.models import Job
 from babysit.agents.programs import toolbox
@@ -19,7 +19,6 @@ from babysit.agents.prompts import joined
 from babysit.agents.roles import Role
 from babysit.errors import Later, Problem, Stuck
 from babysit.pulls.models import Site
-from babysit.text import one_line
 
 PROGRAMS: dict[str, type[Program]] = {"claude-code": ClaudeCode, "codex": Codex}
 MOST_CALLS = 150
@@ -82,7 +81,7 @@ def work(conversation: Conversation) -> None:
         except Stuck:
             raise
         except Problem as problem:
-            raise pauses.outage(conversation.agent, conversation.site, _brief(problem)) from None
+            raise pauses.outage(conversation.agent, conversation.site, excerpt(problem)) from None
         finally:
             if report.tokens:
                 job.spends.create(tokens=report.tokens, cost=report.cost, cached=report.cached, saved=report.saved)
@@ -130,7 +129,7 @@ def _pause(agent: str, site: Site, program: Program) -> Later:
         case Cause.BUSY if report.wait is not None:
             return pauses.asked_to_wait(agent, site, report.wait)
         case Cause.BUSY:
-            return pauses.outage(agent, site, _brief(report.failure))
+            return pauses.outage(agent, site, excerpt(report.failure))
         case Cause.UNKNOWN:
             return pauses.failed(agent, _failure(program))
         case _:
@@ -138,9 +137,5 @@ def _pause(agent: str, site: Site, program: Program) -> Later:
 
 
 def _failure(program: Program) -> str:
-    said = _brief(program.report.limit or program.report.failure).rstrip(".")
+    said = excerpt(program.report.limit or program.report.failure).rstrip(".")
     return f"{said}. If it is not signed in, run `{program.sign_in}`."
-
-
-def _brief(text: object) -> str:
-    return one_line(logs.scrub(str(text)), 300)
