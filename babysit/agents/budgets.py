@@ -7,10 +7,11 @@ from decimal import Decimal
 from django.db.models import Sum
 from django.utils import timezone
 
-from babysit.agents import pauses
 from babysit.agents.models import Job, Spend
 from babysit.errors import Later, Stuck
 from babysit.pulls.models import Pull, Site
+
+JOB_SECONDS = 1800
 
 
 class OverBudget(Stuck):
@@ -64,7 +65,7 @@ def allowance(job: Job, site: Site, began: datetime) -> Allowance:
     return Allowance(
         tokens=max(site.job_tokens - spent.tokens, 0),
         cost=max(site.job_cost - (spent.cost or 0), Decimal(0)),
-        seconds=max(pauses.JOB_SECONDS - int((timezone.now() - began).total_seconds()), 1),
+        seconds=max(JOB_SECONDS - int((timezone.now() - began).total_seconds()), 1),
     )
 
 

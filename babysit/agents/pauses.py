@@ -11,7 +11,6 @@ from babysit.errors import Later, Stuck
 from babysit.pulls.models import Site
 from babysit.text import storable
 
-JOB_SECONDS = 1800
 OUTAGE_PAUSE = timedelta(minutes=2)
 REFUSAL_PAUSE = timedelta(minutes=30)  # since nothing tells Babysit of a top-up or a new sign-in
 # Seconds, whatever the provider asks for

@@ -1,4 +1,4 @@
-"""Tools that read the head commit."""
+"""Tools that read a job's code, with its own edits, and the pull request's diff."""
 
 from fnmatch import fnmatch
 from typing import Any

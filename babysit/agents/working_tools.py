@@ -93,12 +93,12 @@ class WriteFile(Tool):
     def use(self, job: Job) -> dict[str, Any]:
         return _change(job, self.path, self._written)
 
-    def _written(self, mirror: Mirror, head: str, path: str, edits: Edits) -> str | None:
-        entry = mirror.files(head).get(path)
+    def _written(self, mirror: Mirror, origin: str, path: str, edits: Edits) -> str | None:
+        entry = mirror.files(origin).get(path)
         replaces_a_file = entry is not None and entry.mode not in (SYMLINK, SUBMODULE)
         if self.text is None or self.exact or not replaces_a_file:
             return self.text
-        return layout.kept(_original(mirror, head, path), self.text)
+        return layout.kept(_original(mirror, origin, path), self.text)
 
 
 class EditFile(Tool):
@@ -114,8 +114,8 @@ class EditFile(Tool):
         mirror.read(revision, self.path.removeprefix("./"))  # says why, if there is no such file
         return _change(job, self.path, self._edited)
 
-    def _edited(self, mirror: Mirror, head: str, path: str, edits: Edits) -> str:
-        text = edits[path] if path in edits else _original(mirror, head, path)
+    def _edited(self, mirror: Mirror, origin: str, path: str, edits: Edits) -> str:
+        text = edits[path] if path in edits else _original(mirror, origin, path)
         if text is None:
             raise Problem(f"There is no file {path}: you deleted it.")
         old = layout.with_lf(self.old) or self.old  # read_file shows neither line ends nor a byte order mark
@@ -154,13 +154,13 @@ def _change(job: Job, given: str, new_text: Callable[[Mirror, str, str, Edits], 
     return {"edited": sorted(jobs.edit(job, change))}
 
 
-def _original(mirror: Mirror, head: str, path: str) -> str:
+def _original(mirror: Mirror, origin: str, path: str) -> str:
     remedy = "To replace it, use write_file with `exact`."
-    entry = mirror.files(head).get(path)
+    entry = mirror.files(origin).get(path)
     if entry and entry.mode in (SYMLINK, SUBMODULE):
         raise Problem(f"{path} is a symbolic link or a submodule. {remedy}")
     try:
-        return mirror.read(head, path).decode()
+        return mirror.read(origin, path).decode()
     except UnicodeDecodeError:
         raise Problem(f"{path} is not UTF-8, so it cannot be edited here. {remedy}") from None
 

@@ -6,7 +6,7 @@ A build never starts from another, so none can hold anything of another tree.
 import contextlib
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -97,10 +97,11 @@ class Builder:
     def _create_data(self, slot: Slot) -> None:
         command = f"{prelude.WORKFLOW_FILES}\n{services.creating(self.environment.supplies.servers)}"
         shown = "\n".join(map(str, self.environment.recipe.services))
-        with self._running(slot, Run(label=SERVICES, command=shown), command, (), {}) as (run, _):
-            if run.exit_code != 0:
-                runs.annotate(run, [failure := runs.failure("Setting up the services", run)])
-                raise self.environment.failure(Part.SERVICES, failure, run)
+        run = Run(label=SERVICES, commit=self.environment.subject.head, command=shown)
+        self._run(slot, run, command, (), {})
+        if run.exit_code != 0:
+            runs.annotate(run, [failure := runs.failure("Setting up the services", run)])
+            raise self.environment.failure(Part.SERVICES, failure, run)
 
     def _build(self, slot: Slot, commit: str, revision: str, broken: Files) -> dict[str, Any]:
         environment, recipe, servers = self.environment, self.environment.recipe, self.environment.supplies.servers
@@ -110,21 +111,19 @@ class Builder:
         command = "\n".join([*lines, f'echo "{FAILED}$failed"'])
         run = Run(label=BUILD, commit=commit, command="\n".join(recipe.lines(Part.BUILD)))
         tracked = environment.subject.mirror.files(revision)
-        with self._running(slot, run, command, archives, tracked) as (run, removed):
-            ended = [] if run.stopped else re.findall(rf"{re.escape(FAILED)}([ \d]*)$", run.output.rstrip())
-            notes = causes.shortfalls(run.output) if ended else [runs.failure("The build", run)]
-            runs.annotate(run, notes)
-            if not ended:
-                every = frozenset(range(len(recipe.build)))
-                raise _Stopped(Build(archives=inputs, failed=every, notes=tuple(notes), run=run.pk))
-            return {"removed": removed, "failed": list(map(int, ended[0].split())), "notes": notes, "run": run.pk}
+        removed = self._run(slot, run, command, archives, tracked)
+        ended = [] if run.stopped else re.findall(rf"{re.escape(FAILED)}([ \d]*)$", run.output.rstrip())
+        notes = causes.shortfalls(run.output) if ended else [runs.failure("The build", run)]
+        runs.annotate(run, notes)
+        if not ended:
+            every = frozenset(range(len(recipe.build)))
+            raise _Stopped(Build(archives=inputs, failed=every, notes=tuple(notes), run=run.pk))
+        return {"removed": removed, "failed": list(map(int, ended[0].split())), "notes": notes, "run": run.pk}
 
-    @contextlib.contextmanager
-    def _running(
+    def _run(
         self, slot: Slot, run: Run, command: str, archives: tuple[Path, ...], tracked: Mapping[str, TreeEntry]
-    ) -> Iterator[tuple[Run, list[str]]]:
-        """Leaves what the command made as the slot's archive."""
-        run.commit = run.commit or self.environment.subject.head
+    ) -> list[str]:
+        """Leaves what the command made as the slot's archive. Returns the tracked files that it deleted."""
         limits = runs.run_limits(long=True)
         work = slot.files / "work"
         work.mkdir()
@@ -132,7 +131,7 @@ class Builder:
         self.environment.record(run, command=command, archives=archives, work=work, env=prelude.OFFLINE, limits=limits)
         removed = [] if run.stopped else outputs.pack(work, tracked, _archive(slot))
         folders.remove(work)
-        yield run, removed
+        return removed
 
     def _enter(self) -> str:
         return prelude.for_run(self.environment.recipe, self.environment.supplies.enter)

@@ -38,10 +38,10 @@ def recipe_of(subject: Subject, path: str) -> Recipe:
     return overrides.apply(detected, given, folder_of(subject.mirror, subject.installed_from))
 
 
-def reached(subject: Subject, paths: Iterable[str]) -> dict[str, Recipe]:
-    """The different recipes that a change to these files can reach, each under a path that has it."""
+def distinct(subject: Subject, paths: Iterable[str]) -> dict[str, Recipe]:
+    """The different recipes of these paths, each under the first path that has it."""
     found: dict[Recipe, str] = {}
-    for path in reach.reached(folder_of(subject.mirror, subject.installed_from), paths):
+    for path in paths:
         found.setdefault(recipe_of(subject, path), path)
     return {path: recipe for recipe, path in found.items()}
 
@@ -49,7 +49,8 @@ def reached(subject: Subject, paths: Iterable[str]) -> dict[str, Recipe]:
 def verifying(subject: Subject, paths: Iterable[str]) -> dict[str, tuple[str, Recipe]]:
     """Each command of the projects that these files reach. One that several share runs in the outermost."""
     sharers: defaultdict[str, list[tuple[str, Recipe]]] = defaultdict(list)
-    for path, recipe in reached(subject, paths).items():
+    reached = reach.reached(folder_of(subject.mirror, subject.installed_from), paths)
+    for path, recipe in distinct(subject, reached).items():
         for command in recipe.verify:
             sharers[command].append((path, recipe))
     return {command: min(projects, key=_depth) for command, projects in sharers.items()}

@@ -25,11 +25,8 @@ def projects(pull: Pull) -> dict[str, Recipe]:
     """The different recipes that the pull request needs, each under a path that has it."""
     blocked = obstacles.uncleared(pull.repository).filter(pull=pull).values_list("path", flat=True)
     changed = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in pull.latest_head.paths}
-    subject = Subject.of_pull(pull, pull.head)
-    found: dict[Recipe, str] = {}
-    for path in [*blocked, *changed.values()][:MOST_PLACES] or [""]:
-        found.setdefault(recipes.recipe_of(subject, path), path)
-    return {path: recipe for recipe, path in found.items()}
+    paths = [*blocked, *changed.values()][:MOST_PLACES] or [""]
+    return recipes.distinct(Subject.of_pull(pull, pull.head), paths)
 
 
 def ask(pull: Pull, path: str) -> None:

@@ -6,7 +6,7 @@ import re
 import psutil
 import pytest
 
-from babysit.agents import choice, pauses, starting
+from babysit.agents import budgets, choice, starting
 from babysit.agents.models import Job, Spend
 from babysit.agents.programs import launch, program
 from babysit.cycle import work
@@ -236,7 +236,7 @@ def test_codex_stops_at_the_limit_on_calls(babysit, pull, agent, model, monkeypa
 def test_a_program_that_misbehaves_is_killed_with_all_it_started(
     babysit, pull, agent, confined, monkeypatch, script, words
 ):
-    monkeypatch.setattr(pauses, "JOB_SECONDS", 1)
+    monkeypatch.setattr(budgets, "JOB_SECONDS", 1)
     monkeypatch.setattr(program, "MOST_OUTPUT", 100_000)
     confined.write("claude", f"sleep 60 & echo $! > {confined.home}/pid; {script}")
     with pytest.raises(Problem, match=words):

@@ -190,7 +190,7 @@ def _without_wrapper(statement: Statement) -> str:
     """Cut from the text, so that globs and variables stay as they were written."""
     words = statement.calls[0]
     start = 1 if words[0] == "uvx" else words.index("run") + 1
-    kept = shell.from_first_operand(words[start:], programs.UV_VALUED + programs.UV_VALUED_TOO)
+    kept = shell.from_first_operand(words[start:], programs.UV_VALUED)
     word = r"""(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+"""
     wrapper = rf"(?<!\S){words[0]}(?:[\s\\]+{word}){{{len(words) - len(kept) - 1}}}[\s\\]+([^\s@]+)(@\S+)?"
     return re.sub(wrapper, r"\1", statement.text, count=1)

@@ -5,7 +5,7 @@ import re
 from babysit.environments import catalog
 from babysit.environments.folder import Folder
 from babysit.environments.values import Tool, Wishes
-from babysit.environments.workflows.programs import UV_VALUED, UV_VALUED_TOO
+from babysit.environments.workflows.programs import UV_VALUED
 from babysit.environments.workflows.shell import Words, from_first_operand, operands, option_values
 
 PIP_VALUED = (
@@ -30,7 +30,7 @@ def of_wrapper(words: Words) -> Wishes:
     start = next((n for n in (1, 2, 3) if " ".join(words[:n]) in ("uvx", "uv run", "uv tool run", "pipx run")), 0)
     if not start:
         return wishes
-    command = from_first_operand(words[start:], UV_VALUED + UV_VALUED_TOO)
+    command = from_first_operand(words[start:], UV_VALUED)
     options = words[start : len(words) - len(command)]
     fetched = () if words[:2] == ("uv", "run") else option_values(options, "--from", "--spec") or command[:1]
     packages = [spec.replace("@latest", "").replace("@", "==") for spec in fetched]

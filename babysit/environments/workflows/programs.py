@@ -91,8 +91,10 @@ MEANINGS = {
 }
 _PATTERNS = [(re.compile(rf"(?:{pattern})(?: |$)"), meaning) for pattern, meaning in MEANINGS.items()]
 
-UV_VALUED = ("--with", "--with-requirements", "--python", "-p", "--extra", "--group", "--only-group", "--from")
-UV_VALUED_TOO = ("--package", "--project", "--directory", "--resolution", "--env-file", "--with-editable", "--spec")
+UV_VALUED = (
+    *("--with", "--with-requirements", "--python", "-p", "--extra", "--group", "--only-group", "--from"),
+    *("--package", "--project", "--directory", "--resolution", "--env-file", "--with-editable", "--spec"),
+)
 MOVING = {
     "npm": ("--prefix",),
     "pnpm": ("--dir", "-C"),
@@ -105,7 +107,7 @@ MOVING = {
 }
 # Programs that go on to run their operands, each with its options that take a value.
 WRAPPERS = {
-    re.compile(r"(uv run|uv tool run|uvx|pipx run)"): UV_VALUED + UV_VALUED_TOO,
+    re.compile(r"(uv run|uv tool run|uvx|pipx run)"): UV_VALUED,
     re.compile(rf"((poetry|pdm|pipenv) run|npx|bunx|pnpx|{NODE_MANAGER} (exec|dlx|x))"): ("-p", "--package"),
     re.compile(r"coverage run"): ("--source", "--rcfile", "--omit", "--include", "--concurrency"),
     re.compile(r"(python[\d.]*)"): ("-W", "-X"),
