@@ -49,7 +49,7 @@ def person(hub: State, request: Request) -> Response:
     if hub.caller.kind is Kind.INSTALLATION:
         raise refuse(403, NOT_ACCESSIBLE)
     login = hub.caller.login
-    return respond({"login": login, "id": hub.account_number(login), "name": hub.names.get(login)})
+    return respond({"login": login, "id": hub.account_number(login), "name": None})
 
 
 def _new_token(hub: State, app: App, installation: Installation, asked: Json) -> Response:

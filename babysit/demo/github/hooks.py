@@ -22,7 +22,6 @@ class Hook:
         self.url = url
         self.secret = secret
         self.is_dropping = False
-        self.answers: list[int] = []
 
     def deliver(self, event: str, payload: Json) -> None:
         """In the background, and once. GitHub repeats no delivery by itself."""
@@ -32,7 +31,7 @@ class Hook:
     def _post(self, body: bytes, headers: dict[str, str]) -> None:
         with suppress(requests.RequestException), requests.Session() as session:
             session.trust_env = False
-            self.answers.append(session.post(self.url, body, headers=headers, timeout=SECONDS).status_code)
+            session.post(self.url, body, headers=headers, timeout=SECONDS)
 
 
 def signed(event: str, payload: Json, secret: str) -> tuple[bytes, dict[str, str]]:

@@ -26,7 +26,6 @@ class Host:
         self._numbers = itertools.count(FIRST_NUMBER)
         self.quotas = self.new_quotas()  # the personal token's
         self.organizations: set[str] = set()
-        self.names: dict[str, str] = {}  # by login
         self.account_numbers: dict[str, int] = {}
         self.signing_keys: dict[str, str] = {}  # by the address of their account
         self.signs_commits = True  # an Enterprise Server may not

@@ -94,10 +94,10 @@ class Pull:
     def base_branch(self) -> str:
         return self.parent.branch if self.parent else "main"
 
-    def push(self, files: Files, message: str = "Change", author: str | None = None, onto: str | None = None) -> str:
+    def push(self, files: Files, message: str = "Change", onto: str | None = None) -> str:
         """Add a commit. With `onto`, it replaces all that came after that commit, as a force-push does."""
         with self.hub.lock:
-            author = author or self.author or "ghost"
+            author = self.author or "ghost"
             head = self.repository.bare.commit(self._ref, onto or self.head, files, message, author, self.hub.now())
             self._move_branch(head)
         self.announce_push()
@@ -218,6 +218,11 @@ class Pull:
         return reaction
 
     @property
+    def review_decision(self) -> str:
+        stances = {r.author: r.state for r in self.reviews if r.state not in ("COMMENTED", "PENDING")}
+        return next((state for state in ("CHANGES_REQUESTED", "APPROVED") if state in stances.values()), "")
+
+    @property
     def viewer_has_draft(self) -> bool:
         comments = [*self.reviews, *(comment for thread in self.threads for comment in thread.comments)]
         return any(each.state == "PENDING" and each.author == self.hub.caller.login for each in comments)
@@ -285,17 +290,6 @@ class Pull:
         self._overrides["merge_state"] = value
 
     @property
-    def review_decision(self) -> str:
-        if (stated := self._overrides.get("review_decision")) is not None:
-            return stated
-        stances = {r.author: r.state for r in self.reviews if r.state not in ("COMMENTED", "PENDING")}
-        return next((state for state in ("CHANGES_REQUESTED", "APPROVED") if state in stances.values()), "")
-
-    @review_decision.setter
-    def review_decision(self, value: str | None) -> None:
-        self._overrides["review_decision"] = value
-
-    @property
     def conflicts(self) -> bool:
         bare, pair = self.repository.bare, (self.head, self.base)
         if pair not in self._merges_cleanly:
@@ -309,7 +303,7 @@ class Pull:
         required = [each if isinstance(each, str) else each[0] for each in rules.required_checks]
         if (
             any(latest.get(name) not in PASSING for name in [*required, *rules.protected_checks])
-            or self.review_decision in ("CHANGES_REQUESTED", "REVIEW_REQUIRED")
+            or self.review_decision == "CHANGES_REQUESTED"
             or (rules.threads_must_be_resolved and not all(thread.resolved for thread in self.threads))
         ):
             return "BLOCKED"

@@ -5,7 +5,6 @@ import socketserver
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
@@ -26,7 +25,7 @@ class Server(socketserver.ThreadingTCPServer):
         self.stopping = stopping
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):  # a client may be killed at any time
+        if not isinstance(sys.exception(), ConnectionError):  # dropped on purpose, or its client was killed
             super().handle_error(request, client_address)
 
     def start(self) -> None:
@@ -42,10 +41,6 @@ class _Handler(BaseHTTPRequestHandler):
     server: Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
         pass
