@@ -118,10 +118,7 @@ def resembling(claims: Sequence[Claim], findings: Sequence[Finding]) -> Finding 
     """The first of these findings that one of the claims would join, were they on its pull request."""
     placed = Claim.objects.filter(finding__in=findings, set_aside="", whole=False)
     others = list(placed.select_related("comment").order_by("pk"))
-    groups = defaultdict(list)
-    for index, other in enumerate(others):
-        groups[other.finding_id].append(index)
-    proposed = grouping.propose([_item(claim) for claim in (*others, *claims)], list(groups.values()))
+    proposed = _grouped(others, claims)
     joined = {others[min(group)].finding_id for group in proposed if min(group) < len(others) <= max(group)}
     return next((finding for finding in findings if finding.pk in joined), None)
 
@@ -155,17 +152,21 @@ def _proposed(pull: Pull, arrivals: Sequence[Arrival]) -> dict[Arrival, tuple[li
         return {}
     claims = list(_placed(pull).exclude(comment__place="reply"))
     first_new = len(claims)
-    groups = defaultdict(list)
-    for index, claim in enumerate(claims):
-        groups[claim.finding_id].append(index)
-    claims += [arrival.claim for arrival in arrivals]
     proposed = {}
-    for group in grouping.propose([_item(claim) for claim in claims], list(groups.values())):
+    for group in _grouped(claims, [arrival.claim for arrival in arrivals]):
         old = [claims[index] for index in group if index < first_new]
         new = [arrivals[index - first_new] for index in group if index >= first_new]
         if new:
             proposed[new[0]] = (old, new)
     return proposed
+
+
+def _grouped(placed: Sequence[Claim], new: Sequence[Claim]) -> list[list[int]]:
+    """By index, with the placed claims first. Those stay in their findings."""
+    groups = defaultdict(list)
+    for index, claim in enumerate(placed):
+        groups[claim.finding_id].append(index)
+    return grouping.propose([_item(claim) for claim in (*placed, *new)], list(groups.values()))
 
 
 def _settle(pull: Pull, old: Sequence[Claim], new: Sequence[Arrival]) -> None:

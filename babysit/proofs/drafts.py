@@ -12,6 +12,7 @@ from babysit.git.mirror import Mirror
 from babysit.proofs import rule, trials
 from babysit.proofs.gaps import Gap
 from babysit.proofs.models import Fix, FixCheck, Proof
+from babysit.proofs.observing import Says
 from babysit.pulls import access
 from babysit.text import clip, fenced, plain
 
@@ -44,7 +45,7 @@ def check(fix: Fix, head: str, *, in_full: bool = False) -> Checked:
     tests = [path for path in paths if patches.is_test(path)]
     sound = FixCheck(head=head, state=State.SOUND, tree=mirror.tree(head))
     sound.undoes = _commits_undone(mirror, fix, head, paths)
-    if not tests and fix.proof and _has_tests(mirror, head):
+    if not tests and fix.proof and has_tests(mirror, head):
         sound.reason = "It adds no regression test."
     if not fix.proof and not fix.test:
         return Checked(sound)
@@ -63,8 +64,12 @@ def check(fix: Fix, head: str, *, in_full: bool = False) -> Checked:
         return Checked(FixCheck(head=head, state=State.UNABLE, reason=str(blocked), obstacle=blocked.obstacle))
     if objection:
         return Checked(FixCheck(head=head, state=State.UNSOUND, reason=objection), bench.runs)
-    with_the_fix = [run.output for run in bench.runs if run.label == "fixed"]
-    return Checked(sound, bench.runs, plain(with_the_fix[-1]).strip()[-4_000:] if with_the_fix else "")
+    with_the_fix = [run for run in bench.runs if run.label == "fixed"]
+    return Checked(sound, bench.runs, trials.end_of(with_the_fix[-1]) if with_the_fix else "")
+
+
+def has_tests(mirror: Mirror, head: str) -> bool:
+    return any(patches.is_test(path) for path in mirror.files(head))
 
 
 def _still_holding(fix: Fix, sound: FixCheck) -> FixCheck | None:
@@ -92,14 +97,10 @@ def _commits_undone(mirror: Mirror, fix: Fix, head: str, paths: list[str]) -> li
     return list(dict.fromkeys(undone))
 
 
-def _has_tests(mirror: Mirror, head: str) -> bool:
-    return any(patches.is_test(path) for path in mirror.files(head))
-
-
 def _missing_test(bench: Workbench, proof: Proof, patch: str, sound: FixCheck) -> Checked:
     """With the patch, the project's own suite must catch the fault."""
     noticed = Gap(bench, proof).notice("fixed", patch=patch)
-    if noticed.says is rule.Says.PASSES:
+    if noticed.says is Says.PASSES:
         sound.reason = ""
         return Checked(sound, bench.runs, noticed.observed)
     reason = noticed.why or "With the patch, the project's tests still do not notice the fault."
@@ -112,11 +113,11 @@ def _against_proof(bench: Workbench, fix: Fix) -> str:
     trial = partial(trials.trial, bench, fix.proof)
     seen = rule.repeat(trial, "fixed", fix.proof.timing, patch=fix.patch)
     match seen.says:
-        case rule.Says.PASSES:
+        case Says.PASSES:
             return ""
-        case rule.Says.FAILS:
+        case Says.FAILS:
             why = "The proof still fails with the fix."
-        case rule.Says.NOTHING:
+        case Says.NOTHING:
             why = f"The proof does not pass. {seen.why}"
         case _:
             assert_never(seen.says)

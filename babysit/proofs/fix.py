@@ -14,7 +14,7 @@ from babysit.agents.working_tools import EDIT, LONGEST_COMMAND, RunCommand, hand
 from babysit.environments import briefing
 from babysit.findings import coverage
 from babysit.findings.models import Finding
-from babysit.git import conventions, history, patches
+from babysit.git import conventions, history
 from babysit.outcomes import Outcome
 from babysit.proofs import drafts, prove, trials
 from babysit.proofs.models import Fix, FixCheck, Proof
@@ -92,10 +92,9 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
 def material(job: Job) -> str:
     mirror = access.mirror(job.pull, job.head)
     log = "\n".join(history.subjects(mirror, job.head))
-    has_tests = any(patches.is_test(path) for path in mirror.files(job.head))
     parts = [
         f"## The repository's log\n{fenced(log)}",
-        "The project has tests." if has_tests else "The project has no tests.",
+        "The project has tests." if drafts.has_tests(mirror, job.head) else "The project has no tests.",
         briefing.describe(job.pull, job.head, job.path),
     ]
     proof = _proof(job)

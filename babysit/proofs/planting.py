@@ -82,12 +82,12 @@ STATUS = 97
 @dataclass(frozen=True, kw_only=True)
 class Wire:
     name: str  # an identifier that nobody could have guessed
-    folder: str
     own_files: Sequence[str]
 
     @property
     def signal(self) -> str:
-        return f"{self.folder}/{self.name}"
+        # Not under $TMPDIR: the path is compiled in, and a test may clear its environment.
+        return f"/tmp/{self.name}"
 
     @property
     def raises(self) -> str:

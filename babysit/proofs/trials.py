@@ -54,6 +54,11 @@ def exit_code(run: Run) -> int | None:
     return run.exit_code
 
 
+def end_of(run: Run) -> str:
+    """As much of its output as is kept for what was observed."""
+    return plain(run.output).strip()[-4_000:]
+
+
 def observe(proof: Proof, run: Run) -> Observation:
     if run.unbuilt:
         return Observation(Says.NOTHING, run.note)
@@ -133,7 +138,7 @@ def _by_markers(precedent: Precedent) -> Verdict:
     else:
         said_here = observe(proof, precedent.run_here).says if precedent.run_here else None
         on_head = rule.repeat(run, "head", proof.timing, as_before=said_here or precedent.says)
-        observed = plain(bench.runs[-1].output).strip()[-4_000:]
+        observed = end_of(bench.runs[-1])
     if on_head.says == precedent.says:
         return precedent.carried(observed, rule.on_base(case, run) if on_head.says is Says.FAILS else "")
     return _verdict(bench, proof, rule.judge(case, run, on_head), observed, run)

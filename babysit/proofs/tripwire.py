@@ -53,5 +53,4 @@ class Tripwire:
 
     @property
     def _wire(self) -> planting.Wire:
-        # Not under $TMPDIR: the path is compiled in, and a test may clear its environment.
-        return planting.Wire(name=f"tripwire{self.key}", folder="/tmp", own_files=self.own_files)
+        return planting.Wire(name=f"tripwire{self.key}", own_files=self.own_files)

@@ -33,13 +33,13 @@ def for_paths(pull: Pull, head: str, paths: Sequence[str]) -> Selection:
     return Selection(fitting, left_out)
 
 
-def _available(mirror: Mirror, base: str) -> tuple[list[Pack], list[str]]:
+def _available(mirror: Mirror, trunk: str) -> tuple[list[Pack], list[str]]:
     packs = list(built_in())
     left_out = []
-    for path in mirror.files(base):
+    for path in mirror.files(trunk):
         if path.endswith(".toml") and PurePosixPath(path).parent == OWN:
             try:
-                packs.append(_own(mirror.read_text(base, path), packs))
+                packs.append(_own(mirror.read_text(trunk, path), packs))
             except Problem as problem:
                 left_out.append(f"{path}: {problem}")
     return packs, left_out
