@@ -1,18 +1,35 @@
 """What Babysit's commands share."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, OutputWrapper
 
 from babysit import limits
 from babysit.errors import Problem
 
 
+class Output(OutputWrapper):
+    """Its reader may leave early, as `head` does. The command then goes on unheard, and keeps its exit status."""
+
+    def write(self, *arguments: Any, **options: Any) -> None:
+        try:
+            super().write(*arguments, **options)
+            self.flush()
+        except BrokenPipeError:
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), sys.stdout.fileno())
+
+
 class Command(BaseCommand):
     requires_system_checks = []  # they import every view, and agents run a command for each tool call
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        self.stdout = Output(sys.stdout)
+        super().run_from_argv(argv)
 
     def print_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, indent=2, ensure_ascii=False))
