@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from babysit.agents.models import Job
 from babysit.merges.models import Merge
 from tests.support import sample, shop
 from tests.support.shop import PRICES, RESOLVED, diverge, parents, resolve
@@ -101,6 +102,14 @@ def test_a_push_whose_answer_is_lost_is_made_once(babysit, hub, approver, resolv
     babysit.sync()
     assert [write.kind for write in hub.writes] == ["push"]
     assert babysit.state(resolved) == "ready"
+
+
+def test_a_resolve_job_that_gave_up_leads_to_the_conflicts(babysit, hub, approver):
+    babysit.watch(diverge(hub))
+    resolve(babysit, {}, message="", unable="One side rounds, and the other must not.")
+    page = approver.open(Job.objects.get(role="resolve").get_absolute_url())
+    assert "See the conflicts" in page.text
+    assert "kept as one claim" not in page.text
 
 
 def test_a_clash_goes_to_a_person_who_says_what_should_hold(babysit, hub, approver):
