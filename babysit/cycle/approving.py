@@ -1,6 +1,7 @@
 """What people do on the authorization page. Grants are made here, and only the console's views may call this."""
 
-from collections.abc import Collection, Mapping
+import contextlib
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from django.contrib.auth.models import User
@@ -133,10 +134,7 @@ def withdraw(pull: Pull, person: User, approval: int | None) -> str:
 
 def retry(pull: Pull, person: User, approval: Approval) -> str:
     """All that is held for the same reason goes again."""
-    vetting.before_approving(person, pull.repository)
-    with changing(pull) as pull:
-        activity.check_working(pull)
-        staleness.refuse(approvers.for_access(pull, person))
+    with _changing_as(person, pull, approvers.for_access) as pull:
         approval.refresh_from_db()
         staleness.refuse(staleness.of_withdrawn(approval))
         if not approval.held:
@@ -152,10 +150,8 @@ def retry(pull: Pull, person: User, approval: Approval) -> str:
 
 
 def push_anyway(pull: Pull, person: User, delivery: int | None) -> str:
-    vetting.before_approving(person, pull.repository)
-    with changing(pull) as pull:
+    with _changing_as(person, pull, approvers.objection) as pull:
         batch = _held_batch(pull, delivery)
-        staleness.refuse(approvers.objection(pull, person))
         batch.accepted_by = person
         batch.save(update_fields=["accepted_by"])
         return pull.tell(staleness.PUSH_ANYWAY, person)
@@ -163,6 +159,7 @@ def push_anyway(pull: Pull, person: User, delivery: int | None) -> str:
 
 def verify_again(pull: Pull, person: User, delivery: int | None) -> str:
     with changing(pull) as pull:
+        activity.check_working(pull)
         batch = _held_batch(pull, delivery)
         batch.discarded = True
         batch.save(update_fields=["discarded"])
@@ -170,10 +167,7 @@ def verify_again(pull: Pull, person: User, delivery: int | None) -> str:
 
 
 def release_brake(pull: Pull, person: User) -> str:
-    vetting.before_approving(person, pull.repository)
-    with changing(pull) as pull:
-        activity.check_working(pull)
-        staleness.refuse(approvers.for_access(pull, person))
+    with _changing_as(person, pull, approvers.for_access) as pull:
         if not overview_of(pull).brake:
             last = pull.releases.last()
             released = f"{last.person} let it go on {lately.ago(last.at)}." if last else ""
@@ -196,6 +190,16 @@ def send_back(fix: Fix, person: User, note: str) -> str:
         if not holder or holder.stage is not Stage.FIX:
             return f"{staleness.SENT_BACK} That draft will not be offered again."
         return f"{staleness.SENT_BACK} {activity.promising(pull, 'It will be drafted again.')}"
+
+
+@contextlib.contextmanager
+def _changing_as(person: User, pull: Pull, objection: Callable[[Pull, User], str]) -> Iterator[Pull]:
+    """For what lets a held write go out. GitHub is asked about the person's access before the lock is taken."""
+    vetting.before_approving(person, pull.repository)
+    with changing(pull) as current:
+        activity.check_working(current)
+        staleness.refuse(objection(current, person))
+        yield current
 
 
 def _retitled(action: Action, texts: Mapping[str, str]) -> Action:
@@ -223,7 +227,6 @@ def _quoting(commit: Approval) -> list[Approval]:
 
 
 def _held_batch(pull: Pull, seen: int | None) -> Delivery:
-    activity.check_working(pull)
     batch = overview_of(pull).schedule.batch
     if not batch or batch.pk != seen or batch.may_push:
         cause = staleness.of_batch(pull, pull.deliveries.filter(pk=seen or 0).first())
