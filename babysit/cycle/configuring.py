@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from babysit.bots import known
-from babysit.cycle import advance, pausing, refresh, tasks
+from babysit.cycle import activity, advance, pausing, refresh, tasks
 from babysit.cycle.models import Summary, Task
 from babysit.environments import obstacles
 from babysit.environments.models import Obstacle
@@ -54,7 +54,7 @@ def listen_to(pull: Pull, login: str, person: User) -> str:
 def pause_all(person: User, *, paused: bool) -> None:
     with changing_the_site():
         Site.change(paused=paused)
-        Event.tell("Paused all pull requests." if paused else "Resumed all pull requests.", person)
+        Event.tell(activity.ALL_PAUSED if paused else "Resumed all pull requests.", person)
 
 
 def save_repository(repository: Repository, fields: Iterable[str], person: User) -> None:

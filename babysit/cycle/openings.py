@@ -42,12 +42,10 @@ def withdraw(jobs: QuerySet[Job]) -> None:
     jobs.filter(end="").update(end=Job.End.WITHDRAWN, ended_at=timezone.now())
 
 
-def open_held(overview: Overview, need: JobNeed) -> Job:
+def open_held(overview: Overview, need: JobNeed) -> None:
     """For someone who will not wait for the group job."""
-    job = overview.facts.jobs.get(need.key) or _job(overview, need)
-    if not job.pk:
-        job.save()
-    return job
+    if need.key not in overview.facts.jobs:
+        _job(overview, need).save()
 
 
 def _successor(job: Job, missing: Sequence[JobNeed]) -> JobNeed | None:

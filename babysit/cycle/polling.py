@@ -19,9 +19,9 @@ from babysit.state.needs import TaskKind, TaskNeed
 HANDFUL = 3
 DISCOVER_EVERY = 2  # polls
 RESERVE = 0.4  # of each of a token's quotas, left for the account's other tools
+APPS_RESERVE = 0.1  # left for writes
 HOOKS_BELIEVED = timedelta(minutes=15)  # after a repository's last delivery
 SLOWER_WITH_HOOKS = 4
-APPS_RESERVE = 0.1  # left for writes
 
 
 def poll_if_due() -> float:

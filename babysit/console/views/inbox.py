@@ -29,7 +29,6 @@ from babysit.readiness.models import Notice
 
 Group = Summary.Group
 PAGE = 20
-APPROVABLE = turns.APPROVALS
 
 
 class WatchForm(forms.Form):
@@ -112,7 +111,7 @@ def filtered(request: Request) -> QuerySet[Summary]:
 
 def approvable(request: Request) -> QuerySet[Summary]:
     """Of the filtered pull requests, those that wait for an approval which this person is not barred from."""
-    waiting = filtered(request).filter(group=Group.NEEDS_YOU, code__in=APPROVABLE)
+    waiting = filtered(request).filter(group=Group.NEEDS_YOU, code__in=turns.APPROVALS)
     return waiting.exclude(pk__in=Inbox(request.user).barred())
 
 

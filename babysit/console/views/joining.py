@@ -61,9 +61,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
         if not found.person:
             accounts.set_role(person, found.role)
         person.save()
-        Event.objects.create(
-            actor=person.username, text=f"Joined as {found.role}." if found.role else "Set a new password."
-        )
+        Event.tell(f"Joined as {found.role}." if found.role else "Set a new password.", person)
     auth.login(request, person, accounts.BACKEND)
     return redirect("inbox")
 

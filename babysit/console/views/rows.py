@@ -79,9 +79,8 @@ def act(request: Request, editing: bool, **address: Any) -> HttpResponse:
     """A row's button, whose value is what it does and its row."""
     pull = pull_at(**address)
     overview = overview_of(pull)
-    others = [
-        other for other in unsaved.pulls_in(request.POST, request.user) if other != pull
-    ]  # the routine page has several
+    # The routine page's form has several.
+    others = [other for other in unsaved.pulls_in(request.POST, request.user) if other != pull]
     for each in (overview, *overviews_of(others)):
         edits.record(each, request.user, request.POST)
     does, _, row_id = storable(request.POST.get("act", "")).partition(" ")
