@@ -8,6 +8,7 @@ from babysit.git import signing
 from babysit.github import read
 from babysit.pulls import access
 from babysit.pulls.models import App, AppSecret, Installation, Metered, Pull, Secret, Site
+from babysit.text import count
 
 
 def describe(watched: QuerySet[Pull], *, test: bool) -> str:
@@ -38,9 +39,9 @@ def used_by(name: str, identity: Metered) -> str:
     current = {kind: quota for kind, quota in sorted(identity.quotas.items()) if quota["resets_at"] > now}
     if not current:
         return ""
-    units = {kind: "GraphQL points" if kind == "graphql" else "REST requests" for kind in current}
-    used = [f"{quota['limit'] - quota['remaining']:,} {units[kind]}" for kind, quota in current.items()]
-    left = [f"{quota['remaining']:,} of {quota['limit']:,} {units[kind]}" for kind, quota in current.items()]
+    units = {kind: "GraphQL point" if kind == "graphql" else "REST request" for kind in current}
+    used = [count(quota["limit"] - quota["remaining"], units[kind]) for kind, quota in current.items()]
+    left = [f"{quota['remaining']:,} of {count(quota['limit'], units[kind])}" for kind, quota in current.items()]
     return f"{name} has used {' and '.join(used)} this hour. Left: {' and '.join(left)}."
 
 

@@ -26,7 +26,8 @@ def claim_for(tracer: Tracer, trace: Trace) -> Claim:
     proof = tracer.proof
     finding = proof.finding
     functions = places.functions(proof, tracer.bench.mirror, trace.failed_on).wirable
-    texts = [claim.text for claim in _claims(proof)]
+    claims = proof.claims()
+    texts = [claim.text for claim in claims]
     return Claim(
         key=digest("raised above", proof.pk),
         title=finding.title,
@@ -34,13 +35,13 @@ def claim_for(tracer: Tracer, trace: Trace) -> Claim:
         path=functions[0].source.path if functions else proof.target,
         line=functions[0].first_line if functions else None,
         commit=trace.failed_on,
-        severity=next((claim.severity for claim in _claims(proof) if claim.severity), ""),
+        severity=next((claim.severity for claim in claims if claim.severity), ""),
     )
 
 
 def take_up(lower: Pull, proof: Proof, claim: Claim, open_bugs: Sequence[Finding]) -> Finding:
     """Call while changing `lower`."""
-    known = _with_the_same_proof(lower, proof) or placing.resembling(_claims(proof), open_bugs)
+    known = _with_the_same_proof(lower, proof) or placing.resembling(proof.claims(), open_bugs)
     if known:
         return known
     finding = placing.found(lower, [claim], pinned=True)
@@ -54,7 +55,3 @@ def take_up(lower: Pull, proof: Proof, claim: Claim, open_bugs: Sequence[Finding
 def _with_the_same_proof(lower: Pull, proof: Proof) -> Finding | None:
     candidates = Proof.objects.filter(finding__pull=lower, rejected=False, command=proof.command)
     return next((each.finding for each in candidates if each.files == proof.files), None)
-
-
-def _claims(proof: Proof) -> Sequence[Claim]:
-    return list(Claim.objects.filter(pk__in=proof.covers).select_related("comment").order_by("pk"))

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from babysit.agents.models import Job
 from babysit.environments.models import Obstacle, Run
-from babysit.findings.models import Finding
+from babysit.findings.models import Claim, Finding
 from babysit.outcomes import Outcome
 from babysit.pulls.models import Pull
 
@@ -44,6 +44,10 @@ class Proof(models.Model):
     @property
     def covered(self) -> frozenset[int]:
         return frozenset(self.covers)
+
+    def claims(self) -> list[Claim]:
+        """Those that it covers, whatever has become of them since."""
+        return list(Claim.objects.filter(pk__in=self.covers).select_related("comment").order_by("pk"))
 
     @property
     def can_run(self) -> bool:
@@ -128,7 +132,7 @@ class Fix(models.Model):
     message = models.TextField()
     patch = models.TextField()
     test = models.TextField(blank=True)  # the command that runs its regression test
-    summary = models.TextField(blank=True)  # what it changes, for the reviewer; 0.1 stored none
+    summary = models.TextField(blank=True)  # what it changes, for the reviewer; may be empty
     observed = models.TextField(blank=True)  # the end of its proof's output with it, when it was drafted
     sent_back = models.TextField(blank=True)  # why it must be drafted again
     covers = models.JSONField(default=list)  # for one with no proof, the claims that it is about

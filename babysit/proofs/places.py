@@ -22,7 +22,7 @@ class Claimed:
 def functions(proof: Proof, mirror: Mirror, head: str) -> Claimed:
     """Whatever the target is, or naming another would be a way around the tripwire."""
     found: dict[str, Function | None] = {}
-    for claim in _claims(proof):
+    for claim in proof.claims():
         for claimed, on_head in _followed(claim, proof, mirror, head):
             found[(on_head or claimed).label] = on_head
     wirable = {label: function for label, function in found.items() if function and function.takes_statements}
@@ -44,11 +44,6 @@ def is_available(pull: Pull, commit: str) -> bool:
             return False
         raise
     return True
-
-
-def _claims(proof: Proof) -> list[Claim]:
-    """Those that it covers, whatever has become of them since."""
-    return list(Claim.objects.filter(pk__in=proof.covers).select_related("comment").order_by("pk"))
 
 
 def _followed(claim: Claim, proof: Proof, mirror: Mirror, head: str) -> Iterator[tuple[Function, Function | None]]:

@@ -9,8 +9,7 @@ from typing import Literal, assert_never
 from babysit.outcomes import Outcome
 from babysit.proofs import controls
 from babysit.proofs.controls import Control
-from babysit.proofs.observing import Observation, Trial
-from babysit.proofs.observing import Says as Says
+from babysit.proofs.observing import Observation, Says, Trial
 
 TIMING_RUNS = 20
 ON_THE_HEAD = " on the head"

@@ -34,7 +34,7 @@ def markdown(report: dict[str, Any]) -> str:
 def _evidence(state: FindingState, ledger: Ledger) -> dict[str, Any]:
     investigation = state.facts.investigation
     proof = state.proof
-    investigated = ("verdict", "hypothesis", "reason", "severity", "citations")
+    investigated = ("verdict", "hypothesis", "reason", "severity", "citations", "searches", "linted")
     return {
         "investigation": model_to_dict(investigation, investigated) if investigation else None,
         "proof": model_to_dict(proof, proof.FIELDS) if proof and proof.can_run else None,

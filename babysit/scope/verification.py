@@ -15,6 +15,7 @@ from babysit.git import patches
 from babysit.merges.models import Merge
 from babysit.proofs import faults, rule, trials
 from babysit.proofs.models import Fix, Proof
+from babysit.proofs.observing import Says
 from babysit.pulls import access
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
@@ -133,12 +134,12 @@ class Verifier:
                 continue  # another fix rewrote its lines, which is no fault of either
             # A fix may rightly change a signature that another proof calls; only a failure counts against it.
             says = self._prove(proof, tip)
-            if says is rule.Says.FAILS or (says is rule.Says.NOTHING and proof in own):
+            if says is Says.FAILS or (says is Says.NOTHING and proof in own):
                 return _not_passing(proof, self.checker.runs[-1])
         report = self.checker.check(commands(self.delivery.pull, fixes), tip)
         return replace(report, notes=(*report.notes, *untried))
 
-    def _prove(self, proof: Proof, tip: str) -> rule.Says:
+    def _prove(self, proof: Proof, tip: str) -> Says:
         with workbench(self.delivery.pull, self.delivery.head, proof.target, proof.finding_id) as bench:
             trial = partial(trials.trial, bench, proof)
             if proof.timing:

@@ -4,7 +4,7 @@ from typing import assert_never
 
 from babysit.outcomes import Outcome
 from babysit.proofs.models import Verdict
-from babysit.proofs.rule import Says
+from babysit.proofs.observing import Says
 from babysit.scope.table import Table
 from babysit.state.needs import JobNeed
 from babysit.state.progress import FindingState, Stage
