@@ -202,6 +202,12 @@ def test_tox_is_read_and_never_run():
     assert "more.txt" in found.manifests
 
 
+@pytest.mark.parametrize("step", ["tox", 'pytest -x --basetemp "${{ runner.temp }}"'])
+def test_pytest_is_not_given_a_folder_to_delete(step):
+    tox = "[testenv]\ncommands = pytest --basetemp={envtmpdir} -x\n"
+    assert of(steps(step), PYTHON | {"tox.ini": tox}).verify == ("pytest -x",)
+
+
 def test_tox_in_toml():
     text = '[env_run_base]\ndeps = ["six"]\ncommands = [["pytest", {replace = "posargs", default = ["a"]}]]'
     found = of(steps("tox run -e py -- -k 'b c'"), PYTHON | {"tox.toml": text})

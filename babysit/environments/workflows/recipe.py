@@ -19,6 +19,8 @@ from babysit.environments.workflows.shares import RootOf, Share, ranked
 
 # Two commands that differ only in these run the same tests.
 REPORTING = re.compile(r"--?(cov|no-cov|junit|report|color|dura|verbose|quiet|output|tb=)|-(v+|q+|r[fEsxXpPaA]+)$")
+# pytest deletes that folder, and CI's scratch folders all stand for /tmp here.
+BASETEMP = re.compile(r"""\s+--basetemp[= ](?:"[^"]*"|'[^']*'|[^\s;&|)])+""")
 MOST_COMMANDS = 30
 
 
@@ -132,7 +134,7 @@ def _script(actions: Sequence[Invocation], root: Folder, env: Mapping[str, str])
         lines = [
             *(f"export {name}={variables.quoted(value)}" for name, value in own.items() if env.get(name) != value),
             *action.before,
-            action.text,
+            BASETEMP.sub("", action.text),
         ]
         # Without pipefail, a runner's status is lost in `| tee`.
         is_simple = not re.search(r"[\n|;]", "".join(lines))
