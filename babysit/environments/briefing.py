@@ -11,6 +11,7 @@ from babysit.pulls.models import Pull
 from babysit.text import clip, fenced
 
 ROOM = 2_000  # characters for each part
+CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|exs?)$")
 TITLES = {
     Part.TOOLS: "Tools",
     Part.BUILD: "Built before each run, from that run's own code, so do not build again",
@@ -47,6 +48,7 @@ def _example(subject: Subject, recipe: Recipe, path: str) -> str:
     suffix = path.rpartition(".")[2][:2]
     files = (each for each in subject.mirror.files(subject.head) if each.startswith(recipe.folder))
     tests = [each for each in files if patches.is_test(each.rpartition("/")[2]) and f".{suffix}" in each]
+    tests = [each for each in tests if CODE.search(each)]  # not a workflow or a page named tests
     words = set(re.split(r"[/._-]", path))
     nearest = max(tests, key=lambda test: len(words.intersection(re.split(r"[/._-]", test))), default="")
     return recipe.test_command([nearest] if nearest else [])

@@ -75,7 +75,7 @@ def _check_text(resolved: Resolved) -> None:
         raise _Unsound(
             Result.FAILED,
             f"It changes {listing(unexplained, 20)} outside the conflicts, and does not say why. "
-            "Undo that, or name each such file in `message`, with the reason.",
+            "Undo that, or give each such path in `message`, with the reason.",
         )
     for path in installs.manifests(resolved):
         words = installs.new_words(resolved, path)

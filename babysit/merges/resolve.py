@@ -30,8 +30,9 @@ what both sides meant still holds. A person will read what you decided before an
 - Leave lock files alone: the engine drops your edits, and makes them again.
   In a manifest, only combine what the two sides have.
 - Change nothing outside the conflicts unless the merge needs it, as when one side calls what the other renamed.
-  Then name each such file in `message`, with the reason.
-- The engine runs every proof and the project's checks. A test that either side passed must still run and pass.
+  Then give each such file's path in `message`, with the reason; also that of a file which has conflicts elsewhere.
+- The engine runs every proof and the project's checks. A test that either side passed must still run and pass,
+  unless the other side removed it. The engine installs the merge's dependencies; `run` may have the branch's.
 - `message` is the merge commit's, with no sign-off. `summary` is one sentence on what you decided.
 - If the two sides want things that cannot both hold, do not choose. Hand in {"unable": "what each side wants"}."""
 

@@ -16,7 +16,8 @@ def compare(merged: Seen, branch: Seen, base: Seen, ancestor: Ancestor) -> Compa
     sides = (branch, base)
     broken = _broken(merged, branch, base)
     if broken:
-        return Comparison(Change.WORSE, f"fails in the merge on {listing(sorted(broken), 20)}.", broken)
+        text = f"fails in the merge on {listing(sorted(broken), 20)}, which a side passes or neither side has."
+        return Comparison(Change.WORSE, text, broken)
     if merged.is_silent and any(side.is_clean for side in sides):
         return Comparison(Change.WORSE, "fails in the merge, and passes on one of its sides.")
 
