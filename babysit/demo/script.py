@@ -36,9 +36,11 @@ def _steps(role: str, brief: str, answers: list[Any], findings: Samples, failure
     elif role == "review":
         yield "read_file", {"path": "ledger.py", "line": 9}
         yield RESULT, SCENARIO["review"]
-    elif role == "resolve":
+    elif role == "resolve" and SCENARIO["conflict"]["edit"]["path"] in brief:
         yield "write_file", SCENARIO["conflict"]["edit"]
         yield RESULT, SCENARIO["conflict"]["resolve"]
+    elif role == "resolve":
+        yield RESULT, {"unable": UNSCRIPTED}
     elif role == "prove":
         yield RESULT, finding.get("prove", {"unable": UNSCRIPTED})
     elif role == "fix" and "fix" in finding:

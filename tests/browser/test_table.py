@@ -24,7 +24,7 @@ def text(page, number):
 
 
 def box(page, number):
-    return row(page, number).get_by_role("checkbox")
+    return row(page, number).get_by_role("checkbox").first
 
 
 def saved(page):

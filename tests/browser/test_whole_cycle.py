@@ -29,7 +29,7 @@ def approve_the_sample(page):
     page.get_by_label("How the confirmed changes are committed").select_option("one")
     for box in page.locator("#scope input[type=checkbox]").all():
         box.check()
-    expect(approve).to_have_text("Approve: Push 5 commits, post 13 replies")
+    expect(approve).to_have_text("Approve: Push 5 commits, post 13 replies, open 2 issues")
     approve.click()
     expect(page.get_by_text("Looks ready. Your call to merge.")).to_be_visible()
 
@@ -61,6 +61,8 @@ def test_from_first_sign_in_through_approval_to_looks_ready(page, installation, 
     assert replies[3].startswith(f"Already fixed in {pull.commits()[1][0]}")
     assert all("approved by sample-lead" in reply for reply in replies)
     assert "currencies would change every caller" in pull.conversation[-1].body
+    said = "".join([*replies, *(comment.body for comment in pull.conversation)])
+    assert [issue.url in said for issue in pull.repository.issues] == [True, True]
 
     assert page.request.get(server.link).status == 410
     page.goto("about:blank")

@@ -30,7 +30,7 @@ def test_a_small_team_settles_and_its_long_review_is_delivered(babysit, hub, app
         )
         assert [list(babysit.reasons(pull)) for pull in others] == [
             ["approval_needed"],
-            ["conflicts"],
+            ["resolve_by_hand", "conflicts"],
             ["check_failed"],
             ["changes_requested"],
             [],

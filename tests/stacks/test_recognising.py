@@ -122,3 +122,10 @@ def test_an_approval_to_merge_one_base_is_not_used_for_another(babysit, hub, app
     top.parent = bottom
     babysit.sync()
     assert hub.writes == []
+
+
+def test_a_server_without_stacks_still_has_plain_chains(babysit, hub, layers):
+    hub.fail("NativeStack", times=None, how="errors", message="Field 'stack' doesn't exist on type 'PullRequest'")
+    babysit.watch(layers[1])
+    assert any("NativeStack" in request for request in hub.requests)
+    assert stack_of(babysit, layers[1]) == [1, 2, 3]
