@@ -98,7 +98,7 @@ def soak(clusters: int) -> bool:
             ADD.raise_on(pull)
         machines[0].run("watch", *(pull.url for pull in pulls))
         machines[0].run("shell", "-c", GRANT)
-        machines[0].start("shell", "-c", APPROVE_MERGES)
+        stack.callback(machines[0].start("shell", "-c", APPROVE_MERGES).terminate)
         hub.failure_rate = 0.05
         database = stack.enter_context(psycopg.connect(url, autocommit=True))
         most_seconds, seconds, kills = churn(machines, hub, pulls, database)
