@@ -58,7 +58,8 @@ class Chain:
         if branch == self.default_branch:
             return None
         owner, _, _ = self.snapshot.repository.partition("/")
-        layers = [_layer(item) for item in self._list(head=f"{owner}:{branch}", state="all") if self._is_here(item)]
+        items = self._list(head=f"{owner}:{branch}", state="all")
+        layers = [_layer(item) for item in items if self._is_here(item) and dig(item, "head", "ref") == branch]
         if not layers:
             return None
         still_open = [layer for layer in layers if layer.state == "open"]
@@ -72,7 +73,8 @@ class Chain:
             return
         with suppress(NotFound, Refused):  # unlike a parent, a child that is not seen changes no rule
             for item in reversed(self._list(base=branch, state="open")):
-                yield _layer(item), self._is_here(item)
+                if dig(item, "base", "ref") == branch:
+                    yield _layer(item), self._is_here(item)
 
     def _is_here(self, item: Json) -> bool:
         return bool(dig(item, "head", "repo", "full_name") == self.snapshot.repository)
