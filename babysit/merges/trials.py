@@ -87,8 +87,7 @@ class Trials:
         if proof.fault and not faults.applies(subject.mirror, subject.head, proof.fault):
             return Says.NOTHING
         with workbench_of(subject, proof.target, proof.finding_id) as bench:
-            trial = partial(trials.trial, bench, proof)
-            seen = rule.repeat(trial, label, timing=True) if proof.timing else trial(label)
+            seen = rule.once(partial(trials.trial, bench, proof), label, proof.timing)
         self.runs += bench.runs
         return seen.says
 

@@ -71,6 +71,11 @@ def repeat(
     return Observation(Says.NOTHING, f"The runs disagree: one of {most} failed.{hint}")
 
 
+def once(trial: Trial, label: str, timing: bool, *, commit: str = "") -> Observation:
+    """One run, which for a claim about timing would say too little."""
+    return repeat(trial, label, timing=True, commit=commit) if timing else trial(label, commit=commit)
+
+
 def judge(case: Case, trial: Trial, head: Observation | None = None) -> Ruling:
     """`head` is what the runs on the head say, if they have been made."""
     head = head or repeat(trial, "head", case.timing)
@@ -89,9 +94,7 @@ def on_base(case: Case, trial: Trial) -> Says | Literal[""]:
     """For a proof that fails on the head."""
     if case.on_base or not case.merge_base:
         return case.on_base or ""
-    if case.timing:
-        return repeat(trial, "base", timing=True, commit=case.merge_base).says
-    return trial("base", commit=case.merge_base).says
+    return once(trial, "base", case.timing, commit=case.merge_base).says
 
 
 def first_passing(commits: Sequence[str], trial: Trial, timing: bool) -> str:

@@ -141,11 +141,7 @@ class Verifier:
 
     def _prove(self, proof: Proof, tip: str) -> Says:
         with workbench(self.delivery.pull, self.delivery.head, proof.target, proof.finding_id) as bench:
-            trial = partial(trials.trial, bench, proof)
-            if proof.timing:
-                seen = rule.repeat(trial, "verify", timing=True, commit=tip)
-            else:
-                seen = trial("verify", commit=tip)
+            seen = rule.once(partial(trials.trial, bench, proof), "verify", proof.timing, commit=tip)
         self.checker.runs += bench.runs
         return seen.says
 

@@ -3,7 +3,6 @@
 import itertools
 import os
 import re
-import shlex
 import signal
 import subprocess
 import sys
@@ -107,9 +106,7 @@ def write_scripts(here: Path, hub: LocalGitHub) -> None:
         "babysit": [*python, "-m", "scripts.benchmarks.reviews_relay", str(here / "commands.jsonl")],
         "finish": ["touch", str(here / "finished")],
     }
-    for name, words in scripts.items():
-        (here / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
-        (here / name).chmod(0o755)
+    reviews.save_scripts(here, scripts)
 
 
 def ending(babysit: Babysit, case: Case, pull: Pull) -> Ending:

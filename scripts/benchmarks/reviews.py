@@ -146,6 +146,10 @@ def write_scripts(here: Path, env: dict[str, str]) -> None:
         "manage": manage,
         "stop": ["touch", str(here / "stopped")],
     }
+    save_scripts(here, scripts)
+
+
+def save_scripts(here: Path, scripts: dict[str, list[str]]) -> None:
     for name, words in scripts.items():
         (here / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
         (here / name).chmod(0o755)
