@@ -86,15 +86,18 @@ async def _install(order: Order) -> str:
     return next(str(record.version) for record in records if record.name.normalized == wanted)
 
 
-def _main() -> None:
+def _main() -> int:
     os.umask(0o022)  # a sandbox's user may be another one
     try:
-        print(asyncio.run(_install(Order(**json.load(sys.stdin)))))
+        print(asyncio.run(_install(Order(**json.load(sys.stdin)))), flush=True)
     except NoMatch:
-        sys.exit(EXIT_NO_MATCH)
+        return EXIT_NO_MATCH
     except Exception as error:
-        sys.exit(str(error))
+        print(error, file=sys.stderr, flush=True)
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
-    _main()
+    # Rattler's threads cannot be stopped, and now and then they crash a Python that shuts down in order.
+    os._exit(_main())
