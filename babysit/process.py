@@ -58,6 +58,9 @@ def run(
             kill_group(child)
         if size_of(out) + size_of(err) > max_bytes:
             raise Problem(f"{name} printed more than the limit of {max_bytes:,} bytes.")
+        if child.returncode < 0:  # callers read a code as an answer: from git, most mean "no" or "none found"
+            cause = signal.strsignal(-child.returncode)
+            raise Problem(f"{name} was ended by a signal ({cause}). Check the machine's memory, and try again.")
         out.seek(0)
         err.seek(0)
         return Finished(child.returncode, out.read(), err.read().decode(errors="replace").strip())
