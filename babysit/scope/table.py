@@ -27,6 +27,7 @@ class Table:
     approvals: Mapping[str, Approval] = field(default_factory=dict)  # by the action's digest
     holds: Mapping[str, str] = field(default_factory=dict)  # why an approved action waits for a person
     unsent: Mapping[str, Approval] = field(default_factory=dict)  # a person's own words for an earlier version of it
+    unlisted: Sequence[Approval] = ()  # not sent, and the last for an action that the plan now lacks
     manner: Manner = field(default_factory=Manner)
 
     @property
@@ -107,7 +108,8 @@ def lay_out(
             actions.append(replace(action, ticked=False, routine=False))  # they must see that their words are not in it
         else:
             actions.append(action)
-    return Table(actions=actions, approvals=matched, holds=holds, unsent=unsent, manner=manner)
+    unlisted = [each for each in last_for.values() if not each.done_at and each.digest not in matched]
+    return Table(actions=actions, approvals=matched, holds=holds, unsent=unsent, unlisted=unlisted, manner=manner)
 
 
 def _is_part_of(action: Action, approval: Approval, rechecking: Collection[int]) -> bool:

@@ -12,7 +12,9 @@ from babysit.pulls.models import Pull
 from babysit.readiness import reviewers, reviews
 from babysit.readiness.judging import HeadReview
 from babysit.scope import plan, schedule, table
+from babysit.scope.actions import MergeBase
 from babysit.scope.ledger import Ledger
+from babysit.scope.models import Approval
 from babysit.scope.schedule import Schedule
 from babysit.scope.table import Table
 from babysit.state import answers, asides, conflicts, failures, planning, pull_jobs, urgency
@@ -20,7 +22,7 @@ from babysit.state.conflicts import Conflict
 from babysit.state.facts import FindingFacts, PullFacts
 from babysit.state.failures import Failure
 from babysit.state.findings import state_of
-from babysit.state.needs import JobNeed, Need
+from babysit.state.needs import JobNeed, Need, TaskKind, TaskNeed
 from babysit.state.progress import FindingState, Stage, with_job
 
 
@@ -52,6 +54,19 @@ class Overview:
     def counts(self) -> list[tuple[Outcome, int]]:
         counted = Counter(state.outcome for state in self.findings if state.stage is not Stage.GROUP)
         return [(outcome, counted[outcome]) for outcome in Outcome if counted[outcome]]
+
+    @property
+    def awaiting_recheck(self) -> list[Approval]:
+        """Out of the table for now, yet sent with no further word if the check changes nothing."""
+        findings = {state.finding.pk for state in self.findings if state.stage is Stage.RECHECK}
+        need = self.conflict.need if self.conflict else None
+
+        def is_rechecked(approval: Approval) -> bool:
+            if isinstance(approval.terms, MergeBase):
+                return need == TaskNeed(TaskKind.CHECK_MERGE, approval.terms.resolution)
+            return not findings.isdisjoint(approval.findings)
+
+        return list(filter(is_rechecked, self.table.unlisted))
 
     def finding(self, pk: int) -> FindingState | None:
         """None once it has no claims left."""

@@ -37,6 +37,19 @@ def test_it_is_checked_again_when_the_base_moves(babysit, approver, resolved):
     assert Merge.objects.get(base=base).result == "passed"
 
 
+def test_its_approval_can_be_withdrawn_while_it_is_checked_again(babysit, hub, approver, resolved):
+    approver.approve(resolved, everything=True)
+    resolved.repository.commit({"README": "Shop.\n"})
+    babysit.read(resolved)
+
+    page = approver.scope(resolved)
+    assert "waits for a new check" in page.text
+    page.press("Withdraw")
+    babysit.sync()
+    assert hub.writes == []
+    assert "waits for approval" in babysit.reasons(resolved)["check_action"]
+
+
 def test_it_is_checked_again_when_the_head_moves(babysit, hub, approver, resolved):
     approver.approve(resolved, everything=True)
     resolved.push({"test_refund.py": shop.checking("refund", [-2], -2)})

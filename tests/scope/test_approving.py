@@ -87,6 +87,29 @@ def test_an_approval_can_be_withdrawn_until_it_is_sent(babysit, hub, pull, appro
     assert hub.writes == []
 
 
+def test_an_approval_can_be_withdrawn_while_it_is_checked_on_a_new_head(babysit, hub, pull, approver):
+    babysit.settle(pull, ADD)
+    approver.approve(pull)
+    pull.push({"README.md": "Sums.\n"})
+    babysit.read(pull)
+
+    page = approver.scope(pull)
+    assert page.text.count("waits for a new check") == 2
+    page.press("Withdraw")
+    babysit.sync()
+    assert hub.writes == []
+    assert [row for row, _ in approver.scope(pull).ticks] == ["Push a commit"]
+
+
+def test_an_approval_of_a_fix_that_is_drafted_again_is_not_on_its_way(babysit, pull, approver):
+    babysit.settle(pull, ADD)
+    approver.approve(pull)
+    pull.push({"calc.py": CALC.replace("a - b", "a * b")})
+    babysit.sync()
+    assert babysit.next("fix")["job"]
+    assert "on its way" not in approver.scope(pull).text
+
+
 def test_a_blocked_finding_holds_up_no_other(babysit, pull, approver):
     HALF.raise_on(pull)
     babysit.settle(pull, ADD)

@@ -10,6 +10,8 @@ from django.core.management import call_command
 from django.test import Client
 
 from babysit.console import accounts
+from babysit.cycle import polling
+from babysit.pulls.models import Pull
 
 PASSWORD = "sample password 1"
 
@@ -31,6 +33,10 @@ class Babysit:
 
     def sync(self):
         return self.run("sync")
+
+    def read(self, pull):
+        """Read it from GitHub, and do none of the work that follows."""
+        polling.read_within_quota(Pull.objects.get(repository__name=pull.repository.name, number=pull.number))
 
     def status(self, pull):
         return self.json("status", pull.url, "--json")

@@ -1,6 +1,7 @@
 """The authorization page."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
@@ -20,6 +21,7 @@ from babysit.errors import Problem
 from babysit.pulls.changes import changing
 from babysit.pulls.models import Pull
 from babysit.scope import approvers, verification
+from babysit.scope.models import Approval
 from babysit.state import cautions
 from babysit.state.facts import latest
 from babysit.state.loading import overview_of
@@ -29,6 +31,14 @@ from babysit.text import digest
 
 MOST_DONE = 50
 MOST_TOLD = 5
+RECHECK = "a new check, and goes out only if that changes nothing"
+
+
+@dataclass(frozen=True)
+class UnderWay:
+    approval: Approval
+    waits_for: str = ""
+    why_held: str = ""
 
 
 @needs("approver")
@@ -162,9 +172,13 @@ def _commands(sheet: Sheet) -> list[str] | str | None:
 def _delivery(overview: Overview) -> dict[str, Any]:
     table = overview.table
     ledger = overview.ledger
-    under_way = [(action, approval, table.why_held(action)) for action, approval in table.approved]
+    under_way = [
+        UnderWay(approval, waits_for="its commit" if action.needs else "", why_held=table.why_held(action))
+        for action, approval in table.approved
+    ]
+    under_way += [UnderWay(approval, waits_for=RECHECK) for approval in overview.awaiting_recheck]
     return {
-        "under_way": sorted(under_way, key=lambda each: not each[2]),  # what is held comes first
+        "under_way": sorted(under_way, key=lambda each: not each.why_held),  # what is held comes first
         "held_resolves": [approval for approval in ledger.replied if approval.held],
         "done": [approval for approval in reversed(ledger.approvals) if approval.done_at][:MOST_DONE],
         "delivery": overview.schedule.batch or latest(ledger.deliveries),
