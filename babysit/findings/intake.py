@@ -95,18 +95,6 @@ def take_in(
     return bool(changed or deleted)
 
 
-def ignored(pull: Pull) -> list[tuple[Comment, str]]:
-    """Each comment that is part of no finding, with the reason."""
-    found = []
-    for comment in pull.comments.order_by("pk").prefetch_related("claims"):
-        claims = comment.claims.all()
-        if any(claim.is_live for claim in claims):
-            continue
-        why = comment.ignored or next(claim.set_aside for claim in claims if claim.set_aside)
-        found.append((comment, why))
-    return found
-
-
 def new_claim(stated: Stated, comment: Comment | None, commit: str) -> Claim:
     return Claim(
         comment=comment,

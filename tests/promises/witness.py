@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from babysit.errors import Problem
-from babysit.findings import intake
+from babysit.findings import ignored
 from babysit.findings.models import Claim, Comment
 from babysit.proofs.models import Verdict
 from babysit.scope.actions import Reply
@@ -143,9 +143,11 @@ class Witness:
         claimed = Counter(claim.pk for state in overview.findings for claim in state.facts.claims)
         promise(set(claimed.values()) <= {1}, "A claim is in two findings.")
         in_findings = {claim.comment.node_id for state in overview.findings for claim in state.facts.claims}
-        ignored = {comment.node_id for comment, reason in intake.ignored(overview.pull) if reason}
-        promise(not in_findings & ignored, "A comment is both claimed and ignored.")
-        promise({each.id for each in overview.pull.snapshot.comments} <= in_findings | ignored, "A comment is nowhere.")
+        set_aside = {comment.node_id for comment, reason in ignored.comments(overview.pull) if reason}
+        promise(not in_findings & set_aside, "A comment is both claimed and ignored.")
+        promise(
+            {each.id for each in overview.pull.snapshot.comments} <= in_findings | set_aside, "A comment is nowhere."
+        )
 
     def _each_sentence_has_its_evidence(self, overview, claims):
         for state in overview.findings:

@@ -18,7 +18,7 @@ from babysit.console.tables import Sheet
 from babysit.console.views.lookup import pull_at
 from babysit.cycle import steering, summaries
 from babysit.environments import subjects
-from babysit.findings import ignored, intake, paragraphs
+from babysit.findings import ignored, paragraphs
 from babysit.findings.models import Remark, Review
 from babysit.github import attempts
 from babysit.readiness import reviews
@@ -43,7 +43,7 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     visit = visits.note(pull, request.user)
     form = ScopeForm.with_edits(overview, request.user)
     every = rows.of_findings(form, handoffs.of([pull]), visit.last_time)
-    unclaimed = intake.ignored(pull)
+    unclaimed = ignored.comments(pull)
     context |= {
         "outside": bool(pull.head) and subjects.is_outside(pull),
         "reasons": _by_kind(context["readiness"]),
