@@ -63,6 +63,7 @@ ALIASES = {
     "openjdk": "java",
     "chrome": "chromium",
     "chromium-browser": "chromium",
+    "ninja-build": "ninja",
 }
 LANGUAGES = ("python", "node", "bun", "go", "java", "rust")
 NAME = re.compile(r"[a-z0-9][a-z0-9_.+-]{0,60}")

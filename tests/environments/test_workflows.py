@@ -168,6 +168,11 @@ def test_what_cannot_run_is_shown_and_neither_built_nor_verified(script):
     assert (found.build, found.verify, len(found.left_out)) == ((), ("pytest",), 1)
 
 
+def test_debians_packages_are_known_by_debians_names():
+    found = of(steps("sudo apt-get install -y gettext ninja-build libfoo-dev", "pytest"))
+    assert [tool.name for tool in found.tools if tool.optional] == ["gettext", "ninja"]
+
+
 def test_a_script_that_also_publishes_is_left_out_whole():
     found = of(steps("./ci.sh"), PYTHON | {"ci.sh": "#!/bin/sh\npytest -k all\ntwine upload dist/*\n"})
     assert (found.verify, left_out(found)) == (("python -m pytest",), {"./ci.sh": "It deploys or publishes."})

@@ -74,7 +74,8 @@ def tools(given: Words, words: Words) -> list[Tool]:
 
 def _of_system(words: Words) -> list[Tool]:
     installs = {"apt", "apt-get"} & set(words[:2]) and "install" in words
-    return [Tool(name, optional=True) for name in SYSTEM_TOOLS if installs and name in words]
+    named = {catalog.ALIASES.get(word, word) for word in words}
+    return [Tool(name, optional=True) for name in SYSTEM_TOOLS if installs and name in named]
 
 
 def _selected(options: Words) -> Wishes:
