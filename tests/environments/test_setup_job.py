@@ -10,7 +10,7 @@ from babysit.errors import Problem
 from babysit.pulls.models import Pull
 from tests.support import sample
 from tests.support.driver import Person
-from tests.support.recipes import logs, run_on_head
+from tests.support.recipes import WORKFLOW, logs, run_on_head
 from tests.support.sample import ADD
 
 PAGE = "/acme/widgets/"
@@ -92,6 +92,25 @@ def test_a_package_that_was_dropped_is_named_above_the_log_and_takes_no_other_wi
     said = "idna==0.0.0 was left out: no release of idna==0.0.0 could be found."
     assert said in approver.open(Run.objects.get(label="set-up").get_absolute_url()).text
     assert said in approver.open(PAGE).text
+
+
+COMPUTED_EXTRAS = """\
+import setuptools
+
+EXTRAS = {"tests": ["inflection==0.5.1"], "fast": ["six"]}
+EXTRAS["dev"] = EXTRAS["tests"] + ["idna==0.0.0"]
+setuptools.setup(name="calc", version="1", py_modules=["calc"], extras_require=EXTRAS)
+"""
+
+
+def test_an_extra_that_does_not_install_takes_no_other_with_it(babysit, repo, approver):
+    steps = "[{run: 'pip install .[fast]'}, {run: python -m unittest}]"
+    repo.commit({"setup.py": COMPUTED_EXTRAS, WORKFLOW: f"on: pull_request\njobs: {{test: {{steps: {steps}}}}}\n"})
+    babysit.watch(repo.open_pull("Add arithmetic", sample.BRANCH))
+    assert run_on_head("python -c 'import inflection, six'").exit_code == 0, logs()
+    page = approver.open(PAGE).text
+    assert "The extra dev was left out: no release of idna==0.0.0" in page
+    assert page.count("was left out") == 1
 
 
 def test_a_project_that_failed_to_install_is_named(babysit, repo):

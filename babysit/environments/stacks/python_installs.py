@@ -16,6 +16,7 @@ mkdir -p "$DEPS/tools/bin" && ln -s "$DEPS/{0}/bin/{0}" "$DEPS/tools/bin/"\
 """
 WITHOUT_PROJECT = "report 'The project itself was not installed, so it has no entry points or metadata'"
 WITHOUT_DEVELOPMENT = "report 'The development dependencies were left out'"
+USUAL_EXTRAS = ("test", "tests", "testing", "dev")
 
 Items = Sequence[tuple[str, ...]]
 
@@ -64,7 +65,7 @@ def lines(root: Folder, members: Sequence[Folder], wishes: Wishes) -> list[str]:
         poetry = table(pyproject, "tool", "poetry")
         has_any = table(poetry, "dependencies").keys() - {"python"} or poetry.keys() & {"group", "dev-dependencies"}
         return [*_with_poetry(root, wishes, is_built), *_tolerant(root, manager, wished)] if declared or has_any else []
-    return [*first, *_with_pip(root, declared, is_built)] if declared else first
+    return [*first, *_with_pip(root, declared, wishes, is_built)] if declared else first
 
 
 def helpers(manager: Manager, names: Sequence[str]) -> list[str]:
@@ -72,14 +73,24 @@ def helpers(manager: Manager, names: Sequence[str]) -> list[str]:
     return [f"{manager.pip} {name} || report '`{name}` was left out'" for name in names]
 
 
-def _with_pip(root: Folder, declared: requirements.Declared, is_built: bool) -> list[str]:
+def _with_pip(root: Folder, declared: requirements.Declared, wishes: Wishes, is_built: bool) -> list[str]:
     installs = _tolerant(root, Manager.PIP, declared.optional, declared.needed)
     if declared.computed:
-        extras = "pip install -e '.[test,tests,testing,dev]'"
-        return [*installs, f"{extras} || {{ {WITHOUT_DEVELOPMENT}; pip install -e . || {WITHOUT_PROJECT}; }}"]
+        return [*installs, *_with_unread_extras(wishes)]
     # For its metadata and entry points. Its code is found through PYTHONPATH either way.
     is_packaged = root.has("setup.py") or "build-system" in root.data("pyproject.toml")
     return [*installs, f"pip install --no-deps -e . || {WITHOUT_PROJECT}"] if is_packaged and not is_built else installs
+
+
+def _with_unread_extras(wishes: Wishes) -> list[str]:
+    """Pip passes over an extra that the project lacks. One that does not install must not take the others with it."""
+    extras = unique([*USUAL_EXTRAS, *(name for name in wishes.extras if name != "*")])
+    each = 'pip install -e ".[$extra]" || report "The extra \\`$extra\\` was left out"'
+    return [
+        f"pip install -e {shlex.quote('.[' + ','.join(extras) + ']')} || {{",
+        f"  pip install -e . && for extra in {shlex.join(extras)}; do {each}; done",
+        f"}} || {WITHOUT_PROJECT}",
+    ]
 
 
 def _tolerant(root: Folder, manager: Manager, optional: Items, needed: Items = ()) -> list[str]:
