@@ -19,7 +19,7 @@ WRONG_VERSION = {
     "Rust": re.compile(r"requires rustc \d"),
 }
 UNBUILT = re.compile(r"(?:Failed to build|Failed building wheel for) (?!installable)[`']?([\w.-]+)")
-NOT_FOUND = re.compile(r"No matching distribution found for (\S+)")
+NOT_FOUND = re.compile(r"No matching distribution found for ([^\s;]+)")
 # The most telling first. A tool's own last words only say that its subprocess failed.
 ERRORS = (
     re.compile(r"fatal error|\berror TS\d+|\.\w+:\d+(:\d+)?: (error|[A-Z])|command not found|: not found$"),

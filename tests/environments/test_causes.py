@@ -24,6 +24,7 @@ ERROR: No matching distribution found for web=={}
         (NO_HEADER, "`fastlib` failed to build (“src/fast.c:1:10: fatal error: fast.h: No such file or directory”)"),
         (TOO_NEW.format("6.0"), "it is the wrong version of Python (`web==6.0` needs >=3.12)"),
         (TOO_NEW.format("9.9"), "no release of `web==9.9` could be found"),
+        (TOO_NEW.format('9.9; extra == "dev"'), "no release of `web==9.9` could be found"),
         ("go: go.mod requires go >= 1.30\n", "it is the wrong version of Go (“go: go.mod requires go >= 1.30”)"),
         ("\x1b[31mKeyError: 'URL'\x1b[0m\nmake: *** [all] Error 1\n", "“KeyError: 'URL'”"),
         ("error: cannot fetch https://me:hunter2@x.invalid/a\n", "“error: cannot fetch https://***@x.invalid/a”"),

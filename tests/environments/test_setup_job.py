@@ -109,8 +109,8 @@ def test_an_extra_that_does_not_install_takes_no_other_with_it(babysit, repo, ap
     babysit.watch(repo.open_pull("Add arithmetic", sample.BRANCH))
     assert run_on_head("python -c 'import inflection, six'").exit_code == 0, logs()
     page = approver.open(PAGE).text
-    assert "The extra dev was left out: no release of idna==0.0.0" in page
-    assert page.count("was left out") == 1
+    assert "The extra dev was left out: no release of idna==0.0.0 could be found." in page
+    assert page.count("was left out:") == 1
 
 
 def test_a_project_that_failed_to_install_is_named(babysit, repo):
