@@ -15,6 +15,7 @@ from babysit.state.progress import Progress, Stage
 class Conflict(Progress):
     guidance: Guidance | None = None
     merge: Merge | None = None  # once there is one to offer
+    to_check: Resolution | None = None  # on this head and base
 
 
 def of(facts: PullFacts) -> Conflict | None:
@@ -44,7 +45,7 @@ def _checked(facts: PullFacts, resolution: Resolution, question: ToResolve) -> C
     to_verify_again = {delivery.merge_id for delivery in facts.ledger.deliveries if delivery.discarded}
     merge = latest(each for each in facts.merges if each.resolution_id == resolution.pk)
     if not merge or merge.pk in to_verify_again:
-        return Conflict(stage=Stage.RECHECK, need=TaskNeed(TaskKind.CHECK_MERGE, resolution.pk))
+        return Conflict(stage=Stage.RECHECK, need=TaskNeed(TaskKind.CHECK_MERGE, resolution.pk), to_check=resolution)
     if merge.is_sound:
         return Conflict(stage=Stage.DRAFTED, merge=merge)
     if merge.result == Merge.Result.BY_HAND:

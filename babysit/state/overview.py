@@ -22,7 +22,7 @@ from babysit.state.conflicts import Conflict
 from babysit.state.facts import FindingFacts, PullFacts
 from babysit.state.failures import Failure
 from babysit.state.findings import state_of
-from babysit.state.needs import JobNeed, Need, TaskKind, TaskNeed
+from babysit.state.needs import JobNeed, Need
 from babysit.state.progress import FindingState, Stage, with_job
 
 
@@ -59,11 +59,11 @@ class Overview:
     def awaiting_recheck(self) -> list[Approval]:
         """Out of the table for now, yet sent with no further word if the check changes nothing."""
         findings = {state.finding.pk for state in self.findings if state.stage is Stage.RECHECK}
-        need = self.conflict.need if self.conflict else None
+        resolution = self.conflict.to_check if self.conflict else None
 
         def is_rechecked(approval: Approval) -> bool:
             if isinstance(approval.terms, MergeBase):
-                return need == TaskNeed(TaskKind.CHECK_MERGE, approval.terms.resolution)
+                return resolution is not None and resolution.pk == approval.terms.resolution
             return not findings.isdisjoint(approval.findings)
 
         return list(filter(is_rechecked, self.table.unlisted))

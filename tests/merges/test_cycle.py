@@ -50,6 +50,17 @@ def test_its_approval_can_be_withdrawn_while_it_is_checked_again(babysit, hub, a
     assert "waits for approval" in babysit.reasons(resolved)["check_action"]
 
 
+def test_it_can_be_read_and_downloaded_while_it_is_checked_again(babysit, approver, resolved):
+    old_base = resolved.repository.head
+    resolved.repository.commit({"README": "Shop.\n"})
+    babysit.read(resolved)
+
+    page = approver.pull(resolved, "conflict/")
+    assert f"as it was checked on {resolved.head[:7]} and {old_base[:7]}" in page.text
+    link = page.soup.find("a", string="Download the resolution")
+    assert shop.BOTH in approver.client.get(link["href"]).content.decode()
+
+
 def test_it_is_checked_again_when_the_head_moves(babysit, hub, approver, resolved):
     approver.approve(resolved, everything=True)
     resolved.push({"test_refund.py": shop.checking("refund", [-2], -2)})

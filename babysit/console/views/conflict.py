@@ -16,7 +16,7 @@ from babysit.cycle import resolving
 from babysit.errors import Problem
 from babysit.git import merging
 from babysit.merges import resolved, sides
-from babysit.merges.models import Merge
+from babysit.merges.models import Merge, Resolution
 from babysit.pulls import access
 from babysit.pulls.models import Pull
 from babysit.scope import merge_offer
@@ -58,6 +58,7 @@ def page(request: Request, **address: Any) -> HttpResponse:
     }
     if overview.conflict:
         context |= _sides(pull)
+        context["last_checked"] = _last_checked(overview.conflict.to_check)
     return render(request, "conflict.html", context, status=409 if request.method == "POST" else 200)
 
 
@@ -67,6 +68,11 @@ def patch(request: Request, pk: int) -> HttpResponse:
     diff = resolved.rebuilt(merge).git("diff", "--binary", merge.base, merge.tree)
     lead = HOW_TO_APPLY.format(pk=pk, base=merge.base, tree=merge.tree)
     return download(lead.encode() + diff, f"resolution-{pk}.patch")
+
+
+def _last_checked(resolution: Resolution | None) -> Merge | None:
+    merge = resolution.merges.order_by("pk").last() if resolution else None
+    return merge if merge and merge.is_sound else None
 
 
 def _sides(pull: Pull) -> dict[str, Any]:

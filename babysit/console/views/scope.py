@@ -31,7 +31,6 @@ from babysit.text import digest
 
 MOST_DONE = 50
 MOST_TOLD = 5
-RECHECK = "a new check, and goes out only if that changes nothing"
 
 
 @dataclass(frozen=True)
@@ -176,7 +175,7 @@ def _delivery(overview: Overview) -> dict[str, Any]:
         UnderWay(approval, waits_for="its commit" if action.needs else "", why_held=table.why_held(action))
         for action, approval in table.approved
     ]
-    under_way += [UnderWay(approval, waits_for=RECHECK) for approval in overview.awaiting_recheck]
+    under_way += [UnderWay(approval, waits_for="a new check of its evidence") for approval in overview.awaiting_recheck]
     return {
         "under_way": sorted(under_way, key=lambda each: not each.why_held),  # what is held comes first
         "held_resolves": [approval for approval in ledger.replied if approval.held],
