@@ -60,6 +60,10 @@ def test_it_can_be_read_and_downloaded_while_it_is_checked_again(babysit, approv
     link = page.soup.find("a", string="Download the resolution")
     assert shop.BOTH in approver.client.get(link["href"]).content.decode()
 
+    resolved.push({"NOTES": "Later work.\n"})
+    babysit.read(resolved)
+    assert "Download the resolution" not in approver.pull(resolved, "conflict/").text
+
 
 def test_it_is_checked_again_when_the_head_moves(babysit, hub, approver, resolved):
     approver.approve(resolved, everything=True)

@@ -58,7 +58,7 @@ def page(request: Request, **address: Any) -> HttpResponse:
     }
     if overview.conflict:
         context |= _sides(pull)
-        context["last_checked"] = _last_checked(overview.conflict.to_check)
+        context["last_checked"] = _last_checked(overview.conflict.to_check, pull.head)
     return render(request, "conflict.html", context, status=409 if request.method == "POST" else 200)
 
 
@@ -70,8 +70,9 @@ def patch(request: Request, pk: int) -> HttpResponse:
     return download(lead.encode() + diff, f"resolution-{pk}.patch")
 
 
-def _last_checked(resolution: Resolution | None) -> Merge | None:
-    merge = resolution.merges.order_by("pk").last() if resolution else None
+def _last_checked(resolution: Resolution | None, head: str) -> Merge | None:
+    """None from an earlier head, whose download would lack the commits since."""
+    merge = resolution.merges.filter(head=head).order_by("pk").last() if resolution else None
     return merge if merge and merge.is_sound else None
 
 
