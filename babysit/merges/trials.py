@@ -20,7 +20,7 @@ from babysit.proofs import faults, rule, trials
 from babysit.proofs.models import Proof
 from babysit.proofs.observing import Says
 from babysit.pulls.models import Pull
-from babysit.text import clip, fenced, one_line, plain
+from babysit.text import clip, count, fenced, one_line, plain
 
 Result = Merge.Result
 MERGE = "merge"
@@ -55,6 +55,7 @@ class Trials:
 
     def _of_proofs(self) -> Iterator[Remark]:
         stored = Proof.objects.filter(finding__pull=self.pull, rejected=False, verdicts__isnull=False)
+        unmended = 0
         for proof in stored.select_related("finding").distinct().order_by("pk"):
             says = self._prove(proof, self.merged, MERGE)
             if says is Says.PASSES:
@@ -62,12 +63,15 @@ class Trials:
             output = self.runs[-1].deciding.output if says is Says.FAILS else ""
             side = self._side_that_mends(proof)
             if not side:
+                unmended += 1
                 continue
             named = f"the proof of “{one_line(proof.finding.title, 80)}” passes on {side}"
             if says is Says.FAILS:
                 yield Remark(Result.FAILED, f"Though {named}, it fails in the merge.{_shown(output)}")
             else:
                 yield Remark(Result.UNCLEAR, f"Though {named}, it says nothing in the merge.")
+        if unmended:
+            yield Remark(Result.PASSED, f"{count(unmended, 'proof')} passed neither in the merge nor on this branch.")
 
     def _side_that_mends(self, proof: Proof) -> str:
         """A bug that this branch brought in passes on the base too, so only one that the base once had counts there."""

@@ -58,6 +58,14 @@ def test_a_merge_cannot_bring_a_fixed_bug_back(babysit, pull, approver):
         resolve(babysit, {"calc.py": sample.CALC})
 
 
+def test_a_proof_that_fails_on_the_branch_too_is_told_of(babysit, hub, approver):
+    pull = diverge(hub, shop.ROUNDING | sample.BRANCH)
+    babysit.settle(pull, sample.ADD)
+    said = "1 proof passed neither in the merge nor on this branch."
+    assert resolve(babysit)["reason"] == f"Verification: passed. {said}"
+    assert said in approver.pull(pull, "conflict/").text
+
+
 def test_a_merge_that_could_not_be_verified_says_so_and_is_held(babysit, hub, approver, settings):
     settings.RUN_SECONDS = 0.2
     pull = diverge(hub, main=shop.MAIN | {".babysit.toml": 'verify = ["sleep 3"]\n'})
