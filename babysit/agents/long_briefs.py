@@ -43,7 +43,8 @@ def divide(brief: str, room: int) -> tuple[str, str]:
     if closing:  # other people's text stays fenced on both sides
         start = f"{start.rstrip()}\n{closing}"
         rest = f"{closing}\n{rest}"
-    headings = re.findall(r"(?m)^## (.+)", FENCE.sub("", rest))
+    headings = dict.fromkeys(re.findall(r"(?m)^## (.+)", FENCE.sub("", rest)))
     sections = f" It includes: {one_line('; '.join(headings), 250)}." if headings else ""
-    notice = f"## This brief goes on\n`read_brief` gives its other {len(rest):,} characters.{sections}"
+    cut = "The block above is cut short. " if closing else ""
+    notice = f"## This brief goes on\n{cut}`read_brief` gives its other {len(rest):,} characters.{sections}"
     return f"{start.rstrip()}\n\n{notice}", rest

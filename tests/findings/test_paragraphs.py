@@ -51,5 +51,6 @@ def test_a_long_brief_goes_on_in_a_tool_with_its_fences_closed(text):
     start, rest = long_briefs.divide(f"# Job\n\n{fenced(text)}\n\n## Last\nWords.", 2_000)
     assert json_size(start) <= 2_000
     assert start.endswith("It includes: Last.")
+    assert ("The block above is cut short." in start) == ("```" in start)
     assert text[0] not in long_briefs.FENCE.sub("", start).partition("## This")[0]
     assert (start.partition("## This")[0] + rest).count(text[0]) >= text.count(text[0])
