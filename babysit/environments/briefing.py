@@ -49,6 +49,7 @@ def _example(subject: Subject, recipe: Recipe, path: str) -> str:
     files = (each for each in subject.mirror.files(subject.head) if each.startswith(recipe.folder))
     tests = [each for each in files if patches.is_test(each.rpartition("/")[2]) and f".{suffix}" in each]
     tests = [each for each in tests if CODE.search(each)]  # not a workflow or a page named tests
+    tests = [each for each in tests if not each.endswith("conftest.py")]
     words = set(re.split(r"[/._-]", path))
     nearest = max(tests, key=lambda test: len(words.intersection(re.split(r"[/._-]", test))), default="")
     return recipe.test_command([nearest] if nearest else [])

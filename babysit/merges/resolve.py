@@ -17,7 +17,7 @@ from babysit.merges import checking, sides
 from babysit.merges.models import Guidance, Merge, Resolution
 from babysit.merges.resolved import Resolved, locks_to_remake
 from babysit.proofs import fix
-from babysit.text import clip, count, fenced, listing
+from babysit.text import clip, count, fenced, listing, one_line
 
 INSTRUCTIONS = """\
 The base branch has been merged into the pull request, and your copy of the code has the conflicts. Resolve them so that
@@ -27,14 +27,16 @@ what both sides meant still holds. A person will read what you decided before an
   A conflict runs from `<<<<<<< this branch` over `||||||| common ancestor` and `=======` to `>>>>>>> base branch`.
 - To have a whole file as one side has it, or lacks it, name it in `take`: {"logo.png": "base"} or "branch".
   That is the only way for a binary file. `run` does not see it.
-- Leave lock files alone: the engine drops your edits, and makes them again.
+- Leave lock files alone: the engine drops your edits, and makes them again. If no other file conflicts, edit nothing.
   In a manifest, only combine what the two sides have.
 - Change nothing outside the conflicts unless the merge needs it, as when one side calls what the other renamed.
   Then give each such file's path in `message`, with the reason; also that of a file which has conflicts elsewhere.
 - The engine runs every proof and the project's checks. A test that either side passed must still run and pass,
   unless the other side removed it. The engine installs the merge's dependencies; `run` may have the branch's.
 - `message` is the merge commit's, with no sign-off. `summary` is one sentence on what you decided.
-- If the two sides want things that cannot both hold, do not choose. Hand in {"unable": "what each side wants"}."""
+  Leave `test` and `proof` out. `read_base` shows the common ancestor.
+- If the two sides want things that cannot both hold, do not choose. Hand in {"unable": "what each side wants"}.
+  Also give up, with the reason, if no sound resolution can pass, as when a side replaced a command of the checks."""
 
 
 class Result(fix.Result):
@@ -74,7 +76,7 @@ def accept(job: Job, result: Result) -> dict[str, Any]:
         checked.save()
         files = count(len(attempt.conflicts), "file")
         job.pull.record(f"Drafted a resolution of the conflicts in {files}. {told(merge)}", by=job.worker)
-    runs = [f"{run.label}: exit {run.exit_code}" for run in checked.runs]
+    runs = [f"{run.label}: exit {run.exit_code}, from {one_line(run.command, 100)}" for run in checked.runs]
     return {"patch": clip(merge.diff, limits.TOOL_OUTPUT), "runs": runs, "reason": told(merge)}
 
 

@@ -51,3 +51,16 @@ def seen(tests):
 )
 def test_a_merge_against_its_parents(ancestor, branch, base, merged, change):
     assert parents.compare(seen(merged), seen(branch), seen(base), lambda: seen(ancestor)).change is change
+
+
+@pytest.mark.parametrize(
+    ("branch", "base", "merged", "ending"),
+    [
+        ("a b", "a c", "a !b !c", "This branch passes `b`. The base passes `c`."),
+        ("a", "a", "a !loading", "which a side passes or neither side has."),
+        ("?", "", "?", "fails in the merge, and passes on the base."),
+        ("", "", "?", "passes on this branch and on the base."),
+    ],
+)
+def test_a_refusal_names_the_side_that_passes(branch, base, merged, ending):
+    assert parents.compare(seen(merged), seen(branch), seen(base), lambda: None).text.endswith(ending)

@@ -37,7 +37,7 @@ def test_a_test_that_a_side_removed_is_not_missed(babysit, hub):
     babysit.watch(diverge(hub, base=shop.FLOORING | {"test_prices.py": None}))
     answer = resolve(babysit)
     assert answer["reason"] == "Verification: passed."
-    assert "the merge base: exit 0" in answer["runs"]
+    assert "the merge base: exit 0, from python3 -S -m unittest -v" in answer["runs"]
 
 
 def test_a_change_outside_the_conflicts_is_pointed_out(babysit, hub, approver):

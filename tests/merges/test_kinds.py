@@ -5,6 +5,7 @@ import json
 import pytest
 
 from babysit.agents.roles import Refusal
+from babysit.environments import locks
 from tests.support import shop
 from tests.support.shop import PRICES, diverge, parents, resolve
 
@@ -29,7 +30,9 @@ def test_a_conflict_in_text(babysit, hub, approver):
     babysit.call(job, "write_file", path="prices.py", text=shop.RESOLVED)
     assert "Ran 3 tests" in babysit.call(job, "run", command="python3 -S -m unittest")["output"]
     answer = babysit.submit(job, {"message": "Merge main", "summary": "Totals are rounded, and never negative."})
-    assert answer["runs"] == ["merge: exit 0", "this branch: exit 0", "the base: exit 0"]
+    assert answer["runs"] == [
+        f"{side}: exit 0, from python3 -S -m unittest -v" for side in ("merge", "this branch", "the base")
+    ]
 
     page = approver.scope(pull)
     assert page.ticks == [("Merge main into the branch, resolving 1 file", False)]
@@ -137,7 +140,7 @@ def test_a_lock_file_is_made_again_by_its_tool(babysit, hub, approver):
 
     answer = resolve(babysit, {"package.json": manifest("a", "b", "c"), "package-lock.json": '{"forged": true}'})
 
-    assert answer["runs"][:2] == ["lock file: exit 0", "merge: exit 0"]
+    assert answer["runs"][:2] == [f"lock file: exit 0, from {locks.NPM.command}", "merge: exit 0, from node check.js"]
     assert "package-lock.json made again by its own tool" in approver.scope(pull).text
     push(babysit, approver, pull)
     lock = json.loads(pull.file("package-lock.json"))
@@ -171,3 +174,9 @@ def test_a_lock_file_of_another_tool_goes_to_a_person(babysit, hub, approver):
     resolve(babysit, {"Gemfile.lock": "b\nc\n"})
     assert "whose tool Babysit does not run" in babysit.reasons(pull)["resolve_by_hand"]
     assert approver.scope(pull).ticks == []
+
+
+def test_the_briefs_example_is_a_file_that_has_tests(babysit, hub):
+    project = {"pytest.ini": "", "conftest.py": "", "setup.py": ""}
+    babysit.watch(diverge(hub, {"tax.py": "a = 1\n"}, {"tax.py": "a = 2\n"}, shop.MAIN | project))
+    assert "test_prices.py" in babysit.next("resolve")["brief"].partition("To run one file of tests")[2]

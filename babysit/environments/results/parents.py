@@ -14,12 +14,16 @@ NO_ANCESTOR = "runs fewer tests than the two sides do, and the merge base could 
 def compare(merged: Seen, branch: Seen, base: Seen, ancestor: Ancestor) -> Comparison:
     """A test that either side passed must pass, unless the other side removed it."""
     sides = (branch, base)
+    named = {"this branch": branch, "the base": base}
     broken = _broken(merged, branch, base)
     if broken:
         text = f"fails in the merge on {listing(sorted(broken), 20)}, which a side passes or neither side has."
-        return Comparison(Change.WORSE, text, broken)
-    if merged.is_silent and any(side.is_clean for side in sides):
-        return Comparison(Change.WORSE, "fails in the merge, and passes on one of its sides.")
+        passes = {name: sorted(broken & _passed(side)) for name, side in named.items()}
+        told = [f"{name.capitalize()} passes {listing(tests)}." for name, tests in passes.items() if tests]
+        return Comparison(Change.WORSE, " ".join([text, *told]), broken)
+    clean = [name for name, side in named.items() if side.is_clean]
+    if merged.is_silent and clean:
+        return Comparison(Change.WORSE, f"fails in the merge, and passes on {' and on '.join(clean)}.")
 
     are_all_named = all(_names_its_passes(each) for each in (merged, *sides))
     gap = _by_name(merged, branch, base, ancestor) if are_all_named else _by_count(merged, branch, base, ancestor)
