@@ -43,7 +43,8 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
     visit = visits.note(pull, request.user)
     form = ScopeForm.with_edits(overview, request.user)
     every = rows.of_findings(form, handoffs.of([pull]), visit.last_time)
-    unclaimed = ignored.comments(pull)
+    unclaimed = ignored.of(pull)
+    held = [each.comment for each in unclaimed if each.comment.held]
     context |= {
         "outside": bool(pull.head) and subjects.is_outside(pull),
         "reasons": _by_kind(context["readiness"]),
@@ -53,9 +54,9 @@ def page(request: Request, owner: str, name: str, number: int) -> HttpResponse:
         "all_selected": request.GET.get("selected") == "all",
         "selected": {forms.number(pk) for pk in request.GET.getlist("selected")},
         "unopened": {need.finding for need in overview.held if need.key not in overview.facts.jobs},
-        "held": [(comment, digest(comment.body)) for comment, _ in unclaimed if comment.held],
-        "unknown_bots": Counter(each.author for each, _ in unclaimed if each.held and each.is_bot).most_common(),
-        "ignored": [each for each in ignored.of(pull) if not each.comment.held],
+        "held": [(comment, digest(comment.body)) for comment in held],
+        "unknown_bots": Counter(comment.author for comment in held if comment.is_bot).most_common(),
+        "ignored": [each for each in unclaimed if not each.comment.held],
         **_unsorted(request, overview),
         "checks": attempts.newest_checks(pull.snapshot) if pull.head else [],
         "open_jobs": [job for job in overview.facts.jobs.values() if not job.end and not job.finding],
