@@ -58,7 +58,7 @@ class Overview:
     @property
     def awaiting_recheck(self) -> list[Approval]:
         """Out of the table for now, yet sent with no further word if the check changes nothing."""
-        findings = {state.finding.pk for state in self.findings if state.stage is Stage.RECHECK}
+        findings = _rechecking(self.findings)
         resolution = self.conflict.to_check if self.conflict else None
 
         def is_rechecked(approval: Approval) -> bool:
@@ -120,7 +120,7 @@ def derive(facts: PullFacts) -> Overview:
     circumstances = planning.circumstances_of(facts, braked=bool(brake))
     to_say = [answer for state in claimed for answer in answers.of(state, facts.peoples_threads)]
     actions = planning.actions(facts, circumstances, findings, to_say, failed, on_head, conflict)
-    rechecking = {state.finding.pk for state in findings if state.stage is Stage.RECHECK}
+    rechecking = _rechecking(findings)
     scope = table.lay_out(actions, facts.ledger.approvals, snapshot, rechecking, circumstances.manner)
     may_hold_an_objection = pull_jobs.unsorted_threads(findings) | asides.unseen(facts)
     resolvable = frozenset(plan.resolvable(to_say, circumstances) - may_hold_an_objection)
@@ -143,6 +143,10 @@ def derive(facts: PullFacts) -> Overview:
         needs=[need for need in needs if need and need not in held],
         held=held,
     )
+
+
+def _rechecking(findings: Sequence[FindingState]) -> set[int]:
+    return {state.finding.pk for state in findings if state.stage is Stage.RECHECK}
 
 
 def _with_grouping(state: FindingState, grouping: JobNeed | None, facts: PullFacts) -> FindingState:

@@ -13,8 +13,8 @@ NO_ANCESTOR = "runs fewer tests than the two sides do, and the merge base could 
 
 def compare(merged: Seen, branch: Seen, base: Seen, ancestor: Ancestor) -> Comparison:
     """A test that either side passed must pass, unless the other side removed it."""
-    sides = (branch, base)
     named = {"this branch": branch, "the base": base}
+    sides = named.values()
     broken = _broken(merged, branch, base)
     if broken:
         text = f"fails in the merge on {listing(sorted(broken), 20)}, which a side passes or neither side has."
