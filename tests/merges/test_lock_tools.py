@@ -79,7 +79,9 @@ def test_the_merged_lock_file_has_the_packages_of_both_sides(babysit, hub, repo,
 
     manifest = locks.tool_for(kind.lock).manifest
     answer = resolve(babysit, {manifest: kind.files(kind.packages)[manifest]})
-    assert f"merge: exit 0, from {kind.check}" in answer["runs"], logs()
+    remade, merged, *_ = answer["runs"]
+    assert remade.startswith("lock file: exit 0, from "), logs()
+    assert merged == f"merge: exit 0, from {kind.check}", logs()
     approver.approve(pull, everything=True)
     babysit.sync()
 
